@@ -4,7 +4,7 @@ RUN useradd --create-home motifnest && install -d -o motifnest /data
 WORKDIR /app
 COPY requirements.txt .
 RUN pip install --no-cache-dir -r requirements.txt
-COPY streamlit_app.py cli.py ./
+COPY streamlit_app.py cli.py motifnest.py ./
 COPY .streamlit .streamlit
 COPY engine engine
 COPY datastore datastore

@@ -1,7 +1,4 @@
-"""The `motifnest` command: the dashboard, or one job from a shell.
-
-The engine is imported only once a subcommand needs it, so that `motifnest --help` answers at once.
-"""
+"""The `motifnest` command: the dashboard, or one job from a shell."""
 
 import argparse
 import atexit
@@ -15,13 +12,12 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, NoReturn
 
+from motifnest.engine.jobs.registry import JOBS
+from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.tasks import CORES, threads
+
 ROOT = Path(__file__).resolve().parent
-COMMANDS = {
-    "motifs": "Find the significant motifs in sequences.",
-    "front": "Find the Pareto front of motif width, support and similarity.",
-    "scan": "Find the sites of given motifs, and test their enrichment.",
-    "classify": "Choose a SNP panel, and score it by nested cross-validation.",
-    "predict": "Apply a saved model to new samples.",
+COMMANDS = {name: job.summary for name, job in JOBS.items()} | {
     "benchmark": "Compare methods on a suite of data sets.",
     "compile": "Compile the kernels now, so that the first job need not.",
 }
@@ -35,8 +31,6 @@ class Parser(argparse.ArgumentParser):
 
 def main(words: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if words is None else list(words)
-    # Installed, this folder is the package `motifnest`. The command imports from it as Streamlit's pages do.
-    sys.path.insert(0, str(ROOT))
     # The engine runs its own threads, and idle BLAS threads would spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     arguments = make_parser(words[0] if words else "").parse_args(words)
@@ -46,8 +40,6 @@ def main(words: Sequence[str] | None = None) -> int:
     # A job's objects are mostly modules. Searching them for garbage, while importing and at exit, takes 0.2 s.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-
-    from engine.errors import InputError
 
     try:
         {"benchmark": benchmark, "compile": compile_kernels}.get(arguments.command, job)(arguments)
@@ -77,10 +69,9 @@ def make_parser(chosen: str) -> Parser:
 
 
 def add_arguments(parser: argparse.ArgumentParser, command: str) -> None:
-    from engine.inputs import READERS
 
     if command == "benchmark":
-        from engine.benchmarks.settings import SUITES
+        from motifnest.engine.benchmarks.settings import SUITES
 
         suites = " ".join(f"{name}: {suite.summary}" for name, suite in SUITES.items())
         parser.add_argument("suite", choices=list(SUITES), metavar="SUITE", help=suites.replace("%", "%%"))
@@ -88,7 +79,7 @@ def add_arguments(parser: argparse.ArgumentParser, command: str) -> None:
         parser.add_argument("--import", dest="imports", action="append", default=[], metavar="FILE",
                             help="A MEME or STREME result to score alike. Repeat it for each.")  # fmt: skip
     else:
-        for name, text in READERS[command].files.items():
+        for name, text in JOBS[command].files.items():
             count: Any = "+" if name.endswith("...") else 1
             parser.add_argument("files", action="extend", nargs=count, metavar=name.rstrip("."), help=text)
     forms: dict[str, dict[str, Any]] = {
@@ -104,10 +95,10 @@ def add_arguments(parser: argparse.ArgumentParser, command: str) -> None:
     parser.add_argument("--json", action="store_true", help="Print JSON in place of a table.")
     parser.add_argument("--threads", type=int, metavar="N", help="Use this many threads (default: every core).")
     parser.add_argument("--no-cache", action="store_true", help="Neither reuse a stored result nor store this one.")
-    if command == "classify":
-        parser.add_argument("--save-model", type=Path, metavar="FILE", help="Save the model, for predict.")
-    if command in ("classify", "benchmark"):
-        parser.add_argument("--scheduler", metavar="ADDRESS", help="Run permutations or cells on this Dask cluster.")
+    for name, output in JOBS[command].outputs.items() if command in JOBS else ():
+        parser.add_argument(flag(name), type=Path, metavar="FILE", help=output.help)
+    if work := JOBS[command].distributes if command in JOBS else "cells":
+        parser.add_argument("--scheduler", metavar="ADDRESS", help=f"Run {work} on this Dask cluster.")
 
     group = parser.add_argument_group("settings")
     for name, option in settings_of(command).options().items():
@@ -125,22 +116,19 @@ def flag(name: str) -> str:
 
 
 def keywords_of(command: str) -> dict[str, Any]:
-    from engine.inputs import READERS
 
-    return READERS["classify" if command == "benchmark" else command].keywords
+    return JOBS["classify" if command == "benchmark" else command].keywords
 
 
 def settings_of(command: str) -> Any:
-    from engine.jobs import JOBS
-    from engine.lazy import load
 
-    return load("benchmarks.settings:BenchmarkSettings") if command == "benchmark" else JOBS[command]["settings"]
+    from motifnest.engine.benchmarks.settings import BenchmarkSettings
+
+    return BenchmarkSettings if command == "benchmark" else JOBS[command].settings
 
 
 def options_in(arguments: argparse.Namespace) -> tuple[Any, dict[str, Any], int]:
     """The settings, the reader's keywords that were given, and the number of threads."""
-    from engine.errors import InputError
-    from engine.tasks import CORES
 
     if arguments.threads is not None and arguments.threads < 1:
         raise InputError("--threads must be at least 1.")
@@ -160,15 +148,11 @@ def serve(arguments: argparse.Namespace) -> int:
 
 
 def job(arguments: argparse.Namespace) -> None:
-    from engine.inputs import read_input
-    from engine.jobs import JOBS
-    from engine.lazy import load
-    from engine.tasks import threads
 
     name, files = arguments.command, tuple(arguments.files)
     settings, reading, count = options_in(arguments)
     with threads(count), cluster_of(arguments):
-        data = read_input(name, *local_files(name, files), **reading)
+        data = JOBS[name].read(*local_files(name, files), **reading)
         said = [note for part in (data, *vars(data).values()) for note in getattr(part, "notes", ())]
         for note in said:
             say(note)
@@ -176,7 +160,7 @@ def job(arguments: argparse.Namespace) -> None:
             result, seconds = JOBS[name].timed(data, settings, progress_line())
             cached = False
         else:
-            from datastore.request import Request, run_now
+            from motifnest.datastore.jobs.request import Request, run_now
 
             request = Request(name, data, settings, Path(files[-1]).name, files, reading)
             result, seconds, cached = run_now(request, progress_line(), say)
@@ -184,15 +168,16 @@ def job(arguments: argparse.Namespace) -> None:
         if note not in said:
             say(note)
     show(result, arguments.json, {"seconds": seconds, "cached": cached})
-    if getattr(arguments, "save_model", None):
-        write(arguments.save_model, load("snps.model:write_model")(result.model))
+    for keyword, output in JOBS[name].outputs.items():
+        if path := getattr(arguments, keyword):
+            write(path, output.build(result))
     if arguments.out:
-        write_exports(arguments.out, JOBS[name]["exports"](result))
+        write_exports(arguments.out, JOBS[name].exports(result))
 
 
 def benchmark(arguments: argparse.Namespace) -> None:
-    from datastore.benchmarks import run_benchmark
-    from engine.lazy import load
+    from motifnest.datastore.benchmarks import run_benchmark
+    from motifnest.engine.report.benchmarks import exports
 
     settings, reading, count = options_in(arguments)
     start = time.perf_counter()
@@ -209,21 +194,21 @@ def benchmark(arguments: argparse.Namespace) -> None:
     )
     show(result, arguments.json, {"seconds": time.perf_counter() - start})
     if arguments.out:
-        write_exports(arguments.out, load("report.benchmarks:exports")(result))
+        write_exports(arguments.out, exports(result))
 
 
 def compile_kernels(_arguments: argparse.Namespace) -> None:
-    from engine.warm import warm
+    from motifnest.engine.precompile import precompile
 
-    warm(progress_line())
+    precompile(progress_line())
     say("The kernels are compiled.")
 
 
 def local_files(command: str, files: Sequence[str]) -> list[Any]:
     """The files, with each GEO accession replaced by its download."""
-    if command not in ("classify", "predict"):
+    if not JOBS[command].takes_accessions:
         return list(files)
-    from datastore.geo import local_source
+    from motifnest.datastore.downloads.geo import local_source
 
     return [local_source(file) for file in files]
 
@@ -231,7 +216,7 @@ def local_files(command: str, files: Sequence[str]) -> list[Any]:
 def cluster_of(arguments: argparse.Namespace) -> Any:
     if not getattr(arguments, "scheduler", None):
         return nullcontext()
-    from datastore.cluster import cluster
+    from motifnest.datastore.jobs.cluster import cluster
 
     return cluster(arguments.scheduler)
 
@@ -285,7 +270,6 @@ def write_exports(folder: Path, exports: Sequence[Any]) -> None:
 
 def write(path: Path, content: bytes) -> None:
     """Write a file whole or not at all, so that a full disk does not cost the copy that was there."""
-    from engine.errors import InputError
 
     draft = path.with_name(f".{path.name}.part")
     try:

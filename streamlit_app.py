@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from pages.widgets.frame import BENCHMARKS, LEARN, MOTIFS, SNPS, start_page
+from motifnest.pages.widgets.frame import BENCHMARKS, LEARN, MOTIFS, SNPS, start_page
 
 PICTURES = Path(__file__).parent / "pages" / "pictures"
 

@@ -5,27 +5,28 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from typing import Any
 
-from engine.benchmarks.cells import MotifCell, SnpCell, motif_cell, snp_cell
-from engine.benchmarks.grid import assemble, describe, entries, estimated_seconds
-from engine.benchmarks.imported import read_result
-from engine.benchmarks.result import Benchmark
-from engine.benchmarks.settings import SUITES, BenchmarkSettings, chosen
-from engine.benchmarks.suites import BUILT_IN, planted_set, read_sequence_sets, simulated_set
-from engine.codec import decode, encode, fingerprint
-from engine.errors import InputError
-from engine.formats.source import MEGABYTE, Source, name_of
-from engine.inputs import read_input
-from engine.spread import spread
-from engine.tasks import CORES, Progress, silent, threads
-from engine.version import engine_version
-
-from .cluster import cluster, processes
-from .database import StoreError
-from .geo import local_source
-from .limits import Limits
-from .run import LOCAL
-from .store import Store
-from .tompa import tompa_sets
+from motifnest.datastore.downloads.geo import local_source
+from motifnest.datastore.downloads.tompa import tompa_sets
+from motifnest.datastore.jobs.cluster import cluster, processes
+from motifnest.datastore.jobs.limits import Limits
+from motifnest.datastore.store.database import StoreError
+from motifnest.datastore.store.run import LOCAL
+from motifnest.datastore.store.store import Store
+from motifnest.engine.api import read_input
+from motifnest.engine.benchmarks.cells import MotifCell, SnpCell, motif_cell, snp_cell
+from motifnest.engine.benchmarks.grid import assemble, describe, entries, estimated_seconds
+from motifnest.engine.benchmarks.imported import read_result
+from motifnest.engine.benchmarks.result import Benchmark
+from motifnest.engine.benchmarks.settings import SUITES, BenchmarkSettings, chosen
+from motifnest.engine.benchmarks.suites import BUILT_IN, planted_set, read_sequence_sets, simulated_set
+from motifnest.engine.formats.source import MEGABYTE, Source, name_of
+from motifnest.engine.jobs.sequence_inputs import sequences_from
+from motifnest.engine.runtime.codec import fingerprint
+from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.executors import spread
+from motifnest.engine.runtime.stored import dump, load
+from motifnest.engine.runtime.tasks import CORES, Progress, silent, threads
+from motifnest.engine.runtime.version import engine_version
 
 # Below this many CPU seconds, starting other processes costs more than they save.
 PROCESS_SECONDS = 10
@@ -64,7 +65,7 @@ def load_suite(
     if suite == "study":
         return {name_of(files[0]): read_input("classify", *map(local_source, files), **reading or {})}
     if suite == "sequences":
-        sets = read_sequence_sets(files)
+        sets = read_sequence_sets(files, sequences_from)
         return {name: sets[name] for name in chosen(settings.sets, sets, "data set")}
     if len(files) > (suite == "tompa"):
         raise InputError(
@@ -121,14 +122,14 @@ def compare(
 
     cells: dict[str, Any] = {}
     with sparing_the_work():
-        cells = {key: decode(content, kind) for key, content in (store.cells(keys) if store else {}).items()}
+        cells = {key: load(content, kind) for key, content in (store.cells(keys) if store else {}).items()}
     missing = list({key: entry for key, entry in zip(keys, grid, strict=True) if key not in cells}.items())
 
     def keep(index: int, cell: Any) -> None:
         cells[missing[index][0]] = cell
         if store and not unstored:
             with sparing_the_work():
-                store.save_cell(missing[index][0], encode(cell), owner)
+                store.save_cell(missing[index][0], dump(cell), owner)
 
     def report(share: float, _stage: str) -> None:
         progress(share, f"{len(cells):,} of {total:,} cells")

@@ -10,20 +10,20 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from engine.codec import decode
-from engine.errors import Cancelled, InputError
-from engine.formats.source import MEGABYTE, Source
-from engine.inputs import is_example, read_input
-from engine.jobs import JOBS
-from engine.tasks import Progress
-
-from .database import StoreError
-from .limits import Limits
-from .queue import FairQueue, explain
-from .request import Request, keep_data, record
-from .run import LOCAL, Run, new_token
-from .run_file import read_run, write_run
-from .store import Outcome, Store
+from motifnest.datastore.jobs.limits import Limits
+from motifnest.datastore.jobs.queue import FairQueue, explain
+from motifnest.datastore.jobs.request import Request, keep_data, record
+from motifnest.datastore.store.database import StoreError
+from motifnest.datastore.store.run import LOCAL, Run, new_token
+from motifnest.datastore.store.run_file import read_run, write_run
+from motifnest.datastore.store.store import Outcome, Store
+from motifnest.engine.api import read_input
+from motifnest.engine.examples import is_example
+from motifnest.engine.formats.source import MEGABYTE, Source
+from motifnest.engine.jobs.registry import JOBS
+from motifnest.engine.runtime.errors import Cancelled, InputError
+from motifnest.engine.runtime.stored import load
+from motifnest.engine.runtime.tasks import Progress
 
 DAY_SECONDS = 86_400
 SWEEP_SECONDS = 600
@@ -76,7 +76,7 @@ class Service:
 
     def data(self, run: Run) -> Any:
         if self.store.has_data(run.data):
-            return decode(self.store.data(run.data), JOBS[run.job]["data"])
+            return load(self.store.data(run.data), JOBS[run.job].data)
         if not self.has_data(run):
             raise InputError("This run's data is not kept here. Load its file again.")
         return read_input(run.job, *run.recipe.files)
@@ -166,4 +166,4 @@ class Service:
         return outcome
 
     def _decode(self, job: str, key: str) -> Any:
-        return decode(self._outcome(key).content, JOBS[job]["result"])
+        return load(self._outcome(key).content, JOBS[job].result)

@@ -1,4 +1,4 @@
-"""Regenerate the shipped benchmark results: `python -m datastore.shipped [FOLDER OF TOMPA'S SETS]`, in a clone."""
+"""Regenerate the shipped benchmarks: `python -m motifnest.datastore.shipped [FOLDER OF TOMPA'S SETS]`, in a clone."""
 
 import gzip
 import platform
@@ -8,16 +8,16 @@ import tomllib
 from dataclasses import replace
 from pathlib import Path
 
-from engine.benchmarks.result import Benchmark, Pooled
-from engine.benchmarks.settings import BenchmarkSettings
-from engine.benchmarks.shipped import path_of
-from engine.codec import encode
-from engine.motifs.sequences import Sequences
-from engine.tasks import CORES
+from motifnest.datastore.benchmarks import load_suite, run_benchmark
+from motifnest.engine.benchmarks.records import Pooled
+from motifnest.engine.benchmarks.result import Benchmark
+from motifnest.engine.benchmarks.settings import BenchmarkSettings
+from motifnest.engine.benchmarks.shipped import path_of
+from motifnest.engine.motifs.sequences import Sequences
+from motifnest.engine.runtime.stored import dump
+from motifnest.engine.runtime.tasks import CORES
 
-from .benchmarks import load_suite, run_benchmark
-
-COMMAND = "python -m datastore.shipped"
+COMMAND = "python -m motifnest.datastore.shipped"
 RUNS = {"tompa": BenchmarkSettings(), "planted": BenchmarkSettings(), "simulated": BenchmarkSettings(repeats=3)}
 VERBATIM = 16  # letters
 
@@ -30,7 +30,7 @@ def regenerate(folder: list[str]) -> None:
         if suite == "tompa":
             result = without_sequence(result, load_suite(suite, files, settings))
         facts = {"version": project["version"], **result.provenance, "hardware": _hardware(), "command": COMMAND}
-        path_of(suite).write_bytes(gzip.compress(encode(replace(result, provenance=facts)), mtime=0))
+        path_of(suite).write_bytes(gzip.compress(dump(replace(result, provenance=facts)), mtime=0))
         print(f"{suite}: {result.headline()}")
 
 

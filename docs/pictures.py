@@ -5,9 +5,9 @@ from pathlib import Path
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from engine import run
-from engine.report.logo import logo_svg
-from engine.report.theme import BLUE, GREY, RED, SKY
+from motifnest.engine import run
+from motifnest.engine.report.logo import logo_svg
+from motifnest.engine.report.theme import BLUE, GREY, RED, SKY
 
 FOLDER = Path(__file__).parents[1] / "pages" / "pictures"
 STYLE = dict.fromkeys(("axes.edgecolor", "axes.labelcolor", "xtick.color", "ytick.color", "text.color"), "#7d7d7d")

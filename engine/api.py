@@ -2,17 +2,31 @@
 
 from typing import Any
 
-from .errors import InputError
-from .formats.source import Source
-from .inputs import READERS, read_input
-from .jobs import JOBS
-from .tasks import Progress, silent
+from motifnest.engine.formats.source import Source
+from motifnest.engine.jobs.declaration import Job
+from motifnest.engine.jobs.registry import JOBS
+from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.tasks import Progress, silent
 
 
 def run(job: str, *files: Source, progress: Progress = silent, **options: Any) -> Any:
-    """Read the files and run the job. Options are the command's flags: `--min-width 8` is `min_width=8`."""
+    """Read the files, run the named job and return its result. Nothing is stored.
+
+    `job` and `files` are the command's words, and `options` its flags: `--min-width 8` is `min_width=8`.
+    `progress(fraction, stage)` is called as the job advances.
+    """
+    declared = _named(job)
+    reading = {name: options.pop(name) for name in declared.keywords if name in options}
+    settings = declared.settings(**options)
+    return declared.load()(declared.read(*files, **reading), settings, progress)
+
+
+def read_input(job: str, *files: Source, **keywords: Any) -> Any:
+    """Return the data set that the named job takes, read from the files. `keywords` are its flags for reading."""
+    return _named(job).read(*files, **keywords)
+
+
+def _named(job: str) -> Job:
     if job not in JOBS:
         raise InputError(f"There is no job {job!r}. Choose one of {', '.join(JOBS)}.")
-    reading = {name: options.pop(name) for name in READERS[job].keywords if name in options}
-    settings = JOBS[job]["settings"](**options)
-    return JOBS[job]["run"](read_input(job, *files, **reading), settings, progress)
+    return JOBS[job]

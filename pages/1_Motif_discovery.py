@@ -2,16 +2,17 @@
 
 import streamlit as st
 
-from datastore.request import Request
-from engine.examples.sequences import EXAMPLES
-from engine.motifs.discovery.settings import DiscoverySettings
-from engine.motifs.front.settings import FrontSettings
-from pages.widgets import example_input, links
-from pages.widgets.forms import settings_form
-from pages.widgets.frame import messages, start_page
-from pages.widgets.run_view import show_run
-from pages.widgets.scan_input import scan_input
-from pages.widgets.sequence_input import PASTE, PATH, UPLOAD, sequence_input
+from motifnest.datastore.jobs.request import Request
+from motifnest.engine.examples.sequences import EXAMPLES
+from motifnest.engine.motifs.discovery.settings import DiscoverySettings
+from motifnest.engine.motifs.front.settings import FrontSettings
+from motifnest.pages.widgets.forms import settings_form
+from motifnest.pages.widgets.frame import messages, start_page
+from motifnest.pages.widgets.inputs import example_input
+from motifnest.pages.widgets.inputs.scan_input import scan_input
+from motifnest.pages.widgets.inputs.sequence_input import PASTE, PATH, UPLOAD, sequence_input
+from motifnest.pages.widgets.runs.run_view import show_run
+from motifnest.pages.widgets.visitor import links
 
 visitor = start_page("Motif discovery")
 has_results = links.has_link("motifs")

@@ -2,15 +2,16 @@
 
 import streamlit as st
 
-from datastore.request import Request
-from engine.examples.studies import EXAMPLES
-from engine.snps.settings import ClassifySettings
-from pages.widgets import example_input, links
-from pages.widgets.forms import settings_form
-from pages.widgets.frame import messages, start_page
-from pages.widgets.predict_input import predict_input
-from pages.widgets.run_view import show_run
-from pages.widgets.study_input import study_input
+from motifnest.datastore.jobs.request import Request
+from motifnest.engine.examples.studies import EXAMPLES
+from motifnest.engine.snps.settings import ClassifySettings
+from motifnest.pages.widgets.forms import settings_form
+from motifnest.pages.widgets.frame import messages, start_page
+from motifnest.pages.widgets.inputs import example_input
+from motifnest.pages.widgets.inputs.predict_input import predict_input
+from motifnest.pages.widgets.inputs.study_input import study_input
+from motifnest.pages.widgets.runs.run_view import show_run
+from motifnest.pages.widgets.visitor import links
 
 visitor = start_page("SNP classification")
 find_tab, apply_tab = st.tabs(["Find a panel", "Apply a model"], key="step", on_change="rerun", bind="query-params")
@@ -30,7 +31,7 @@ with find_tab:
                 )
             links.open_example(example, {"classify": settings})
         if overview.open and (example or chosen):
-            from pages.widgets import study_overview
+            from motifnest.pages.widgets.inputs import study_overview
 
             with overview:
                 study_overview.show(chosen.data if chosen else links.example_data("classify", example))

@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from engine.benchmarks.settings import SUITES
-from pages.widgets import benchmark_form, benchmark_view
-from pages.widgets.frame import messages, start_page
+from motifnest.engine.benchmarks.settings import SUITES
+from motifnest.pages.widgets.frame import messages, start_page
+from motifnest.pages.widgets.inputs import benchmark_form
+from motifnest.pages.widgets.views import benchmark_view
 
 start_page("Benchmarks")
 titles = {suite.title: name for name, suite in SUITES.items()}

@@ -2,19 +2,19 @@
 
 import streamlit as st
 
-from pages.widgets import run_list
-from pages.widgets.frame import MOTIFS, SNPS, messages, start_page
-from pages.widgets.links import own_run
-from pages.widgets.run_view import show_run
-from pages.widgets.server import service
-from pages.widgets.text import plain
+from motifnest.pages.widgets.frame import MOTIFS, SNPS, messages, start_page
+from motifnest.pages.widgets.runs import run_list
+from motifnest.pages.widgets.runs.run_view import show_run
+from motifnest.pages.widgets.text import escape_markdown
+from motifnest.pages.widgets.visitor.links import own_run
+from motifnest.pages.widgets.visitor.server import service
 
 visitor = start_page("A shared result" if "share" in st.query_params else "Runs")
 
 with messages():
     if "share" in st.query_params:
         if shared := service().shared(st.query_params["share"]):
-            st.subheader(plain(run_list.label(shared)), anchor=False)
+            st.subheader(escape_markdown(run_list.label(shared)), anchor=False)
             show_run(shared, private=False)
         else:
             st.error("This link was revoked, or its run was deleted. Ask its owner for a new one.")
@@ -31,12 +31,12 @@ with messages():
 
     opened = [own_run(st.query_params[name]) for name in ("run", "beside") if name in st.query_params]
     if len(opened) == 1:
-        st.subheader(plain(run_list.label(opened[0])), anchor=False)
+        st.subheader(escape_markdown(run_list.label(opened[0])), anchor=False)
         run_list.manage(opened[0])
         show_run(opened[0])
     elif opened:
         run_list.differences(*opened)
         for column, run, side in zip(st.columns(2, gap="large"), opened, "ab", strict=True):
             with column:
-                st.subheader(plain(run_list.label(run)), anchor=False)
+                st.subheader(escape_markdown(run_list.label(run)), anchor=False)
                 show_run(run, side=side)

@@ -4,8 +4,8 @@ from importlib import import_module
 
 import streamlit as st
 
-from pages.lessons import LESSONS, Check
-from pages.widgets.frame import start_page
+from motifnest.pages.lessons import LESSONS, Check
+from motifnest.pages.widgets.frame import start_page
 
 
 @st.fragment
@@ -25,7 +25,7 @@ title = st.selectbox("Lesson", titles, key="lesson", bind="query-params", width=
 place = titles.index(title)
 
 with st.spinner("Loading the engine"):
-    lesson = import_module(f"pages.lessons.{names[place]}")
+    lesson = import_module(f"motifnest.pages.lessons.{names[place]}")
 st.markdown(lesson.QUESTION)
 st.fragment(lesson.explore)()
 ask(lesson.CHECK, f"check_{names[place]}")

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from engine.errors import InputError
-from engine.formats.source import Upload
-from engine.formats.studies import read_study
+from motifnest.engine.formats.genotypes.studies import read_study
+from motifnest.engine.formats.source import Upload
+from motifnest.engine.runtime.errors import InputError
 
 CALLS = np.random.default_rng(0).choice(np.int8([0, 1, 2, -1]), (12, 70), p=[0.4, 0.35, 0.2, 0.05])
 SNPS = tuple(f"rs{100 + snp}" for snp in range(len(CALLS)))

@@ -1,11 +1,10 @@
 import os
 import shlex
-import sys
 from pathlib import Path
 
 import pytest
 
-import cli
+from motifnest import cli
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
 
@@ -31,7 +30,6 @@ def home(tmp_path, monkeypatch):
 def motifnest(capsys, tmp_path, monkeypatch):
     """Run the command in a folder of its own, and give its exit code, stdout and stderr."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", sys.path[:])
 
     def run(line):
         try:

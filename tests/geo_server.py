@@ -5,7 +5,7 @@ import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
-from datastore import geo
+from motifnest.datastore.downloads import geo
 from tests.cohort import series_matrix
 
 MATRIX = gzip.compress(series_matrix().encode())

@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
-from engine.motifs.discovery.result import Discovery, FoundMotif
-from engine.motifs.discovery.settings import DiscoverySettings
-from engine.motifs.jaspar import find_in_jaspar, jaspar_core
-from engine.motifs.match import best_matches
-from engine.motifs.motif import Motif
-from engine.motifs.scan.job import scan
-from engine.motifs.scan.result import ScanInput
-from engine.motifs.scan.settings import ScanSettings
-from engine.motifs.sequences import DNA, Sites
-from engine.motifs.simulate import planted, random_sequences
+from motifnest.engine.motifs.discovery.result import Discovery, FoundMotif
+from motifnest.engine.motifs.discovery.settings import DiscoverySettings
+from motifnest.engine.motifs.known.jaspar import find_in_jaspar, jaspar_core
+from motifnest.engine.motifs.known.match import best_matches
+from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.motifs.scan.job import scan
+from motifnest.engine.motifs.scan.result import ScanInput
+from motifnest.engine.motifs.scan.settings import ScanSettings
+from motifnest.engine.motifs.sequences import DNA, Sites
+from motifnest.engine.motifs.simulate import planted, random_sequences
 
 KNOWN = find_in_jaspar(["MA0139", "MA0138"])
 NAMES = ("CYP2D6*4/CYP2D6*10", "<b>x", "=1+1", "a'b", *(f"CYP2D6_{number}" for number in range(36)))

@@ -5,13 +5,13 @@ from functools import cache
 
 import numpy as np
 
-from engine.settings import Settings
-from engine.snps.job import classify
-from engine.snps.predict import predict
-from engine.snps.predictions import PredictInput
-from engine.snps.settings import ClassifySettings
-from engine.snps.simulate import Population
-from engine.snps.study import Covariate
+from motifnest.engine.runtime.settings import Settings
+from motifnest.engine.snps.data.simulate import Population
+from motifnest.engine.snps.data.study import Covariate
+from motifnest.engine.snps.job import classify
+from motifnest.engine.snps.predict.job import predict
+from motifnest.engine.snps.predict.result import PredictInput
+from motifnest.engine.snps.settings import ClassifySettings
 
 NAMES = ("CYP2D6*4/CYP2D6*10", "<b>x", "=1+1")
 PERSON = "secret-person"

@@ -3,11 +3,10 @@ import sys
 
 import pytest
 
-import cli
-import engine
-from datastore.request import Request
-from datastore.store import Store
-from engine.formats.fasta import write_fasta
+from motifnest import cli, engine
+from motifnest.datastore.jobs.request import Request
+from motifnest.datastore.store.store import Store
+from motifnest.engine.formats.sequences import write_fasta
 
 
 def test_front_prints_its_fields_and_then_answers_from_the_store(motifnest, monkeypatch):

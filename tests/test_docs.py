@@ -2,12 +2,11 @@
 
 import re
 import shlex
-import sys
 from pathlib import Path
 
 import pytest
 
-import cli
+from motifnest import cli
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -25,7 +24,6 @@ def commands(page):
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)
 def test_commands_parse_and_those_on_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", sys.path[:])
     for words in commands(page):
         assert cli.make_parser(words[0]).parse_args(words)
         if any(word.startswith("example:") for word in words):
@@ -36,7 +34,7 @@ def test_commands_parse_and_those_on_examples_run(page, tmp_path, monkeypatch):
 def test_snippets_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     for snippet in blocks(page, "python"):
-        exec(snippet.replace("from motifnest.", "from "), {})
+        exec(snippet, {})
         assert capsys.readouterr().out
 
 
@@ -47,5 +45,5 @@ def test_links_and_named_files_exist(page):
         assert (page.parent / target).exists(), target
     for path in re.findall(r"`((?:engine|datastore|pages|tests|docs)/[\w/.]*)`", text):
         assert (ROOT / path).exists(), path
-    for module in re.findall(r"python -m ((?:tests|datastore|docs)[\w.]+)", text):
+    for module in re.findall(r"python -m (?:motifnest\.)?((?:tests|datastore|docs)[\w.]+)", text):
         assert (ROOT / module.replace(".", "/")).with_suffix(".py").exists(), module

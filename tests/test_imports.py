@@ -3,26 +3,57 @@
 import ast
 import subprocess
 import sys
+from functools import cache
+from graphlib import TopologicalSorter
+from itertools import count
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[1]
 FORBIDDEN = {
-    # The engine is also imported as motifnest.engine, so it must not name itself either.
-    "engine": {"engine", "datastore", "pages", "cli", "tests", "streamlit", "duckdb"},
-    "datastore": {"pages", "cli", "tests", "streamlit"},
-    "pages": {"cli", "tests", "duckdb"},
+    "engine": ("motifnest.datastore", "motifnest.pages", "motifnest.cli", "streamlit", "duckdb"),
+    "datastore": ("motifnest.pages", "motifnest.cli", "streamlit"),
+    "pages": ("motifnest.cli", "duckdb"),
 }
+OTHER_NAMES = ("engine", "datastore", "pages", "cli", "tests")
+
+
+@cache
+def imports(folder):
+    """Each (module, what it imports), also inside functions and for type checking."""
+    found = []
+    for file in (ROOT / folder).rglob("*.py"):
+        module = ".".join(("motifnest", *file.relative_to(ROOT).with_suffix("").parts))
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                found += [(module, prefix + alias.name) for alias in node.names]
+    return found
 
 
 @pytest.mark.parametrize("folder", FORBIDDEN)
-def test_imports_point_one_way(folder):
-    for file in (ROOT / folder).rglob("*.py"):
-        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
-            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-            names += [node.module] if isinstance(node, ast.ImportFrom) and not node.level else []
-            assert not {name.partition(".")[0] for name in names} & FORBIDDEN[folder], f"{file}:{node.lineno}"
+def test_imports_point_one_way_under_one_name(folder):
+    forbidden = tuple(f"{name}." for name in (*FORBIDDEN[folder], *OTHER_NAMES))
+    assert [pair for pair in imports(folder) if f"{pair[1]}.".startswith(forbidden)] == []
+
+
+def as_module(name):
+    """The parts of the module that holds an imported name."""
+    parts = name.split(".")
+    while not (path := ROOT.joinpath(*parts[1:])).is_dir() and not path.with_suffix(".py").is_file():
+        parts.pop()
+    return [*parts, "__init__"] if path.is_dir() else parts
+
+
+@pytest.mark.parametrize("folder", FORBIDDEN)
+def test_no_cycle_among_the_files_and_folders_of_any_folder(folder):
+    graph = TopologicalSorter()
+    for module, name in imports(folder):
+        if name.startswith("motifnest.") and (source := module.split(".")) != (target := as_module(name)):
+            depth = next(depth for depth in count(1) if source[:depth] != target[:depth])
+            graph.add(".".join(source[:depth]), ".".join(target[:depth]))
+    assert list(graph.static_order())
 
 
 def modules_after(code):
@@ -31,8 +62,8 @@ def modules_after(code):
     return set(done.stderr.split())
 
 
-def test_help_loads_no_engine():
-    assert not modules_after("import cli; cli.main(['--help'])") & {"engine", "numpy", "streamlit"}
+def test_help_loads_no_numerical_library():
+    assert not modules_after("from motifnest import cli; cli.main(['--help'])") & {"numba", "numpy", "streamlit"}
 
 
 def test_first_pages_load_no_numba():

@@ -7,15 +7,15 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from datastore.limits import Limits
-from datastore.run import LOCAL
-from datastore.service import Service
-from datastore.store import Store
-from engine import PredictInput, predict, read_model
-from engine.codec import encode
-from engine.jobs import JOBS
-from pages.widgets import visitor
-from pages.widgets.frame import RUNS
+from motifnest.datastore.jobs.limits import Limits
+from motifnest.datastore.service import Service
+from motifnest.datastore.store.run import LOCAL
+from motifnest.datastore.store.store import Store
+from motifnest.engine import PredictInput, predict, read_model
+from motifnest.engine.jobs.registry import JOBS
+from motifnest.engine.runtime.codec import encode
+from motifnest.pages.widgets.frame import RUNS
+from motifnest.pages.widgets.visitor import identity as visitor
 from tests.pages.drive import text_of, visit
 
 VERSION_1 = Path(__file__).parent / "fixtures" / "version_1"
@@ -45,7 +45,7 @@ def test_a_store_opens_with_every_result_data_set_and_cell(service):
         stored = (service.store.outcome(run.key).content, service.store.data(run.data))
         for value, content in zip((service.result(run), service.data(run)), stored, strict=True):
             assert holds(msgspec.msgpack.decode(encode(value)), msgspec.msgpack.decode(content))
-        assert all(export.build() for export in JOBS[run.job]["exports"](service.result(run)))
+        assert all(export.build() for export in JOBS[run.job].exports(service.result(run)))
     assert service.shared(EXPECTED["share"]).job == "front"
     assert service.store.cells(["cell"]) == {"cell": b"content"}
 

@@ -15,12 +15,12 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from datastore.run import LOCAL
-from engine import read_input, run
-from engine.formats.source import Upload
-from engine.snps.simulate import Population
-from pages.widgets.frame import MOTIFS, SNPS
-from pages.widgets.server import service
+from motifnest.datastore.store.run import LOCAL
+from motifnest.engine import read_input, run
+from motifnest.engine.formats.source import Upload
+from motifnest.engine.snps.data.simulate import Population
+from motifnest.pages.widgets.frame import MOTIFS, SNPS
+from motifnest.pages.widgets.visitor.server import service
 from tests.pages.drive import named, press, table_of, text_of, visit
 
 LEXA = read_input("front", "example:lexa")

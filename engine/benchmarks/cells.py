@@ -8,19 +8,19 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..errors import InputError
-from ..lazy import load
-from ..motifs.discovery.settings import DiscoverySettings
-from ..motifs.front.result import Front
-from ..motifs.front.settings import FrontSettings
-from ..motifs.motif import Motif
-from ..motifs.sequences import Sequences, Sites
-from ..motifs.simulate import random_sequences
-from ..snps.settings import ClassifySettings
-from ..snps.study import Study
-from ..tasks import Progress, silent, threads
-from .readings import Solutions, compare, surprise
-from .result import NESTED, SHUFFLED, Compared
+from motifnest.engine.benchmarks.readings import Solutions, compare, surprise
+from motifnest.engine.benchmarks.records import NESTED, SHUFFLED, Compared
+from motifnest.engine.motifs.discovery.result import DiscoveryInput
+from motifnest.engine.motifs.discovery.settings import DiscoverySettings
+from motifnest.engine.motifs.front.result import Front
+from motifnest.engine.motifs.front.settings import FrontSettings
+from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.motifs.sequences import Sequences, Sites
+from motifnest.engine.motifs.simulate import random_sequences
+from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.tasks import Progress, silent, threads
+from motifnest.engine.snps.data.study import Study
+from motifnest.engine.snps.settings import ClassifySettings
 
 Outcome = TypeVar("Outcome")
 
@@ -96,13 +96,17 @@ def snp_cell(study: Study, task: SnpTask, progress: Progress) -> SnpCell:
 
 def _search(sequences: Sequences, task: MotifTask, progress: Progress) -> Any:
     if task.front:
-        return load("motifs.front.job:find_front")(sequences, task.front, progress)
-    data = load("motifs.discovery.result:DiscoveryInput")(sequences)
-    return load("motifs.discovery.job:find_motifs")(data, task.discovery, progress)
+        from motifnest.engine.motifs.front.job import find_front
+
+        return find_front(sequences, task.front, progress)
+    from motifnest.engine.motifs.discovery.job import find_motifs
+
+    assert task.discovery
+    return find_motifs(DiscoveryInput(sequences), task.discovery, progress)
 
 
 def _score(study: Study, task: SnpTask, progress: Progress) -> Any:
-    from ..snps.scores import nested_score, select_first_score, shuffled_labels
+    from motifnest.engine.snps.validation.permutations import nested_score, select_first_score, shuffled_labels
 
     if task.protocol == SHUFFLED:
         study = shuffled_labels(study, task.settings.seed)
@@ -133,7 +137,7 @@ def _warm_motifs(front: FrontSettings | None) -> None:
 
 @cache
 def _warm_snps(method: str, real_valued: bool) -> None:
-    from .suites import simulated_study
+    from motifnest.engine.benchmarks.suites import simulated_study
 
     settings = ClassifySettings(method=method, folds=2, generations=1, population=4)
     _score(simulated_study(60, 100, real_valued), SnpTask(settings, NESTED), silent)

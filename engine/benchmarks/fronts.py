@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import moocore
 import numpy as np
 
-from ..motifs.front.grid import as_grid, attained
-from ..motifs.front.result import Points
-from .published import POINTS
-from .readings import Solutions
+from motifnest.engine.benchmarks.published import POINTS
+from motifnest.engine.benchmarks.readings import Solutions
+from motifnest.engine.motifs.front.grid import as_grid, attained
+from motifnest.engine.motifs.front.result import Points
 
 _ROUNDING = 1e-9
 

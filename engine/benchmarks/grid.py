@@ -7,19 +7,29 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
-from ..motifs.discovery.settings import DiscoverySettings
-from ..motifs.front import settings as front
-from ..motifs.motif import Motif
-from ..motifs.sequences import Sequences
-from ..snps.settings import SEARCHES, ClassifySettings
-from ..snps.study import Study
-from .cells import MotifCell, MotifTask, SnpCell, SnpTask, scored
-from .fronts import best_rival, covered, pool, published_points
-from .imported import Imported
-from .readings import Solutions, readings, surprise
-from .result import NESTED, PROTOCOLS, Benchmark, DataSet, MotifRun, Pooled, SnpRun
-from .settings import ABLATION, ABLATION_STEPS, ACCURACY_ALONE, DE_NOVO, SIGNIFICANT, SUITES, BenchmarkSettings, chosen
+from motifnest.engine.benchmarks.cells import MotifCell, MotifTask, SnpCell, SnpTask, scored
+from motifnest.engine.benchmarks.fronts import best_rival, covered, pool, published_points
+from motifnest.engine.benchmarks.imported import Imported
+from motifnest.engine.benchmarks.readings import Solutions, readings, surprise
+from motifnest.engine.benchmarks.records import NESTED, PROTOCOLS, DataSet, MotifRun, Pooled, SnpRun
+from motifnest.engine.benchmarks.result import Benchmark
+from motifnest.engine.benchmarks.settings import (
+    ABLATION,
+    ABLATION_STEPS,
+    ACCURACY_ALONE,
+    DE_NOVO,
+    SIGNIFICANT,
+    SUITES,
+    BenchmarkSettings,
+    chosen,
+)
+from motifnest.engine.motifs.discovery.settings import DiscoverySettings
+from motifnest.engine.motifs.front import settings as front
+from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.motifs.sequences import Sequences
+from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.snps.data.study import Study
+from motifnest.engine.snps.settings import SEARCHES, ClassifySettings
 
 
 @dataclass(frozen=True)

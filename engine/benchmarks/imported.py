@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..errors import InputError
-from ..formats.motif_files import read_motifs
-from ..formats.source import MEGABYTE, Source, Upload, name_of, read_text
-from ..motifs.sequences import Sequences, Sites
+from motifnest.engine.formats.motifs.readers import read_motifs
+from motifnest.engine.formats.source import MEGABYTE, Source, Upload, name_of, read_text
+from motifnest.engine.motifs.sequences import Sequences, Sites
+from motifnest.engine.runtime.errors import InputError
 
 SIZE_LIMIT = 50 * MEGABYTE
 _MEME_SITE = re.compile(r"^(\S+) +(?:([+-]) +)?(\d{1,9}) +\d\S*e[-+]\d+ ", re.MULTILINE)

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from . import published
-from .fronts import best_rival, covered, published_points
-from .readings import DRAWS, ONE_SITE, READINGS
-from .result import Benchmark, Compared, Pooled
-from .settings import ABLATION_STEPS, DE_NOVO, SIGNIFICANT
-from .site_measures import Agreement, pooled
-from .tables import (
+from motifnest.engine.benchmarks import published
+from motifnest.engine.benchmarks.fronts import best_rival, covered, published_points
+from motifnest.engine.benchmarks.readings import DRAWS, ONE_SITE, READINGS
+from motifnest.engine.benchmarks.records import Compared, Pooled, Records
+from motifnest.engine.benchmarks.settings import ABLATION_STEPS, DE_NOVO, SIGNIFICANT
+from motifnest.engine.benchmarks.site_measures import Agreement, pooled
+from motifnest.engine.benchmarks.tables import (
     INTERVAL,
     MEASURED,
     PUBLISHED,
@@ -36,7 +36,7 @@ MEASURES = {
 }  # fmt: skip
 
 
-def runs(result: Benchmark) -> pd.DataFrame:
+def runs(result: Records) -> pd.DataFrame:
     """One row for each run."""
     rows = [
         {name: getattr(run, name) for name in ("set", "method", "seed", "seconds", "hypervolume", "coverage")}
@@ -47,13 +47,13 @@ def runs(result: Benchmark) -> pd.DataFrame:
     return pd.DataFrame(rows).dropna(axis="columns", how="all")
 
 
-def rivals(result: Benchmark) -> pd.DataFrame:
+def rivals(result: Records) -> pd.DataFrame:
     """The runs of whole methods, without the ablation's steps."""
     table = runs(result)
     return table[~table["method"].isin(ABLATION_STEPS[1:-1])]
 
 
-def pooled_sites(result: Benchmark) -> pd.DataFrame:
+def pooled_sites(result: Records) -> pd.DataFrame:
     """One row for each method and seed, with its sites counted over all sets as one."""
     groups = defaultdict(list)
     for run in result.motif_runs:
@@ -65,7 +65,7 @@ def pooled_sites(result: Benchmark) -> pd.DataFrame:
     )
 
 
-def overview(result: Benchmark) -> pd.DataFrame:
+def overview(result: Records) -> pd.DataFrame:
     table, sites = rivals(result), pooled_sites(result)
     means = table.groupby("method", sort=False).mean(numeric_only=True).filter(["hypervolume", "coverage"])
     if len(sites):
@@ -73,7 +73,7 @@ def overview(result: Benchmark) -> pd.DataFrame:
     return flat(means.join([cpu_time(table), sets_run(table)]))
 
 
-def headline(result: Benchmark) -> str:
+def headline(result: Records) -> str:
     table = overview(result).set_index("method")
     findings = []
     if "hypervolume" in table:
@@ -88,7 +88,7 @@ def headline(result: Benchmark) -> str:
     return f"{scope}, {', and '.join(findings) or 'there is no front and no known site to score'}."
 
 
-def front_tables(result: Benchmark) -> list[Table]:
+def front_tables(result: Records) -> list[Table]:
     table = rivals(result)
     if "hypervolume" not in table:
         return []
@@ -109,7 +109,7 @@ def front_tables(result: Benchmark) -> list[Table]:
     ]
 
 
-def site_tables(result: Benchmark) -> list[Table]:
+def site_tables(result: Records) -> list[Table]:
     sites = pooled_sites(result)
     if not len(sites):
         return []
@@ -135,7 +135,7 @@ def site_tables(result: Benchmark) -> list[Table]:
     ]
 
 
-def ablation_tables(result: Benchmark) -> list[Table]:
+def ablation_tables(result: Records) -> list[Table]:
     table = runs(result)
     if not set(ABLATION_STEPS) <= set(table["method"]):
         return []
@@ -146,7 +146,7 @@ def ablation_tables(result: Benchmark) -> list[Table]:
     return [Table("ablation", f"From {PAPER} to {DEFAULT}", caption, flat(steps).rename(columns={"method": "step"}))]
 
 
-def paper_tables(result: Benchmark) -> list[Table]:
+def paper_tables(result: Records) -> list[Table]:
     if result.suite != "tompa":
         return []
     found = {(each.set, each.method): each for each in result.pooled}
@@ -156,7 +156,7 @@ def paper_tables(result: Benchmark) -> list[Table]:
     return [table for table in tables if len(table.rows)]
 
 
-def sections(result: Benchmark) -> dict[str, list[Table]]:
+def sections(result: Records) -> dict[str, list[Table]]:
     tables = {
         "Fronts": front_tables(result),
         "Known sites": site_tables(result),
@@ -179,7 +179,7 @@ def _added(compared: Iterable[Compared]) -> Compared:
     return Compared(pooled(found), pooled(chance))
 
 
-def _coverage(result: Benchmark) -> Table:
+def _coverage(result: Records) -> Table:
     fronts = [(each, each.points) for each in result.pooled if each.points is not None]
     shares = pd.DataFrame(
         (row.method, column.method, covered(points, others).mean() if len(others) else 1.0)
@@ -213,7 +213,7 @@ def _points(name: str, found: dict[tuple[str, str], Pooled]) -> Table:
     return Table(f"table-{number}", f"Table {number}: motifs in {name}", caption, rows.astype({"support": "Int64"}))
 
 
-def _points_beaten(result: Benchmark) -> Table:
+def _points_beaten(result: Records) -> Table:
     table = rivals(result)
     total = sum(len(published_points(each.name)) for each in result.sets)
     rows = pd.DataFrame()
@@ -230,7 +230,7 @@ def _points_beaten(result: Benchmark) -> Table:
     )
 
 
-def _readings(result: Benchmark) -> Table:
+def _readings(result: Records) -> Table:
     names = [each.name for each in result.sets]
     scores = pd.DataFrame(
         (reading, each.method, sites.found.f_score, sites.chance.f_score)
@@ -252,7 +252,7 @@ def _readings(result: Benchmark) -> Table:
     return Table("table-9-readings", "Table 9: which reading gives the published F?", caption, rows)
 
 
-def _table_9(result: Benchmark) -> Table:
+def _table_9(result: Records) -> Table:
     rows = []
     for name in (each.name for each in result.sets):
         rows.append({"set": name} | _published_row("MHABBO", *published.TABLE_9[name]))
@@ -266,7 +266,7 @@ def _table_9(result: Benchmark) -> Table:
     return Table("table-9", "Table 9: precision, recall and F on each set", caption, pd.DataFrame(rows))
 
 
-def _table_10(result: Benchmark) -> Table:
+def _table_10(result: Records) -> Table:
     rows = []
     for column, (name, known) in enumerate(published.TABLE_10_SETS.items()):
         if name not in (each.name for each in result.sets):

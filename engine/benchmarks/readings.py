@@ -11,10 +11,10 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.special import gammaln
 
-from ..motifs.front.result import Points
-from ..motifs.sequences import Sequences, Sites
-from .result import Compared
-from .site_measures import SITE_TOLERANCE, Agreement, agreement, pooled, random_sites
+from motifnest.engine.benchmarks.records import Compared
+from motifnest.engine.benchmarks.site_measures import SITE_TOLERANCE, Agreement, agreement, pooled, random_sites
+from motifnest.engine.motifs.front.result import Points
+from motifnest.engine.motifs.sequences import Sequences, Sites
 
 DRAWS = 20  # sets of random sites behind each chance figure
 KEPT = 20

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ..errors import InputError
-from ..motifs.front.settings import ABLATION as _STEPS
-from ..motifs.front.settings import METHODS as FRONT_METHODS
-from ..settings import Settings, setting
-from ..snps.settings import METHODS as SNP_METHODS
+from motifnest.engine.motifs.front.settings import ABLATION as _STEPS
+from motifnest.engine.motifs.front.settings import METHODS as FRONT_METHODS
+from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.settings import Settings, setting
+from motifnest.engine.snps.settings import METHODS as SNP_METHODS
 
 # The search for significant motifs has sites but no front. It runs as users get it, and knowing no motif beforehand.
 SIGNIFICANT, DE_NOVO = "motifs", "motifs-de-novo"

@@ -6,7 +6,7 @@ from math import sqrt
 
 import numpy as np
 
-from ..motifs.sequences import Sequences, Sites
+from motifnest.engine.motifs.sequences import Sequences, Sites
 
 SITE_TOLERANCE = 3  # letters by which a correct site's start may miss a known start
 

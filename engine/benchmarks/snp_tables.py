@@ -2,12 +2,11 @@
 
 import pandas as pd
 
-from ..snps.settings import SEARCHES, ClassifySettings, pool_size
-from . import published
-from .result import NESTED, PROTOCOLS, SELECT_FIRST, SHUFFLED, Benchmark
-from .settings import ACCURACY_ALONE
-from .suites import SIMULATED
-from .tables import (
+from motifnest.engine.benchmarks import published
+from motifnest.engine.benchmarks.records import NESTED, PROTOCOLS, SELECT_FIRST, SHUFFLED, Records
+from motifnest.engine.benchmarks.settings import ACCURACY_ALONE
+from motifnest.engine.benchmarks.suites import SIMULATED
+from motifnest.engine.benchmarks.tables import (
     INTERVAL,
     Table,
     all_pairs,
@@ -21,6 +20,7 @@ from .tables import (
     sets_run,
     standing,
 )
+from motifnest.engine.snps.settings import SEARCHES, ClassifySettings, pool_size
 
 DEFAULT, PAPER = "auto", "cmim-ibcs"
 _THREE_WAYS = (
@@ -30,17 +30,17 @@ _THREE_WAYS = (
 )
 
 
-def runs(result: Benchmark) -> pd.DataFrame:
+def runs(result: Records) -> pd.DataFrame:
     """One row for each run."""
     return pd.DataFrame(map(vars, result.snp_runs))
 
 
-def nested(result: Benchmark) -> pd.DataFrame:
+def nested(result: Records) -> pd.DataFrame:
     table = runs(result)
     return table[table["protocol"] == NESTED].rename(columns={"auc": "AUC"})
 
 
-def overview(result: Benchmark) -> pd.DataFrame:
+def overview(result: Records) -> pd.DataFrame:
     table = nested(result)
     accuracy = runs(result).pivot_table("accuracy", "method", "protocol").reindex(columns=PROTOCOLS)
     means = table.groupby("method", sort=False)["AUC"].mean().to_frame("nested AUC")
@@ -50,7 +50,7 @@ def overview(result: Benchmark) -> pd.DataFrame:
     )
 
 
-def headline(result: Benchmark) -> str:
+def headline(result: Records) -> str:
     table = overview(result).set_index("method")
     best = leader(table, "nested AUC")
     shown = PAPER if PAPER in table.index else best
@@ -63,7 +63,7 @@ def headline(result: Benchmark) -> str:
     )
 
 
-def sections(result: Benchmark) -> dict[str, list[Table]]:
+def sections(result: Records) -> dict[str, list[Table]]:
     ours = [_sizes(result), *(_filters(result, each.name) for each in result.sets), _searches(result)]
     ours.sort(key=lambda table: table.name)
     means = Table(
@@ -76,7 +76,7 @@ def sections(result: Benchmark) -> dict[str, list[Table]]:
     }
 
 
-def _held_out(result: Benchmark) -> list[Table]:
+def _held_out(result: Records) -> list[Table]:
     table = nested(result)
     means = table.groupby("method")[["accuracy", "balanced_accuracy", "snps"]].mean()
     means = means.rename(columns={"balanced_accuracy": "balanced accuracy", "snps": "SNPs"})
@@ -93,7 +93,7 @@ def _held_out(result: Benchmark) -> list[Table]:
     ]
 
 
-def _sizes(result: Benchmark) -> Table:
+def _sizes(result: Records) -> Table:
     rows = pd.DataFrame(
         {
             "set": each.name,
@@ -123,7 +123,7 @@ def _three_ways(table: pd.DataFrame) -> pd.DataFrame:
     return joined[[*PROTOCOLS, "nested AUC", "SNPs", "CPU s", *(part.columns[1] for part in parts)]]
 
 
-def _filters(result: Benchmark, name: str) -> Table:
+def _filters(result: Records, name: str) -> Table:
     table = runs(result)
     rival_search = table["method"].str.removesuffix(ACCURACY_ALONE).isin(SEARCHES) & (table["method"] != PAPER)
     table = table[(table["set"] == name) & ~rival_search]
@@ -134,7 +134,7 @@ def _filters(result: Benchmark, name: str) -> Table:
     return Table(f"table-{number}", f"Table {number}: methods on {name}", _THREE_WAYS, rows)
 
 
-def _searches(result: Benchmark) -> Table:
+def _searches(result: Records) -> Table:
     table = runs(result)
     table = table[table["method"].str.removesuffix(ACCURACY_ALONE).isin(SEARCHES)]
     parts = [flat(_three_ways(group)).assign(set=name) for name, group in table.groupby("set", sort=False)]

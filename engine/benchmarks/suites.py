@@ -1,22 +1,21 @@
 """The suites' data sets. Simulated data is the same for every seed, as real data would be."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
 import numpy as np
 
-from ..errors import InputError
-from ..formats.bed import read_bed
-from ..formats.source import Source, name_of
-from ..inputs import read_input
-from ..motifs.sequences import DNA, Sequences
-from ..motifs.simulate import noisy_motif, planted, random_sequences
-from ..snps.simulate import Population
-from ..snps.study import Study
-from .published import SERIES, TOMPA_SETS
-from .result import DataSet
-from .settings import BenchmarkSettings, chosen
+from motifnest.engine.benchmarks.published import SERIES, TOMPA_SETS
+from motifnest.engine.benchmarks.records import DataSet
+from motifnest.engine.benchmarks.settings import BenchmarkSettings, chosen
+from motifnest.engine.formats.sites import read_sites
+from motifnest.engine.formats.source import Source, name_of
+from motifnest.engine.motifs.sequences import DNA, Sequences
+from motifnest.engine.motifs.simulate import noisy_motif, planted, random_sequences
+from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.snps.data.simulate import Population
+from motifnest.engine.snps.data.study import Study
 
 PLANTED_SEQUENCES, PLANTED_LENGTH = 10, 400
 # Each set's motif: its width, and the chance that a letter differs from the consensus.
@@ -43,7 +42,7 @@ def built_in_sizes(suite: str, settings: BenchmarkSettings) -> list[DataSet]:
     return [DataSet(name, *size) for name in names]
 
 
-def read_sequence_sets(files: Sequence[Source]) -> dict[str, Sequences]:
+def read_sequence_sets(files: Sequence[Source], read: Callable[[Source], Sequences]) -> dict[str, Sequences]:
     """FASTA files, each with the BED file of its name. One FASTA and one BED belong together whatever their names."""
     fastas: dict[str, Source] = {}
     beds: dict[str, Source] = {}
@@ -58,8 +57,8 @@ def read_sequence_sets(files: Sequence[Source]) -> dict[str, Sequences]:
         beds = dict(zip(fastas, beds.values(), strict=True))
     if strays := [name_of(file) for name, file in beds.items() if name not in fastas]:
         raise InputError(f"{strays[0]} has no FASTA file. Give each pair one name, as in lexa.fasta and lexa.bed.")
-    sets = {name: read_input("front", file) for name, file in fastas.items()}
-    return sets | {name: replace(sets[name], truth=read_bed(file, sets[name])) for name, file in beds.items()}
+    sets = {name: read(file) for name, file in fastas.items()}
+    return sets | {name: replace(sets[name], truth=read_sites(file, sets[name])) for name, file in beds.items()}
 
 
 def planted_set(name: str) -> Sequences:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from .statistics import FEWEST_BLOCKS, blocks, half_interval, mean_ranks, paired_tests
+from motifnest.engine.benchmarks.statistics import FEWEST_BLOCKS, blocks, half_interval, mean_ranks, paired_tests
 
 PUBLISHED = "published"
 MEASURED = "measured here"

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..errors import InputError
-from ..formats.fasta import read_fasta
-from ..formats.source import MEGABYTE, Source, name_of, read_text
-from ..motifs.sequences import Sequences, Sites
+from motifnest.engine.formats.sequences import read_fasta
+from motifnest.engine.formats.source import MEGABYTE, Source, name_of, read_text
+from motifnest.engine.motifs.sequences import Sequences, Sites
+from motifnest.engine.runtime.errors import InputError
 
 _SITE = re.compile(r"^(\d{1,6}),(-\d{1,6}),([A-Za-z]+),\d+\s*$", re.MULTILINE)
 

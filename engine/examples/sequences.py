@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from ..formats.fasta import read_fasta
-from ..motifs.sequences import Sequences, Sites
-from ..motifs.simulate import noisy_motif, planted, random_sequences
-from . import Example
+from motifnest.engine.examples import Example
+from motifnest.engine.formats.sequences import read_fasta
+from motifnest.engine.motifs.sequences import Sequences, Sites
+from motifnest.engine.motifs.simulate import noisy_motif, planted, random_sequences
 
 _DATA = Path(__file__).parent / "data"
 _CRP_WIDTH = 22

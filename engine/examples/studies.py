@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from ..lazy import load
-from . import Example
+from motifnest.engine.examples import Example
+from motifnest.engine.snps.data.simulate import Population
 
 
 def _simulated(title: str, description: str, samples: int, **population: Any) -> Example:
-    return Example(title, description, lambda: load("snps.simulate:Population")(**population).sample(samples))
+    return Example(title, description, lambda: Population(**population).sample(samples))
 
 
 EXAMPLES = {

@@ -12,7 +12,7 @@ from typing import Any
 
 import charset_normalizer
 
-from ..errors import InputError
+from motifnest.engine.runtime.errors import InputError
 
 MEGABYTE = 10**6
 _BLOCK = 16 * MEGABYTE

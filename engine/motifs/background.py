@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .sequences import Sequences
+from motifnest.engine.motifs.sequences import Sequences
 
 MAX_ORDER = 4
 LETTERS_A_WORD = 100  # a chain with fewer letters for each of its words would learn the motif itself

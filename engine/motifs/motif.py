@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .sequences import Alphabet
+from motifnest.engine.motifs.sequences import Alphabet
 
 
 @dataclass(frozen=True, eq=False)

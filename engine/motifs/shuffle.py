@@ -9,9 +9,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..jit import inner_kernel, lean_kernel
-from ..rng import below, new_state
-from .sequences import Sequences
+from motifnest.engine.motifs.sequences import Sequences
+from motifnest.engine.runtime.jit import inner_kernel, lean_kernel
+from motifnest.engine.runtime.rng import below, new_state
 
 
 def stretches(sequences: Sequences, shortest: int) -> np.ndarray:

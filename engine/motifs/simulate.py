@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..errors import InputError
-from .motif import Motif
-from .sequences import DNA, Alphabet, Sequences, Sites
+from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.motifs.sequences import DNA, Alphabet, Sequences, Sites
+from motifnest.engine.runtime.errors import InputError
 
 
 def random_sequences(

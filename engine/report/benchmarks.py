@@ -8,15 +8,16 @@ from functools import partial
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..benchmarks import motif_tables
-from ..benchmarks.fronts import published_points
-from ..benchmarks.result import PROTOCOLS, Benchmark
-from ..benchmarks.settings import DE_NOVO, SIGNIFICANT, SUITES
-from ..benchmarks.tables import INTERVAL, PUBLISHED, Table, by_set
-from .document import Block, Heading, Svg, html_report
-from .export import Export, as_csv
-from .logo import logo_svg
-from .theme import GREEN, GREY, PINK, RED, SKY, method_colour, new_figure, plain
+from motifnest.engine.benchmarks import motif_tables
+from motifnest.engine.benchmarks.fronts import published_points
+from motifnest.engine.benchmarks.records import PROTOCOLS
+from motifnest.engine.benchmarks.result import Benchmark
+from motifnest.engine.benchmarks.settings import DE_NOVO, SIGNIFICANT, SUITES
+from motifnest.engine.benchmarks.tables import INTERVAL, PUBLISHED, Table, by_set
+from motifnest.engine.report.document import Block, Heading, Svg, html_report
+from motifnest.engine.report.export import Export, as_csv
+from motifnest.engine.report.logo import logo_svg
+from motifnest.engine.report.theme import GREEN, GREY, PINK, RED, SKY, escape_html, method_colour, new_figure
 
 # The methods of the nPC chart, where each needs a colour of its own.
 _CHARTED = {name: method_colour(name) for name in (SIGNIFICANT, motif_tables.DEFAULT, motif_tables.PAPER)}
@@ -68,7 +69,7 @@ def _npc_chart(result: Benchmark) -> go.Figure:
     runs = motif_tables.rivals(result).dropna(subset="nPC")
     found, chance = by_set(runs, "nPC"), by_set(runs, "random nPC")
     figure = new_figure("Data set", "nPC")
-    names = [plain(name) for name in found.columns]
+    names = [escape_html(name) for name in found.columns]
     for number, method in enumerate([method for method in found.index if method in _CHARTED] or found.index):
         figure.add_bar(x=names, y=found.loc[method], name=method, marker_color=_CHARTED.get(method), offsetgroup=method)
         figure.add_scatter(

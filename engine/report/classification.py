@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from ..snps.model import write_model
-from ..snps.result import Classification, Permutations, explains
-from . import panel
-from .document import Heading, html_report
-from .export import Export, as_csv
-from .scores import CHANCE, HEIGHT, add_intervals, name_rows, score_parts
-from .sections import Chart, Part, Table, as_blocks, class_sizes
-from .theme import BLUE, GREEN, GREY, ORANGE, RED, new_figure
+from motifnest.engine.formats.models import write_model
+from motifnest.engine.report import panel
+from motifnest.engine.report.document import Heading, html_report
+from motifnest.engine.report.export import Export, as_csv
+from motifnest.engine.report.scores import CHANCE, HEIGHT, add_intervals, name_rows, score_parts
+from motifnest.engine.report.sections import Chart, Part, Table, as_blocks, class_sizes
+from motifnest.engine.report.theme import BLUE, GREEN, GREY, ORANGE, RED, new_figure
+from motifnest.engine.snps.result import Classification, Permutations, explains
 
 MODEL_NAME = "panel.motifnest-model"
 _REPORTED_SNPS = 200

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from ..motifs.discovery.result import Discovery, FoundMotif
-from ..motifs.jaspar import CREDIT, jaspar_url
-from ..motifs.match import Match
-from .document import Block, Heading, Link, Svg, html_report
-from .export import Export, as_csv
-from .logo import aligned_logos, logo_svg
-from .motifs import logo_exports, motif_exports, site_blocks, site_exports, title
-from .sites import Placed
+from motifnest.engine.motifs.discovery.result import Discovery, FoundMotif
+from motifnest.engine.motifs.known.jaspar import CREDIT, jaspar_url
+from motifnest.engine.motifs.known.match import Match
+from motifnest.engine.report.document import Block, Heading, Link, Svg, html_report
+from motifnest.engine.report.export import Export, as_csv
+from motifnest.engine.report.logo import aligned_logos, logo_svg
+from motifnest.engine.report.motifs import logo_exports, motif_exports, site_blocks, site_exports, title
+from motifnest.engine.report.sites import Placed
 
 NOT_SIGNIFICANT = "Not significant: chance alone can give a candidate like this, so don't take it for a motif."
 MATCH_CAUTION = "Related factors bind alike, so a match points to a family more surely than to one factor."

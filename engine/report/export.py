@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class Export:
     private: bool = False
 
 
-def as_csv(table: pd.DataFrame) -> bytes:
+def as_csv(table: "pd.DataFrame") -> bytes:
     """CSV in which a spreadsheet takes no text for a formula."""
     safe = table.rename(columns=_as_text)
     for column in safe.select_dtypes(exclude=["number", "bool"]):

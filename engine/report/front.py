@@ -11,15 +11,15 @@ import pandas as pd
 import plotly.graph_objects as go
 from matplotlib.figure import Figure
 
-from ..motifs.front import grid
-from ..motifs.front.result import Front, Points
-from ..motifs.front.settings import METHODS
-from .document import Block, Heading, Svg, html_report
-from .export import Export, as_csv
-from .logo import logo_svg
-from .motifs import logo_exports, motif_exports, site_blocks, site_exports
-from .sites import Placed
-from .theme import BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY, method_colour, new_figure
+from motifnest.engine.motifs.front import grid
+from motifnest.engine.motifs.front.result import Front, Points
+from motifnest.engine.motifs.front.settings import METHODS
+from motifnest.engine.report.document import Block, Heading, Svg, html_report
+from motifnest.engine.report.export import Export, as_csv
+from motifnest.engine.report.logo import logo_svg
+from motifnest.engine.report.motifs import logo_exports, motif_exports, site_blocks, site_exports
+from motifnest.engine.report.sites import Placed
+from motifnest.engine.report.theme import BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY, method_colour, new_figure
 
 AXES = {"width": "Width (letters)", "similarity": "Similarity", "support": "Support (sequences)"}
 VIEWS = (("width", "similarity"), ("support", "similarity"), ("width", "support"))
@@ -216,6 +216,6 @@ def _blocks(front: Front) -> Iterator[Block]:
     copies = f" It searched {front.chance.shuffles} shuffled copies to gauge chance." if front.chance else ""
     yield (
         f"MotifNest searched {len(front.sequences):,} {front.sequences.alphabet.name} sequences with {front.method} "
-        f"({METHODS[front.method].summary}), in {front.history.evaluations[-1]:,} evaluations.{copies}"
+        f"({METHODS[front.method]}), in {front.history.evaluations[-1]:,} evaluations.{copies}"
     )
     yield convergence(front)

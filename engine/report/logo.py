@@ -11,9 +11,9 @@ from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 from scipy.special import digamma
 
-from ..motifs.motif import Motif
-from ..motifs.sequences import PROTEIN, Alphabet
-from .theme import BLUE, GREEN, GREY, ORANGE, PINK, RED
+from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.motifs.sequences import PROTEIN, Alphabet
+from motifnest.engine.report.theme import BLUE, GREEN, GREY, ORANGE, PINK, RED
 
 # Letters take WebLogo's classic and chemistry groups, in colours that show on light and dark pages.
 _NUCLEOTIDE_COLOURS = {"A": GREEN, "C": BLUE, "G": ORANGE, "TU": RED}

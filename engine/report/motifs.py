@@ -6,14 +6,14 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from ..formats.bed import write_bed
-from ..formats.motif_writers import WRITERS
-from ..motifs.motif import Motif
-from ..motifs.sequences import PROTEIN
-from .document import Block
-from .export import Export, as_csv
-from .logo import logo_png, logo_svg
-from .sites import Placed, position_figure, recovery, site_columns, site_map, site_table
+from motifnest.engine.formats.motifs.writers import WRITERS
+from motifnest.engine.formats.sites import write_bed
+from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.motifs.sequences import PROTEIN
+from motifnest.engine.report.document import Block
+from motifnest.engine.report.export import Export, as_csv
+from motifnest.engine.report.logo import logo_png, logo_svg
+from motifnest.engine.report.sites import Placed, position_figure, recovery, site_columns, site_map, site_table
 
 _REPORTED_SITES = 25
 LEAST_FOR_HISTOGRAM = 30  # sites; fewer are better seen on the map

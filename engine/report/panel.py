@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from ..snps.result import ChosenSnp, Classification
-from .scores import CHANCE, HEIGHT
-from .sections import Chart, Table, class_colour
-from .theme import GREEN, GREY, RED, SKY, new_figure, plain
+from motifnest.engine.report.scores import CHANCE, HEIGHT
+from motifnest.engine.report.sections import Chart, Table, class_colour
+from motifnest.engine.report.theme import GREEN, GREY, RED, SKY, escape_html, new_figure
+from motifnest.engine.snps.result import ChosenSnp, Classification
 
 _MOST_BARS = 20
 
@@ -41,7 +41,7 @@ def manhattan(result: Classification) -> Chart:
     )
     for name, at, ids, marker in marks:
         if len(at):
-            text = [plain(snp) for snp in ids]
+            text = [escape_html(snp) for snp in ids]
             place = {"x": points.x[at], "y": points.log_p[at]}
             figure.add_scatter(
                 **place, text=text, hoverinfo="text", mode="markers", marker=marker, name=name, showlegend=True
@@ -49,7 +49,9 @@ def manhattan(result: Classification) -> Chart:
     figure.add_hline(points.threshold, line=CHANCE)
     figure.update_xaxes(showgrid=False, zeroline=False).update_yaxes(rangemode="tozero")
     if points.chromosomes:
-        figure.update_xaxes(tickvals=points.centres, ticktext=[plain(name) for name in points.chromosomes], tickangle=0)
+        figure.update_xaxes(
+            tickvals=points.centres, ticktext=[escape_html(name) for name in points.chromosomes], tickangle=0
+        )
     caption = "Each SNP tested alone, in all samples. The dotted line is Bonferroni's threshold."
     return Chart("Manhattan plot", figure, caption)
 
@@ -58,7 +60,7 @@ def stability(result: Classification) -> Chart:
     leading = result.panel[:_MOST_BARS]
     figure = new_figure("", "Share of folds", HEIGHT)
     figure.add_bar(
-        x=[plain(snp.id) for snp in leading],
+        x=[escape_html(snp.id) for snp in leading],
         y=[snp.fold_share for snp in leading],
         marker_color=[GREEN if snp.causal else SKY for snp in leading],
         name="",
@@ -73,11 +75,11 @@ def stability(result: Classification) -> Chart:
 def genotypes(result: Classification, snp: ChosenSnp) -> Chart:
     """The share of each class that has each genotype."""
     figure = new_figure("Genotype" if snp.counted and snp.other else "Copies", "Share of the class", HEIGHT - 70)
-    calls = [plain(name) for name in _genotype_names(snp)]
+    calls = [escape_html(name) for name in _genotype_names(snp)]
     for label, (name, counts) in enumerate(zip(result.classes, snp.counts, strict=True)):
         shares = np.array(counts) / max(sum(counts), 1)
         figure.add_bar(
-            x=calls, y=shares, text=list(counts), textangle=0, name=plain(name), marker_color=class_colour(label)
+            x=calls, y=shares, text=list(counts), textangle=0, name=escape_html(name), marker_color=class_colour(label)
         )
     figure.update_xaxes(type="category").update_yaxes(tickformat=".0%")
     allele = snp.counted or "the counted allele"

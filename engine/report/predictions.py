@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from ..snps.predictions import Predictions
-from .document import html_report
-from .export import Export, as_csv
-from .scores import HEIGHT, score_parts
-from .sections import Chart, Part, Table, as_blocks, class_colour
-from .theme import new_figure, plain
+from motifnest.engine.report.document import html_report
+from motifnest.engine.report.export import Export, as_csv
+from motifnest.engine.report.scores import HEIGHT, score_parts
+from motifnest.engine.report.sections import Chart, Part, Table, as_blocks, class_colour
+from motifnest.engine.report.theme import escape_html, new_figure
+from motifnest.engine.snps.predict.result import Predictions
 
 _REPORTED_SAMPLES = 5000
 
@@ -47,12 +47,12 @@ def _probabilities(result: Predictions) -> Chart:
     two = len(result.classes) == 2
     shown = result.probabilities[:, 1] if two else result.probabilities.max(axis=1)
     figure = new_figure(
-        f"Probability of {plain(result.classes[1]) if two else 'the predicted class'}", "Samples", HEIGHT
+        f"Probability of {escape_html(result.classes[1]) if two else 'the predicted class'}", "Samples", HEIGHT
     )
     for label, name in enumerate(result.classes):
         members = shown[result.predicted == label]
         heights, edges = np.histogram(members, 20, (0, 1))
-        legend = f"Predicted {plain(name)}: {len(members):,}"
+        legend = f"Predicted {escape_html(name)}: {len(members):,}"
         figure.add_bar(x=(edges[1:] + edges[:-1]) / 2, y=heights, name=legend, marker_color=class_colour(label))
     figure.update_layout(barmode="stack", bargap=0.05).update_xaxes(range=[0, 1])
     caption = "These hold where the classes are equally common. For a rare disease they are not a person's risk."

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..motifs.jaspar import CREDIT, jaspar_url
-from ..motifs.p_values import p_text
-from ..motifs.scan.result import LEVEL, Scan, ScannedMotif
-from .document import Block, Heading, Link, Svg, html_report
-from .export import Export, as_csv
-from .logo import logo_svg
-from .motifs import motif_exports, site_blocks, site_exports, title
-from .sites import Placed
-from .theme import BLUE, GREY, new_figure, plain
+from motifnest.engine.motifs.known.jaspar import CREDIT, jaspar_url
+from motifnest.engine.motifs.p_values import p_text
+from motifnest.engine.motifs.scan.result import LEVEL, Scan, ScannedMotif
+from motifnest.engine.report.document import Block, Heading, Link, Svg, html_report
+from motifnest.engine.report.export import Export, as_csv
+from motifnest.engine.report.logo import logo_svg
+from motifnest.engine.report.motifs import motif_exports, site_blocks, site_exports, title
+from motifnest.engine.report.sites import Placed
+from motifnest.engine.report.theme import BLUE, GREY, escape_html, new_figure
 
 PLOTTED = 12
 _REPORTED_ROWS, _REPORTED_MOTIFS = 100, 5
@@ -55,7 +55,7 @@ def enrichment_figure(result: Scan) -> go.Figure:
     ):
         percents = [100 * share for share in shares]
         figure.add_bar(y=rows, x=percents, name=name, orientation="h", marker_color=colour, hovertemplate="%{x:.1f}%")
-    labels = [plain(title(each.motif)[:24]) + "<br>(not enriched)" * (not each.enriched) for each, _ in leading]
+    labels = [escape_html(title(each.motif)[:24]) + "<br>(not enriched)" * (not each.enriched) for each, _ in leading]
     return figure.update_yaxes(tickvals=rows, ticktext=labels, autorange="reversed", showgrid=False, zeroline=False)
 
 

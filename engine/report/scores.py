@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..snps.result import Estimate, HeldOut, Roc
-from .sections import Chart, Part, Table, class_colour
-from .theme import BLUE, GREY, ORANGE, new_figure, plain
+from motifnest.engine.report.sections import Chart, Part, Table, class_colour
+from motifnest.engine.report.theme import BLUE, GREY, ORANGE, escape_html, new_figure
+from motifnest.engine.snps.result import Estimate, HeldOut, Roc
 
 HEIGHT = 340
 CHANCE = {"color": GREY, "dash": "dot", "width": 1.5}
@@ -54,7 +54,7 @@ def add_intervals(
 
 def name_rows(figure: go.Figure, names: Sequence[str]) -> None:
     """Label rows 0, 1, 2 and so on, from the top down."""
-    ticks = {"tickvals": list(range(len(names))), "ticktext": [plain(name) for name in names]}
+    ticks = {"tickvals": list(range(len(names))), "ticktext": [escape_html(name) for name in names]}
     figure.update_yaxes(**ticks, range=[len(names) - 0.5, -0.5], showgrid=False, zeroline=False)
 
 
@@ -81,7 +81,7 @@ def _roc(rocs: Sequence[Roc], classes: Sequence[str]) -> go.Figure:
             y=roc.true_positive_rate,
             mode="lines",
             line={"color": class_colour(classes.index(roc.label)), "width": 2.5},
-            name=f"{plain(roc.label)}: AUC {roc.auc:.2f}",
+            name=f"{escape_html(roc.label)}: AUC {roc.auc:.2f}",
             hovertemplate="%{x:.2f}, %{y:.2f}",
             showlegend=True,
         )
@@ -89,7 +89,7 @@ def _roc(rocs: Sequence[Roc], classes: Sequence[str]) -> go.Figure:
 
 
 def _confusion(confusion: np.ndarray, classes: Sequence[str]) -> go.Figure:
-    names = [plain(name) for name in classes]
+    names = [escape_html(name) for name in classes]
     figure = new_figure("Predicted class", "True class", HEIGHT)
     figure.add_heatmap(
         x=names,

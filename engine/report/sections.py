@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import pandas as pd
 import plotly.graph_objects as go
 
-from .document import Block, Heading
-from .theme import PALETTE
+from motifnest.engine.report.document import Block, Heading
+from motifnest.engine.report.theme import PALETTE
 
 
 @dataclass(frozen=True, eq=False)

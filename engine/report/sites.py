@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..motifs.motif import Motif
-from ..motifs.sequences import Sites
-from .logo import letter_colours
-from .theme import BLUE, GREEN, GREY, ORANGE, new_figure, plain
+from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.motifs.sequences import Sites
+from motifnest.engine.report.logo import letter_colours
+from motifnest.engine.report.theme import BLUE, GREEN, GREY, ORANGE, escape_html, new_figure
 
 MAPPED_SEQUENCES = 40
 _MAPPED_SITES = 2000
@@ -110,7 +110,7 @@ def site_map(placed: Placed) -> tuple[go.Figure, str]:
     forward = "Site, + strand" if placed.motif.alphabet.two_strands else "Site"
     figure.add_trace(_bars(sites, shown[~sites.reverse[shown]], row_of, forward, BLUE))
     figure.add_trace(_bars(sites, shown[sites.reverse[shown]], row_of, "Site, − strand", ORANGE))
-    labels = [plain(name if len(name := placed.names[row]) <= 24 else f"{name[:23]}…") for row in rows.tolist()]
+    labels = [escape_html(name if len(name := placed.names[row]) <= 24 else f"{name[:23]}…") for row in rows.tolist()]
     figure.update_layout(barmode="overlay", xaxis={"showgrid": False, "zeroline": False})
     figure.update_yaxes(
         tickvals=np.arange(len(rows)), ticktext=labels, range=(len(rows) - 0.4, -0.6), showgrid=False, zeroline=False

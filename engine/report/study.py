@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import plotly.graph_objects as go
 
-from ..formats.cohorts.cohort import counted, listed
-from ..snps import quality
-from ..snps.ancestry import Ancestry
-from ..snps.filters.counts import genotype_counts
-from ..snps.study import Study
-from .sections import Chart, class_colour, class_sizes
-from .theme import BLUE, GREY, new_figure, plain
+from motifnest.engine.formats.genotypes.cohort import counted, listed
+from motifnest.engine.report.sections import Chart, class_colour, class_sizes
+from motifnest.engine.report.theme import BLUE, GREY, escape_html, new_figure
+from motifnest.engine.snps.data import qc as quality
+from motifnest.engine.snps.data.counts import genotype_counts
+from motifnest.engine.snps.data.pca import Ancestry
+from motifnest.engine.snps.data.study import Study
 
 _HEIGHT = 280
 _MOST_POINTS = 3000
@@ -71,10 +71,10 @@ def _components(study: Study) -> Chart:
         figure.add_scatter(
             x=scores[members, 0].astype(np.float32),
             y=scores[members, 1].astype(np.float32),
-            text=[plain(study.samples[sample]) for sample in fitted[members]],
+            text=[escape_html(study.samples[sample]) for sample in fitted[members]],
             hoverinfo="text",
             mode="markers",
-            name=plain(name),
+            name=escape_html(name),
             marker={"color": class_colour(label), "symbol": _SYMBOLS[label % len(_SYMBOLS)], "size": 6, "opacity": 0.8},
         )
     caption = "Clusters show ancestry or batches. Where the classes fall in different ones, a panel may learn that."

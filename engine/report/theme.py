@@ -23,7 +23,7 @@ def method_colour(method: str) -> str:
     return colours.get(method, SKY)
 
 
-def plain(text: str) -> str:
+def escape_html(text: str) -> str:
     """A user's text for a Plotly label, which would otherwise render HTML and fill in %{...} templates."""
     return html.escape(text, quote=False).replace("%{", "&#37;{")
 

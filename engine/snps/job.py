@@ -5,21 +5,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..tasks import Progress, part, run_tasks, silent
-from .account import methods_paragraph, run_notes
-from .association import chosen_snps, manhattan, take_markers
-from .baselines import Baselines, FoldBaselines
-from .classifiers import class_weights
-from .columns import CELLS
-from .measures import accuracy, auc, balanced_accuracy, held_out, rocs
-from .model import Model, sample_digests, softmax
-from .panel import Fitted, Panel
-from .result import SIGNIFICANCE, Choice, Classification, HeldOutSamples, Interaction, SizeCurve
-from .scores import permutation_test
-from .settings import ClassifySettings
-from .study import Study
-from .training import Training
-from .validation import Design, design
+from motifnest.engine.runtime.tasks import Progress, part, run_tasks, silent
+from motifnest.engine.snps.data.study import Study
+from motifnest.engine.snps.methods.panel import Fitted, Panel
+from motifnest.engine.snps.methods.training import Training
+from motifnest.engine.snps.methods_text import methods_paragraph, run_notes
+from motifnest.engine.snps.metrics import accuracy, auc, balanced_accuracy, held_out, rocs
+from motifnest.engine.snps.models.classifiers import class_weights
+from motifnest.engine.snps.models.encoding import CELLS
+from motifnest.engine.snps.models.model import Model, sample_digests, softmax
+from motifnest.engine.snps.result import SIGNIFICANCE, Choice, Classification, HeldOutSamples, Interaction, SizeCurve
+from motifnest.engine.snps.settings import ClassifySettings
+from motifnest.engine.snps.validation.association import chosen_snps, manhattan, take_markers
+from motifnest.engine.snps.validation.baselines import Baselines, FoldBaselines
+from motifnest.engine.snps.validation.nested_cv import Design, design
+from motifnest.engine.snps.validation.permutations import permutation_test
 
 _CURVE_SIZES = (1, 2, 3, 5, 10, 20, 50, 100, 200, 500)
 

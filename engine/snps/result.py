@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .model import Model
+from motifnest.engine.snps.models.model import Model
 
 SIGNIFICANCE = 0.05
 

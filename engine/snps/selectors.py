@@ -18,21 +18,22 @@ from sklearn.utils import Tags, check_random_state, check_scalar
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .filters.cbfs import cbfs
-from .filters.cmim import cmim
-from .filters.counts import best_first
-from .filters.pairs import pair_scan
-from .filters.relieff import relieff
-from .filters.rfs import rfs
-from .filters.trend import trend_test
-from .genotypes import MISSING, Genotypes
-from .searches.baco import baco
-from .searches.bga import bga
-from .searches.bpso import bpso
-from .searches.cuckoo import bcs, ibcs
-from .searches.rfe import rfe_ranking
-from .searches.scorer import SubsetScorer
-from .searches.search import Search, SearchPlan
+from motifnest.engine.snps.data.counts import best_first
+from motifnest.engine.snps.data.genotypes import MISSING, Genotypes
+from motifnest.engine.snps.filters.cbfs import cbfs
+from motifnest.engine.snps.filters.cmim import cmim
+from motifnest.engine.snps.filters.pairs import pair_scan
+from motifnest.engine.snps.filters.relieff import relieff
+from motifnest.engine.snps.filters.rfs import rfs
+from motifnest.engine.snps.filters.trend import trend_test
+from motifnest.engine.snps.searches.baco import baco
+from motifnest.engine.snps.searches.bga import bga
+from motifnest.engine.snps.searches.bpso import bpso
+from motifnest.engine.snps.searches.cuckoo import bcs, ibcs
+from motifnest.engine.snps.searches.plan import SearchPlan
+from motifnest.engine.snps.searches.rfe import rfe_ranking
+from motifnest.engine.snps.searches.scorer import SubsetScorer
+from motifnest.engine.snps.searches.search import Search
 
 
 class _Selector(SelectorMixin, BaseEstimator):

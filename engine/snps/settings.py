@@ -2,33 +2,29 @@
 
 from dataclasses import dataclass
 
-from ..settings import Method, Settings, setting
-from .searches.search import SearchPlan
+from motifnest.engine.runtime.settings import Settings, setting
+from motifnest.engine.snps.searches.plan import SearchPlan
 
 
 @dataclass(frozen=True)
-class SnpMethod(Method):
-    """Methods that differ in one step share a module, and `step` names the function that is their own."""
-
-    step: str = ""
-
-
-def _method(module: str, summary: str, step: str = "") -> SnpMethod:
-    return SnpMethod(f"snps.methods.{module}:fit", summary, step and f"snps.{step}")
+class Method:
+    summary: str
+    searches: bool = False  # whether it searches CMIM's pool with a population
+    ranks: bool = False  # whether it keeps a given number of the best-ranked SNPs
 
 
 METHODS = {
-    "auto": _method("auto", "A filter, panel size, pruning and classifier chosen in the training data"),
-    "cmim-ibcs": _method("search", "CMIM, then improved binary cuckoo search (reconstructed)", "searches.cuckoo:ibcs"),
-    "cmim-bcs": _method("search", "CMIM, then plain binary cuckoo search", "searches.cuckoo:bcs"),
-    "cmim-bpso": _method("search", "CMIM, then binary particle swarm optimisation", "searches.bpso:bpso"),
-    "cmim-baco": _method("search", "CMIM, then binary ant colony optimisation", "searches.baco:baco"),
-    "cmim-bga": _method("search", "CMIM, then a binary genetic algorithm", "searches.bga:bga"),
-    "cmim-rfe": _method("cmim_rfe", "CMIM, then recursive elimination by a linear SVM's weights"),
-    "relieff": _method("ranking", "The best SNPs by ReliefF, which compares neighbours", "filters.relieff:relieff"),
-    "cbfs": _method("ranking", "The best SNPs by clearness, their classes' separation", "filters.cbfs:cbfs"),
-    "rfs": _method("ranking", "The best SNPs by R-value, their classes' overlap", "filters.rfs:rfs"),
-    "lasso": _method("lasso", "Logistic regression with an L1 penalty, tuned by cross-validation"),
+    "auto": Method("A filter, panel size, pruning and classifier chosen in the training data"),
+    "cmim-ibcs": Method("CMIM, then improved binary cuckoo search (reconstructed)", searches=True),
+    "cmim-bcs": Method("CMIM, then plain binary cuckoo search", searches=True),
+    "cmim-bpso": Method("CMIM, then binary particle swarm optimisation", searches=True),
+    "cmim-baco": Method("CMIM, then binary ant colony optimisation", searches=True),
+    "cmim-bga": Method("CMIM, then a binary genetic algorithm", searches=True),
+    "cmim-rfe": Method("CMIM, then recursive elimination by a linear SVM's weights", ranks=True),
+    "relieff": Method("The best SNPs by ReliefF, which compares neighbours", ranks=True),
+    "cbfs": Method("The best SNPs by clearness, their classes' separation", ranks=True),
+    "rfs": Method("The best SNPs by R-value, their classes' overlap", ranks=True),
+    "lasso": Method("Logistic regression with an L1 penalty, tuned by cross-validation"),
 }
 CLASSIFIERS = {
     "svm": "an SVM with an RBF kernel",
@@ -38,8 +34,8 @@ CLASSIFIERS = {
     "naive-bayes": "naive Bayes",
     "random-forest": "a random forest",
 }
-SEARCHES = tuple(name for name, method in METHODS.items() if "methods.search:" in method.path)
-RANKINGS = ("cmim-rfe", *(name for name, method in METHODS.items() if "methods.ranking:" in method.path))
+SEARCHES = tuple(name for name, method in METHODS.items() if method.searches)
+RANKINGS = tuple(name for name, method in METHODS.items() if method.ranks)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,18 +2,17 @@
 
 import streamlit as st
 
-from engine.motifs.discovery.job import find_motifs
-from engine.motifs.discovery.result import DiscoveryInput
-from engine.motifs.discovery.settings import DiscoverySettings
-from engine.motifs.front.job import find_front
-from engine.motifs.front.settings import FrontSettings
-from engine.motifs.motif import Motif
-from engine.motifs.simulate import noisy_motif, planted, random_sequences
-from engine.report.logo import logo_svg
-from pages.widgets.motif_panel import show_logo
-from pages.widgets.text import plain
-
-from . import Check
+from motifnest.engine.motifs.discovery.job import find_motifs
+from motifnest.engine.motifs.discovery.result import DiscoveryInput
+from motifnest.engine.motifs.discovery.settings import DiscoverySettings
+from motifnest.engine.motifs.front.job import find_front
+from motifnest.engine.motifs.front.settings import FrontSettings
+from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.motifs.simulate import noisy_motif, planted, random_sequences
+from motifnest.engine.report.logo import logo_svg
+from motifnest.pages.lessons import Check
+from motifnest.pages.widgets.text import escape_markdown
+from motifnest.pages.widgets.views.motif_panel import show_logo
 
 PLANTED = "GCCGTGACGC"
 SEQUENCES, LENGTH = 20, 400
@@ -47,7 +46,7 @@ def explore() -> None:
         st.markdown("**The most surprising**")
         if surprising:
             show_logo(logo_svg(surprising), surprising, scale=1.5)
-        st.write(plain(verdict))
+        st.write(escape_markdown(verdict))
 
 
 @st.cache_resource(show_spinner="Searching")

@@ -3,10 +3,9 @@
 import numpy as np
 import streamlit as st
 
-from engine.report.theme import BLUE, GREY, ORANGE, new_figure
-
-from . import Check
-from .searches import search
+from motifnest.engine.report.theme import BLUE, GREY, ORANGE, new_figure
+from motifnest.pages.lessons import Check
+from motifnest.pages.lessons.searches import search
 
 QUESTION = (
     "A good motif is wide, and its sites are alike, but widening a motif usually makes its sites less alike. One motif "

@@ -3,13 +3,12 @@
 import numpy as np
 import streamlit as st
 
-from engine.report.theme import BLUE, method_colour, new_figure
-from engine.snps.searches.cuckoo import bcs, ibcs, levy_steps
-from engine.snps.searches.scorer import SubsetScorer
-from engine.snps.searches.search import SearchPlan
-from engine.snps.simulate import Population
-
-from . import Check
+from motifnest.engine.report.theme import BLUE, method_colour, new_figure
+from motifnest.engine.snps.data.simulate import Population
+from motifnest.engine.snps.searches.cuckoo import bcs, ibcs, levy_steps
+from motifnest.engine.snps.searches.plan import SearchPlan
+from motifnest.engine.snps.searches.scorer import SubsetScorer
+from motifnest.pages.lessons import Check
 
 STEPS = 500
 

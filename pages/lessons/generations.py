@@ -2,10 +2,9 @@
 
 import streamlit as st
 
-from engine.report.theme import method_colour, new_figure
-
-from . import Check
-from .searches import GENERATIONS, search
+from motifnest.engine.report.theme import method_colour, new_figure
+from motifnest.pages.lessons import Check
+from motifnest.pages.lessons.searches import GENERATIONS, search
 
 QUESTION = (
     "MHABBO keeps 100 candidate motifs, called habitats. In each generation poor habitats take features from good "

@@ -2,13 +2,12 @@
 
 import streamlit as st
 
-from engine.motifs.motif import Motif
-from engine.report.logo import letter_heights, logo_svg
-from engine.report.sites import matrix_table
-from pages.widgets.links import example_data
-from pages.widgets.motif_panel import show_logo
-
-from . import Check
+from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.report.logo import letter_heights, logo_svg
+from motifnest.engine.report.sites import matrix_table
+from motifnest.pages.lessons import Check
+from motifnest.pages.widgets.views.motif_panel import show_logo
+from motifnest.pages.widgets.visitor.links import example_data
 
 QUESTION = (
     "The protein CRP binds 24 known sites in E. coli, and no two are alike. Line them up and count the letters in "

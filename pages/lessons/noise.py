@@ -2,12 +2,11 @@
 
 import streamlit as st
 
-from engine.report.theme import BLUE, GREY, ORANGE, new_figure
-from engine.snps.scores import nested_score, select_first_score, shuffled_labels
-from engine.snps.settings import ClassifySettings
-from engine.snps.simulate import Population
-
-from . import Check
+from motifnest.engine.report.theme import BLUE, GREY, ORANGE, new_figure
+from motifnest.engine.snps.data.simulate import Population
+from motifnest.engine.snps.settings import ClassifySettings
+from motifnest.engine.snps.validation.permutations import nested_score, select_first_score, shuffled_labels
+from motifnest.pages.lessons import Check
 
 SAMPLES, KEPT = 160, 30
 

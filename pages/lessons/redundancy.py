@@ -3,11 +3,10 @@
 import numpy as np
 import streamlit as st
 
-from engine.report.theme import BLUE, GREY, ORANGE, new_figure
-from engine.snps.filters.cmim import cmim, mutual_information
-from engine.snps.simulate import BLOCK, Population
-
-from . import Check
+from motifnest.engine.report.theme import BLUE, GREY, ORANGE, new_figure
+from motifnest.engine.snps.data.simulate import BLOCK, Population
+from motifnest.engine.snps.filters.cmim import cmim, mutual_information
+from motifnest.pages.lessons import Check
 
 CAUSAL, SNPS, SAMPLES = 5, 200, 1000
 

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from engine.motifs.front.job import Generation, generations
-from engine.motifs.front.settings import FrontSettings
-from pages.widgets.links import example_data
+from motifnest.engine.motifs.front.job import Generation, generations
+from motifnest.engine.motifs.front.settings import FrontSettings
+from motifnest.pages.widgets.visitor.links import example_data
 
 GENERATIONS = 40
 

@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from engine.errors import InputError
-from engine.settings import Option, Settings
+from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.settings import Option, Settings
 
 S = TypeVar("S", bound=Settings)
 
@@ -19,6 +19,11 @@ def settings_form(
     """Widgets for each setting, the expert ones folded away. Settings that do not go together raise InputError."""
     options = kind.options()
     values = {name: getattr(start, name) if start else option.default for name, option in options.items()}
+    for name, option in options.items():
+        try:
+            option.check(values[name])
+        except InputError:  # a stored run may name a retired method
+            values[name] = option.default
 
     def draw(names: list[str]) -> None:
         columns: list[Any] = []

@@ -5,11 +5,10 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from engine.errors import InputError
-
-from .server import service
-from .text import plain
-from .visitor import Visitor, identify
+from motifnest.engine.runtime.errors import InputError
+from motifnest.pages.widgets.text import escape_markdown
+from motifnest.pages.widgets.visitor.identity import Visitor, identify
+from motifnest.pages.widgets.visitor.server import service
 
 HOME = "streamlit_app.py"
 MOTIFS = "pages/1_Motif_discovery.py"
@@ -61,4 +60,4 @@ def messages() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        st.error(plain(error))
+        st.error(escape_markdown(error))

@@ -5,9 +5,8 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from engine.report.sections import Chart, Part
-
-from .text import plain
+from motifnest.engine.report.sections import Chart, Part
+from motifnest.pages.widgets.text import escape_markdown
 
 T = TypeVar("T")
 _KEPT = 4
@@ -41,20 +40,20 @@ def show_parts(parts: Sequence[Part], key: str) -> None:
 
 def show_part(part: Part, key: str) -> None:
     if isinstance(part, str):
-        st.markdown(plain(part))
+        st.markdown(escape_markdown(part))
         return
-    st.markdown(f"**{plain(part.title)}**")
+    st.markdown(f"**{escape_markdown(part.title)}**")
     if isinstance(part, Chart):
         st.plotly_chart(part.figure, key=key, config={"displaylogo": False})
     else:
         formats: dict[str, Any] = {name: st.column_config.NumberColumn(format=each) for name, each in _FORMATS.items()}
         st.dataframe(part.rows, hide_index=True, column_config=formats, key=key)
     if part.caption:
-        st.caption(plain(part.caption))
+        st.caption(escape_markdown(part.caption))
 
 
 def show_notes(notes: Iterable[str]) -> None:
-    if lines := [f"- {plain(note)}" for note in notes]:
+    if lines := [f"- {escape_markdown(note)}" for note in notes]:
         st.info("\n".join(lines))
 
 

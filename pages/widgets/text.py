@@ -3,7 +3,7 @@
 import re
 
 
-def plain(text: object) -> str:
+def escape_markdown(text: object) -> str:
     """Text for an alert, label, caption or heading, which would otherwise render it as Markdown."""
     # Streamlit turns :name:, arrows and web addresses into pictures and links after it undoes the escapes.
     # A word joiner, which has no width, breaks those up.

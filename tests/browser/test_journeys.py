@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from playwright.sync_api import expect
 
-from engine import read_input, read_model
-from engine.formats.fasta import write_fasta
+from motifnest.engine import read_input, read_model
+from motifnest.engine.formats.sequences import write_fasta
 from tests.browser.visit import ROOT, free_port, new_page, serving, settle
 from tests.pages.drive import table_of
 

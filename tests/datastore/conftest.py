@@ -1,11 +1,11 @@
 import pytest
 
-from datastore.limits import Limits
-from datastore.request import Request
-from datastore.service import Service
-from datastore.store import Store
-from engine.motifs.front.settings import FrontSettings
-from engine.motifs.sequences import Sequences
+from motifnest.datastore.jobs.limits import Limits
+from motifnest.datastore.jobs.request import Request
+from motifnest.datastore.service import Service
+from motifnest.datastore.store.store import Store
+from motifnest.engine.motifs.front.settings import FrontSettings
+from motifnest.engine.motifs.sequences import Sequences
 
 
 @pytest.fixture

@@ -6,18 +6,18 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from datastore import benchmarks
-from datastore.benchmarks import compare, load_suite, run_benchmark
-from datastore.cluster import processes
-from datastore.store import Store
-from engine.benchmarks.result import Benchmark
-from engine.benchmarks.settings import ABLATION_STEPS, BenchmarkSettings
-from engine.codec import decode, encode
-from engine.errors import Cancelled, InputError
-from engine.formats.bed import write_bed
-from engine.formats.fasta import write_fasta
-from engine.formats.source import Upload
-from engine.report.benchmarks import exports
+from motifnest.datastore import benchmarks
+from motifnest.datastore.benchmarks import compare, load_suite, run_benchmark
+from motifnest.datastore.jobs.cluster import processes
+from motifnest.datastore.store.store import Store
+from motifnest.engine.benchmarks.result import Benchmark
+from motifnest.engine.benchmarks.settings import ABLATION_STEPS, BenchmarkSettings
+from motifnest.engine.formats.sequences import write_fasta
+from motifnest.engine.formats.sites import write_bed
+from motifnest.engine.formats.source import Upload
+from motifnest.engine.report.benchmarks import exports
+from motifnest.engine.runtime.codec import decode, encode
+from motifnest.engine.runtime.errors import Cancelled, InputError
 from tests.engine.benchmarks.test_imported import MEME, SET
 
 SMALL = BenchmarkSettings(method="mhabbo,random", sets="w20-10pc", repeats=2, generations=5)

@@ -15,10 +15,10 @@ from pathlib import Path
 import pytest
 from distributed import Client, LocalCluster
 
-from datastore import cluster
-from engine.errors import InputError
-from engine.snps.scores import permuted_auc
-from engine.spread import address_of, perform, spread
+from motifnest.datastore.jobs import cluster
+from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.executors import address_of, perform, spread
+from motifnest.engine.snps.validation.permutations import permuted_auc
 
 ROOT = Path(__file__).parents[2]
 WHEEL = os.environ.get("MOTIFNEST_WHEEL_BIN")

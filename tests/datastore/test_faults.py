@@ -11,21 +11,21 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from datastore import database
-from datastore.database import StoreError
-from datastore.downloads import download
-from datastore.request import run_now
-from datastore.run import LOCAL
-from datastore.store import Store
-from engine.errors import InputError
-from engine.tasks import silent
+from motifnest.datastore.downloads.files import download
+from motifnest.datastore.jobs.request import run_now
+from motifnest.datastore.store import database
+from motifnest.datastore.store.database import StoreError
+from motifnest.datastore.store.run import LOCAL
+from motifnest.datastore.store.store import Store
+from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.tasks import silent
 
 PREAMBLE = """
 import os, sys, time
-from datastore.database import StoreError
-from datastore.request import record
-from datastore.run import Recipe, Run
-from datastore.store import Store
+from motifnest.datastore.store.database import StoreError
+from motifnest.datastore.jobs.request import record
+from motifnest.datastore.store.run import Recipe, Run
+from motifnest.datastore.store.store import Store
 store = Store()
 """
 

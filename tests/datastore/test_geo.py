@@ -1,8 +1,8 @@
 import pytest
 
-from datastore import geo
-from engine.errors import InputError
-from engine.formats.studies import read_study
+from motifnest.datastore.downloads import geo
+from motifnest.engine.formats.genotypes.studies import read_study
+from motifnest.engine.runtime.errors import InputError
 from tests.cohort import assert_clean
 from tests.geo_server import geo_server
 

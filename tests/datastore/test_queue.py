@@ -3,11 +3,11 @@ import time
 
 import pytest
 
-from datastore import queue as queue_module
-from datastore.limits import Limits
-from datastore.queue import FairQueue
-from datastore.run import LOCAL
-from engine.errors import InputError
+from motifnest.datastore.jobs import queue as queue_module
+from motifnest.datastore.jobs.limits import Limits
+from motifnest.datastore.jobs.queue import FairQueue
+from motifnest.datastore.store.run import LOCAL
+from motifnest.engine.runtime.errors import InputError
 
 
 class Gate:

@@ -3,14 +3,14 @@ from dataclasses import replace
 
 import pytest
 
-from datastore.limits import Limits
-from datastore.request import Request
-from datastore.run import LOCAL
-from datastore.service import DAY_SECONDS, Service
-from datastore.store import Store
-from engine.codec import fingerprint
-from engine.errors import InputError
-from engine.formats.source import Upload
+from motifnest.datastore.jobs.limits import Limits
+from motifnest.datastore.jobs.request import Request
+from motifnest.datastore.service import DAY_SECONDS, Service
+from motifnest.datastore.store.run import LOCAL
+from motifnest.datastore.store.store import Store
+from motifnest.engine.formats.source import Upload
+from motifnest.engine.runtime.codec import fingerprint
+from motifnest.engine.runtime.errors import InputError
 
 
 def test_asking_again_computes_nothing(service, finish, request_of, monkeypatch):

@@ -5,10 +5,10 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from datastore import tompa
-from engine.benchmarks.published import TOMPA_SETS
-from engine.errors import InputError
-from engine.formats.bed import read_bed
+from motifnest.datastore.downloads import tompa
+from motifnest.engine.benchmarks.published import TOMPA_SETS
+from motifnest.engine.formats.sites import read_sites
+from motifnest.engine.runtime.errors import InputError
 
 
 @pytest.fixture
@@ -38,7 +38,7 @@ def test_downloaded_sets_have_the_corrected_sites_and_are_kept(shared, mirror):
     tompa.tompa_sets(TOMPA_SETS)
     shutil.rmtree(mirror)
     for name, sequences in tompa.tompa_sets(TOMPA_SETS).items():
-        corrected = read_bed(shared / f"tompa/{name}.sites.bed", sequences)
+        corrected = read_sites(shared / f"tompa/{name}.sites.bed", sequences)
         assert sequences.truth.as_json(sequences.names) == corrected.as_json(sequences.names)
 
 

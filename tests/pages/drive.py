@@ -5,7 +5,7 @@ from pathlib import Path
 
 from streamlit.testing.v1 import AppTest
 
-from pages.widgets.server import service
+from motifnest.pages.widgets.visitor.server import service
 
 APP = Path(__file__).parents[2] / "streamlit_app.py"
 ANN, BOB = "a" * 32, "b" * 32

@@ -3,10 +3,10 @@ from pathlib import Path
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from engine.benchmarks.settings import SUITES
-from engine.benchmarks.shipped import shipped
-from engine.benchmarks.suites import BUILT_IN
-from pages.widgets.server import service
+from motifnest.engine.benchmarks.settings import SUITES
+from motifnest.engine.benchmarks.shipped import shipped
+from motifnest.engine.benchmarks.suites import BUILT_IN
+from motifnest.pages.widgets.visitor.server import service
 from tests.datastore.test_benchmarks import own_files
 
 HOME = str(Path(__file__).parents[2] / "streamlit_app.py")

@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from engine.motifs.front.job import find_front
-from engine.motifs.front.settings import FrontSettings
-from engine.motifs.simulate import random_sequences
-from engine.report.front import describe
+from motifnest.engine.motifs.front.job import find_front
+from motifnest.engine.motifs.front.settings import FrontSettings
+from motifnest.engine.motifs.simulate import random_sequences
+from motifnest.engine.report.front import describe
 
 
 @pytest.fixture(scope="module", params=["mhabbo", "mhabbo-paper"])
@@ -17,7 +17,7 @@ def front(request):
 
 def opened(front, private=True, **query):
     def page(front, private):
-        from pages.widgets.front_view import show
+        from motifnest.pages.widgets.views.front_view import show
 
         show(front, key="f", private=private)
 

@@ -2,15 +2,15 @@ from dataclasses import replace
 
 import pytest
 
-from datastore.request import Request
-from datastore.run import LOCAL
-from engine import run
-from engine.formats.fasta import write_fasta
-from engine.inputs import read_input
-from engine.snps.model import write_model
-from pages.widgets.frame import MOTIFS, SNPS
-from pages.widgets.server import service
-from pages.widgets.text import plain
+from motifnest.datastore.jobs.request import Request
+from motifnest.datastore.store.run import LOCAL
+from motifnest.engine import run
+from motifnest.engine.api import read_input
+from motifnest.engine.formats.models import write_model
+from motifnest.engine.formats.sequences import write_fasta
+from motifnest.pages.widgets.frame import MOTIFS, SNPS
+from motifnest.pages.widgets.text import escape_markdown
+from motifnest.pages.widgets.visitor.server import service
 from tests.pages.drive import BOB, link_of, named, press, settled, table_of, text_of, visit
 
 
@@ -103,4 +103,4 @@ def test_an_uploaded_table_gives_a_panel_whose_saved_model_predicts():
 
 
 def test_users_text_is_not_markdown():
-    assert plain("CYP2D6*4/CYP2D6*10 <b>x") == r"CYP2D6\*4/CYP2D6\*10 \<b\>x"
+    assert escape_markdown("CYP2D6*4/CYP2D6*10 <b>x") == r"CYP2D6\*4/CYP2D6\*10 \<b\>x"

@@ -3,8 +3,8 @@ from importlib import import_module
 
 import pytest
 
-from pages.lessons import LESSONS
-from pages.widgets.frame import LEARN
+from motifnest.pages.lessons import LESSONS
+from motifnest.pages.widgets.frame import LEARN
 from tests.pages.drive import press, text_of, visit
 
 
@@ -19,7 +19,7 @@ def move(app, value):
 
 @pytest.mark.parametrize("name", LESSONS)
 def test_a_lesson_answers_its_control_and_marks_its_check(name):
-    app, check = open_lesson(name), import_module(f"pages.lessons.{name}").CHECK
+    app, check = open_lesson(name), import_module(f"motifnest.pages.lessons.{name}").CHECK
     before = text_of(app)
     assert move(app, app.slider[0].max if app.slider else {"redundancy": 0.0, "noise": 300}[name]) != before
     for answer in check.replies:

@@ -9,7 +9,7 @@ from tests.motif_results import discovered, scanned
 def script(view, result, private):
     from importlib import import_module
 
-    import_module(f"pages.widgets.{view}").show(result, key="m", private=private)
+    import_module(f"motifnest.pages.widgets.views.{view}").show(result, key="m", private=private)
 
 
 def shown(view, result, private=True, **query):

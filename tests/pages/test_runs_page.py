@@ -1,8 +1,8 @@
 import pytest
 
-from datastore.run import LOCAL
-from pages.widgets.frame import RUNS, SNPS
-from pages.widgets.server import service
+from motifnest.datastore.store.run import LOCAL
+from motifnest.pages.widgets.frame import RUNS, SNPS
+from motifnest.pages.widgets.visitor.server import service
 from tests.pages.drive import BOB, link_of, named, press, settled, text_of, visit
 
 

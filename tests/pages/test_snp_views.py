@@ -7,7 +7,7 @@ from tests import panels
 def page(view, result, private):
     from importlib import import_module
 
-    import_module(f"pages.widgets.{view}_view").show(result, key="v", private=private)
+    import_module(f"motifnest.pages.widgets.views.{view}_view").show(result, key="v", private=private)
 
 
 def shown(view, result, private=True, **link):

@@ -3,9 +3,9 @@ import gzip
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from engine.codec import fingerprint
-from engine.formats.studies import read_study
-from pages.widgets import study_choices
+from motifnest.engine.formats.genotypes.studies import read_study
+from motifnest.engine.runtime.codec import fingerprint
+from motifnest.pages.widgets.inputs import study_choices
 from tests.cohort import LABELS, SAMPLES, assert_clean, label_file, plink, tall, upload, wide
 from tests.geo_server import geo_server
 
@@ -13,8 +13,8 @@ from tests.geo_server import geo_server
 def page(local, limit, need_labels):
     import streamlit as st
 
-    from pages.widgets import study_overview
-    from pages.widgets.study_input import study_input
+    from motifnest.pages.widgets.inputs import study_overview
+    from motifnest.pages.widgets.inputs.study_input import study_input
 
     st.session_state["visitor"] = "local"
     st.session_state["chosen"] = chosen = study_input(key="s", local=local, limit=limit, need_labels=need_labels)

@@ -9,8 +9,8 @@ import time
 from dataclasses import replace
 from tempfile import TemporaryDirectory
 
-from datastore.benchmarks import run_benchmark
-from engine.benchmarks.settings import ABLATION, MOTIF_METHODS, BenchmarkSettings
+from motifnest.datastore.benchmarks import run_benchmark
+from motifnest.engine.benchmarks.settings import ABLATION, MOTIF_METHODS, BenchmarkSettings
 from tests.speed.measure import DATA, print_table
 
 

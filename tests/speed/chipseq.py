@@ -10,11 +10,11 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from engine.formats.fasta import read_fasta, write_fasta
-from engine.formats.motif_files import read_motifs
-from engine.motifs.discovery.job import find_motifs
-from engine.motifs.discovery.result import DiscoveryInput
-from engine.motifs.shuffle import shuffled
+from motifnest.engine.formats.motifs.readers import read_motifs
+from motifnest.engine.formats.sequences import read_fasta, write_fasta
+from motifnest.engine.motifs.discovery.job import find_motifs
+from motifnest.engine.motifs.discovery.result import DiscoveryInput
+from motifnest.engine.motifs.shuffle import shuffled
 from tests.speed.measure import DATA, cpu_seconds, print_table, run_program
 
 SETS = ("MYC", "GABPA", "REST", "ZBTB7A", "CTCFL", "FOXA1")

@@ -11,20 +11,20 @@ from sklearn.model_selection import cross_val_score
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
-from engine.codec import fingerprint
-from engine.examples.studies import EXAMPLES
-from engine.snps.coding import paper_code
-from engine.snps.job import classify
-from engine.snps.settings import ClassifySettings
-from engine.snps.simulate import Population
-from engine.tasks import threads
+from motifnest.engine.examples.studies import EXAMPLES
+from motifnest.engine.runtime.codec import fingerprint
+from motifnest.engine.runtime.tasks import threads
+from motifnest.engine.snps.data.simulate import Population
+from motifnest.engine.snps.job import classify
+from motifnest.engine.snps.models.genotype_features import paper_code
+from motifnest.engine.snps.settings import ClassifySettings
 from tests.speed.measure import cpu_seconds, print_table, run_program
 
 METHODS = ("auto", "cmim-ibcs")
 ONE_RUN = """
-from engine.snps.job import classify
-from engine.snps.settings import ClassifySettings
-from engine.snps.simulate import Population
+from motifnest.engine.snps.job import classify
+from motifnest.engine.snps.settings import ClassifySettings
+from motifnest.engine.snps.data.simulate import Population
 from tests.speed.measure import cpu_seconds
 cpu_seconds(lambda: classify(Population({snps}, missing=0.01).sample({samples}), ClassifySettings(method="{method}")))
 """

@@ -2,12 +2,12 @@
 
 import time
 
-from engine.codec import encode
-from engine.motifs.discovery.job import find_motifs
-from engine.motifs.discovery.result import DiscoveryInput
-from engine.motifs.sequences import DNA, PROTEIN
-from engine.motifs.simulate import noisy_motif, planted, random_sequences
-from engine.tasks import threads
+from motifnest.engine.motifs.discovery.job import find_motifs
+from motifnest.engine.motifs.discovery.result import DiscoveryInput
+from motifnest.engine.motifs.sequences import DNA, PROTEIN
+from motifnest.engine.motifs.simulate import noisy_motif, planted, random_sequences
+from motifnest.engine.runtime.codec import encode
+from motifnest.engine.runtime.tasks import threads
 from tests.speed.measure import print_table
 
 SIZES = [(1_000, 200, DNA), (10_000, 200, DNA), (100_000, 200, DNA), (1, 2_000_000, DNA), (10_000, 300, PROTEIN)]

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from engine.formats.fasta import read_fasta
-from engine.motifs.discovery.job import find_motifs
-from engine.motifs.discovery.likeness import is_copy
-from engine.motifs.discovery.result import DiscoveryInput
-from engine.motifs.discovery.settings import DiscoverySettings
-from engine.motifs.jaspar import find_in_jaspar
-from engine.motifs.shuffle import shuffled
-from engine.motifs.simulate import planted
+from motifnest.engine.formats.sequences import read_fasta
+from motifnest.engine.motifs.discovery.job import find_motifs
+from motifnest.engine.motifs.discovery.likeness import is_copy
+from motifnest.engine.motifs.discovery.result import DiscoveryInput
+from motifnest.engine.motifs.discovery.settings import DiscoverySettings
+from motifnest.engine.motifs.known.jaspar import find_in_jaspar
+from motifnest.engine.motifs.shuffle import shuffled
+from motifnest.engine.motifs.simulate import planted
 from tests.speed.measure import DATA, cpu_seconds, print_table
 
 PLANTED_SITES = {50: 15, 100: 20, 200: 30, 400: 40, 1000: 60}  # by the number of sequences; few enough to be hard

@@ -12,14 +12,14 @@ from pathlib import Path
 
 import numpy as np
 
-from engine import read_input, write_model
-from engine.formats.fasta import write_fasta
-from engine.jobs import JOBS
-from engine.motifs.sequences import DNA, PROTEIN
-from engine.motifs.simulate import noisy_motif, planted, random_sequences
-from engine.snps.simulate import Population
-from engine.tasks import silent
-from pages.widgets.frame import MOTIFS, SNPS
+from motifnest.engine import read_input, write_model
+from motifnest.engine.formats.sequences import write_fasta
+from motifnest.engine.jobs.registry import JOBS
+from motifnest.engine.motifs.sequences import DNA, PROTEIN
+from motifnest.engine.motifs.simulate import noisy_motif, planted, random_sequences
+from motifnest.engine.runtime.tasks import silent
+from motifnest.engine.snps.data.simulate import Population
+from motifnest.pages.widgets.frame import MOTIFS, SNPS
 from tests.pages.drive import link_of, press, visit
 from tests.speed.measure import print_table, run_program
 
@@ -96,10 +96,10 @@ def through_page(job, files):
 
 
 def measure(job, case, files, folder):
-    JOBS[job].timed(read_input(job, *files), JOBS[job]["settings"](), silent)  # so that nothing is left to compile
+    JOBS[job].timed(read_input(job, *files), JOBS[job].settings(), silent)  # so that nothing is left to compile
     reading, data = timed(lambda: read_input(job, *files))
-    result, working = JOBS[job].timed(data, JOBS[job]["settings"](), silent)
-    exporting, exports = timed(lambda: {export.name: export.build() for export in JOBS[job]["exports"](result)})
+    result, working = JOBS[job].timed(data, JOBS[job].settings(), silent)
+    exporting, exports = timed(lambda: {export.name: export.build() for export in JOBS[job].exports(result)})
     os.environ["MOTIFNEST_HOME"] = str(folder / f"{job}-command")
     command, (_, megabytes) = timed(lambda: run_program(sys.executable, CLI, job, *files))
     stored, _ = timed(lambda: run_program(sys.executable, CLI, job, *files))

@@ -14,16 +14,15 @@ from functools import partial
 
 import numpy as np
 
-from engine import codec
-from engine.formats.fasta import read_fasta
-from engine.motifs.front.job import find_front
-from engine.motifs.front.settings import FrontSettings
-from engine.motifs.sequences import DNA, PROTEIN, Sequences
-from engine.motifs.shuffle import shuffled
-from engine.tasks import threads
-
-from .front_peer import nsga2
-from .measure import DATA, cpu_seconds, print_table
+from motifnest.engine.formats.sequences import read_fasta
+from motifnest.engine.motifs.front.job import find_front
+from motifnest.engine.motifs.front.settings import FrontSettings
+from motifnest.engine.motifs.sequences import DNA, PROTEIN, Sequences
+from motifnest.engine.motifs.shuffle import shuffled
+from motifnest.engine.runtime import codec
+from motifnest.engine.runtime.tasks import threads
+from tests.speed.front_peer import nsga2
+from tests.speed.measure import DATA, cpu_seconds, print_table
 
 FORWARD = FrontSettings(strands="forward")
 SEARCHES = {

@@ -15,9 +15,9 @@ import psutil
 from matplotlib.figure import Figure
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 
-from engine import run
-from engine.report.logo import letter_heights, logo_svg
-from engine.warm import warm
+from motifnest.engine import run
+from motifnest.engine.precompile import precompile
+from motifnest.engine.report.logo import letter_heights, logo_svg
 from tests.browser.visit import serving
 from tests.speed.measure import cpu_seconds, print_table
 from tests.speed.session import session
@@ -155,7 +155,7 @@ def measure_workshop():
 
 
 if __name__ == "__main__":
-    warm()
+    precompile()
     parts = {"start": measure_first_start, "clicks": measure_clicks, "workshop": measure_workshop}
     for name in sys.argv[1:] or parts:
         parts[name]()

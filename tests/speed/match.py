@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from engine.formats.fasta import read_fasta
-from engine.formats.motif_writers import write_meme
-from engine.motifs.discovery.job import find_motifs
-from engine.motifs.discovery.result import DiscoveryInput
-from engine.motifs.jaspar import jaspar_core
-from engine.motifs.match import best_matches
+from motifnest.engine.formats.motifs.writers import write_meme
+from motifnest.engine.formats.sequences import read_fasta
+from motifnest.engine.motifs.discovery.job import find_motifs
+from motifnest.engine.motifs.discovery.result import DiscoveryInput
+from motifnest.engine.motifs.known.jaspar import jaspar_core
+from motifnest.engine.motifs.known.match import best_matches
 from tests.speed.measure import DATA, cpu_seconds, print_table, run_program
 
 

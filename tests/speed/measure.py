@@ -9,7 +9,7 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from engine.tasks import threads
+from motifnest.engine.runtime.tasks import threads
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 

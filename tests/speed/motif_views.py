@@ -10,20 +10,20 @@ from Bio import SeqIO
 from matplotlib.figure import Figure
 from streamlit.testing.v1 import AppTest
 
-from engine.formats.fasta import read_fasta, write_fasta
-from engine.motifs.jaspar import find_in_jaspar
-from engine.motifs.scan.job import scan
-from engine.motifs.scan.result import ScanInput
-from engine.motifs.simulate import planted, random_sequences
-from engine.report.logo import letter_heights, logo_svg
-from engine.report.scan import exports, placed
+from motifnest.engine.formats.sequences import read_fasta, write_fasta
+from motifnest.engine.motifs.known.jaspar import find_in_jaspar
+from motifnest.engine.motifs.scan.job import scan
+from motifnest.engine.motifs.scan.result import ScanInput
+from motifnest.engine.motifs.simulate import planted, random_sequences
+from motifnest.engine.report.logo import letter_heights, logo_svg
+from motifnest.engine.report.scan import exports, placed
 from tests.speed.measure import cpu_seconds, print_table
 
 (CTCF,) = find_in_jaspar(["MA0139"])
 
 
 def panel(motif):
-    from pages.widgets import motif_panel
+    from motifnest.pages.widgets.views import motif_panel
 
     if motif:
         motif_panel.show(motif, key="m", private=True)

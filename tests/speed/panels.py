@@ -11,13 +11,13 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV
 
-from engine.formats.studies import read_study
-from engine.snps.job import classify
-from engine.snps.scores import nested_score, new_sample_auc, shuffled_labels
-from engine.snps.settings import ClassifySettings
-from engine.snps.simulate import Population
-from engine.snps.validation import design
-from engine.tasks import silent
+from motifnest.engine.formats.genotypes.studies import read_study
+from motifnest.engine.runtime.tasks import silent
+from motifnest.engine.snps.data.simulate import Population
+from motifnest.engine.snps.job import classify
+from motifnest.engine.snps.settings import ClassifySettings
+from motifnest.engine.snps.validation.nested_cv import design
+from motifnest.engine.snps.validation.permutations import nested_score, new_sample_auc, shuffled_labels
 from tests.speed.measure import DATA, cpu_seconds, print_table
 
 ARCHITECTURES = [(5, 0.9), (10, 0.7), (30, 0.5), (100, 0.3)]

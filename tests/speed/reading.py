@@ -9,7 +9,7 @@ import numpy as np
 from bed_reader import open_bed, to_bed
 from pyarrow import csv
 
-from engine.formats.studies import read_study
+from motifnest.engine.formats.genotypes.studies import read_study
 from tests.speed.measure import cpu_seconds, print_table, run_program
 
 SAMPLES, SNPS = 567, 250_000

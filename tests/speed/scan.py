@@ -8,17 +8,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from engine.codec import fingerprint
-from engine.formats.fasta import read_fasta, write_fasta
-from engine.formats.motif_files import read_motifs
-from engine.formats.motif_writers import write_meme
-from engine.motifs.jaspar import find_in_jaspar
-from engine.motifs.scan.job import scan
-from engine.motifs.scan.result import ScanInput
-from engine.motifs.scan.settings import ScanSettings
-from engine.motifs.sequences import PROTEIN
-from engine.motifs.simulate import noisy_motif, random_sequences
-from engine.tasks import threads
+from motifnest.engine.formats.motifs.readers import read_motifs
+from motifnest.engine.formats.motifs.writers import write_meme
+from motifnest.engine.formats.sequences import read_fasta, write_fasta
+from motifnest.engine.motifs.known.jaspar import find_in_jaspar
+from motifnest.engine.motifs.scan.job import scan
+from motifnest.engine.motifs.scan.result import ScanInput
+from motifnest.engine.motifs.scan.settings import ScanSettings
+from motifnest.engine.motifs.sequences import PROTEIN
+from motifnest.engine.motifs.simulate import noisy_motif, random_sequences
+from motifnest.engine.runtime.codec import fingerprint
+from motifnest.engine.runtime.tasks import threads
 from tests.speed.measure import DATA, cpu_seconds, print_table, run_program
 
 

@@ -7,17 +7,17 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from engine.benchmarks.imported import read_result
-from engine.benchmarks.site_measures import agreement, pooled
-from engine.formats.bed import read_bed
-from engine.formats.fasta import read_fasta, write_fasta
-from engine.motifs.discovery.job import find_motifs
-from engine.motifs.discovery.result import DiscoveryInput
-from engine.motifs.discovery.settings import DiscoverySettings
-from engine.motifs.jaspar import find_in_jaspar
-from engine.motifs.sequences import DNA, PROTEIN, Sequences, Sites
-from engine.motifs.shuffle import shuffled
-from engine.motifs.simulate import planted, random_sequences
+from motifnest.engine.benchmarks.imported import read_result
+from motifnest.engine.benchmarks.site_measures import agreement, pooled
+from motifnest.engine.formats.sequences import read_fasta, write_fasta
+from motifnest.engine.formats.sites import read_sites
+from motifnest.engine.motifs.discovery.job import find_motifs
+from motifnest.engine.motifs.discovery.result import DiscoveryInput
+from motifnest.engine.motifs.discovery.settings import DiscoverySettings
+from motifnest.engine.motifs.known.jaspar import find_in_jaspar
+from motifnest.engine.motifs.sequences import DNA, PROTEIN, Sequences, Sites
+from motifnest.engine.motifs.shuffle import shuffled
+from motifnest.engine.motifs.simulate import planted, random_sequences
 from tests.speed.measure import DATA, cpu_seconds, print_table, run_program
 
 MEME = "-dna -revcomp -mod zoops -minw 6 -maxw 20 -markov_order 2 -text -nostatus"
@@ -62,7 +62,7 @@ def tompa():
     sets = []
     for fasta in sorted((DATA / "tompa").glob("*.fasta")):
         sequences, bed = read_fasta(fasta), fasta.with_suffix(".sites.bed")
-        sets.append(replace(sequences, truth=read_bed(bed, sequences) if bed.stat().st_size else NO_SITES))
+        sets.append(replace(sequences, truth=read_sites(bed, sequences) if bed.stat().st_size else NO_SITES))
     compare(sets)
 
 

@@ -17,27 +17,27 @@ from scipy.stats import spearmanr
 from sklearn.model_selection import PredefinedSplit, cross_val_score
 from sklearn.svm import SVC
 
-from engine.snps.coding import paper_code
-from engine.snps.filters.cmim import cmim
-from engine.snps.filters.pairs import pair_scan
-from engine.snps.filters.relieff import relieff
-from engine.snps.genotypes import Genotypes
-from engine.snps.searches.baco import baco
-from engine.snps.searches.bga import bga
-from engine.snps.searches.bpso import bpso
-from engine.snps.searches.cuckoo import bcs, ibcs
-from engine.snps.searches.scorer import SubsetScorer
-from engine.snps.searches.search import SearchPlan
-from engine.snps.simulate import Population
-from engine.tasks import threads
+from motifnest.engine.runtime.tasks import threads
+from motifnest.engine.snps.data.genotypes import Genotypes
+from motifnest.engine.snps.data.simulate import Population
+from motifnest.engine.snps.filters.cmim import cmim
+from motifnest.engine.snps.filters.pairs import pair_scan
+from motifnest.engine.snps.filters.relieff import relieff
+from motifnest.engine.snps.models.genotype_features import paper_code
+from motifnest.engine.snps.searches.baco import baco
+from motifnest.engine.snps.searches.bga import bga
+from motifnest.engine.snps.searches.bpso import bpso
+from motifnest.engine.snps.searches.cuckoo import bcs, ibcs
+from motifnest.engine.snps.searches.plan import SearchPlan
+from motifnest.engine.snps.searches.scorer import SubsetScorer
 from tests.speed.measure import cpu_seconds, print_table, run_program
 
 # A process of its own, so that its peak memory is the job's.
 NESTED_RUN = """
 import sys
-from engine.snps.job import classify
-from engine.snps.settings import ClassifySettings
-from engine.snps.simulate import Population
+from motifnest.engine.snps.job import classify
+from motifnest.engine.snps.settings import ClassifySettings
+from motifnest.engine.snps.data.simulate import Population
 from tests.speed.measure import cpu_seconds
 
 classify(Population(100).sample(60), ClassifySettings(method="cmim-ibcs", generations=2))

@@ -3,8 +3,8 @@
 import gzip
 from pathlib import Path
 
-from ...codec import decode
-from ..result import Benchmark
+from motifnest.engine.benchmarks.result import Benchmark
+from motifnest.engine.runtime.stored import load
 
 
 def path_of(suite: str) -> Path:
@@ -12,4 +12,4 @@ def path_of(suite: str) -> Path:
 
 
 def shipped(suite: str) -> Benchmark:
-    return decode(gzip.decompress(path_of(suite).read_bytes()), Benchmark)
+    return load(gzip.decompress(path_of(suite).read_bytes()), Benchmark)

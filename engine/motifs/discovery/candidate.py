@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motif import Motif
-from ..sequences import Sequences, Sites
-from .likeness import is_simple_repeat
-from .result import LEVEL
+from motifnest.engine.motifs.discovery.likeness import is_simple_repeat
+from motifnest.engine.motifs.discovery.result import LEVEL
+from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.motifs.sequences import Sequences, Sites
 
 
 @dataclass(frozen=True, eq=False)

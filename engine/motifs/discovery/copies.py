@@ -5,9 +5,9 @@ Their letters are shared by descent, so they are one piece of evidence for a mot
 
 import numpy as np
 
-from ...jit import inner_kernel, lean_kernel
-from ..background import letter_frequencies
-from ..sequences import Sequences
+from motifnest.engine.motifs.background import letter_frequencies
+from motifnest.engine.motifs.sequences import Sequences
+from motifnest.engine.runtime.jit import inner_kernel, lean_kernel
 
 WORD = 9  # letters that two copies must share exactly somewhere
 LEAST_LENGTH = 80  # well above the widest motif

@@ -1,25 +1,24 @@
 """The job: from sequences to a ranked list of distinct motifs."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from ...errors import InputError
-from ...lazy import load
-from ...tasks import Progress, part, silent
-from ..jaspar import jaspar_core
-from ..match import best_matches
-from ..motif import Motif
-from ..sequences import DNA, Sequences
-from ..shuffle import stretches
-from .candidate import Candidate, Question
-from .copies import long_copies
-from .likeness import is_new
-from .redundancy import mask_tandem_repeats, on_every_copy, originals
-from .result import Discovery, DiscoveryInput, FoundMotif
-from .settings import SEARCHES, DiscoverySettings
+from motifnest.engine.motifs.discovery.candidate import Candidate, Question
+from motifnest.engine.motifs.discovery.copies import long_copies
+from motifnest.engine.motifs.discovery.likeness import is_new
+from motifnest.engine.motifs.discovery.redundancy import mask_tandem_repeats, on_every_copy, originals
+from motifnest.engine.motifs.discovery.result import Discovery, DiscoveryInput, FoundMotif
+from motifnest.engine.motifs.discovery.settings import SEARCHES, DiscoverySettings
+from motifnest.engine.motifs.known.jaspar import jaspar_core
+from motifnest.engine.motifs.known.match import best_matches
+from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.motifs.sequences import DNA, Sequences
+from motifnest.engine.motifs.shuffle import stretches
+from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.tasks import Progress, part, silent
 
 SMALL_SET = (150, 100_000)  # the most sequences, and the most letters
 MIDDLE_SET = (1_000, 250_000)
@@ -65,7 +64,7 @@ def find_motifs(
         lengths=sequences.lengths,
         controls=0 if data.control is None else len(data.control),
         settings=settings,
-        method=SEARCHES[method].summary,
+        method=SEARCHES[method],
         notes=tuple(notes),
         truth=sequences.truth,
     )
@@ -114,7 +113,7 @@ def _search(
 
     def run(method: str, start: float, end: float) -> tuple[str, list[Candidate]]:
         question = _question(sequences, control, settings, method)
-        return method, _ranked(load(SEARCHES[method].path)(question, part(progress, start, end)), question)
+        return method, _ranked(_search_of(method)(question, part(progress, start, end)), question)
 
     def within(most_sequences: int, most_letters: int) -> bool:
         return len(sequences) <= most_sequences and len(sequences.codes) <= most_letters
@@ -184,3 +183,14 @@ def _ranked(candidates: list[Candidate], question: Question) -> list[Candidate]:
     if len(ranked) > 1 and distinct[0] not in ranked:
         ranked[-1] = distinct[0]
     return ranked
+
+
+def _search_of(method: str) -> Callable[[Question, Progress], list[Candidate]]:
+    """Only the search that runs is imported, with its kernels."""
+    if method == "small":
+        from motifnest.engine.motifs.discovery.small.search import search_small
+
+        return search_small
+    from motifnest.engine.motifs.discovery.large.search import search_large
+
+    return search_large

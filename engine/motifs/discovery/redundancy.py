@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..sequences import Sequences, Sites
+from motifnest.engine.motifs.sequences import Sequences, Sites
 
 # For each period, how many letters in a row must equal the letter one period before. Chance gives under one such
 # run in a million letters.

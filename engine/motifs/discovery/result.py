@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ..match import Match
-from ..motif import Motif
-from ..p_values import p_text
-from ..sequences import Alphabet, Sequences, Sites
-from .settings import DiscoverySettings
+from motifnest.engine.motifs.discovery.settings import DiscoverySettings
+from motifnest.engine.motifs.known.match import Match
+from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.motifs.p_values import p_text
+from motifnest.engine.motifs.sequences import Alphabet, Sequences, Sites
 
 LEVEL = 0.05  # the share of runs on sequences with no motif that may call one significant
 

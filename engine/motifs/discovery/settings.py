@@ -2,24 +2,22 @@
 
 from dataclasses import dataclass
 
-from ...errors import InputError
-from ...settings import Method, Settings, setting
+from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.settings import Settings, setting
 
 WIDTHS = (3, 60)
 
 SEARCHES = {
-    "small": Method(
-        "motifs.discovery.small.search:search_small",
+    "small": (
         "Matrices were fitted to all of the sequences by expectation maximisation, against a background of Markov "
         "chains and local composition. Each p-value is the inverse of a Bayes factor that averages over all matrices "
         "and widths, and over JASPAR's motifs where known motifs were expected, so it accounts for the search. Where "
-        "a control was given, a motif also had to be commoner than in the control, by Fisher's exact test.",
+        "a control was given, a motif also had to be commoner than in the control, by Fisher's exact test."
     ),
-    "large": Method(
-        "motifs.discovery.large.search:search_large",
+    "large": (
         "Enriched words were grown into matrices that tell the sequences from the control, which is a shuffle of each "
         "sequence unless one was given. Each p-value is from Fisher's exact test on sequences held out of the search, "
-        "multiplied by the number of rounds allowed. The matrices were then refined on all of the sequences.",
+        "multiplied by the number of rounds allowed. The matrices were then refined on all of the sequences."
     ),
 }
 

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from ...bits import popcount
-from ...jit import inner_kernel
-from ...rng import random_word
-from .tally import Whole
-from .text import ABSENT, Text
+from motifnest.engine.motifs.front.tally import Whole
+from motifnest.engine.motifs.front.text import ABSENT, Text
+from motifnest.engine.runtime.jit import inner_kernel
+from motifnest.engine.runtime.rng import random_word
+from motifnest.engine.runtime.simd import popcount
 
 
 @inner_kernel

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...jit import lean_kernel
-from .problem import Problem, Search
-from .settings import FrontSettings
+from motifnest.engine.motifs.front.problem import Problem, Search
+from motifnest.engine.motifs.front.settings import FrontSettings
+from motifnest.engine.runtime.jit import lean_kernel
 
 
 def pareto_fitness(scores: np.ndarray, elites: int) -> np.ndarray:

@@ -7,11 +7,11 @@ copies' mean by the margin around its width and support, and by half the margin 
 
 import numpy as np
 
-from ..sequences import Sequences
-from ..shuffle import shuffled
-from . import grid
-from .result import Chance, Points
-from .settings import FrontSettings
+from motifnest.engine.motifs.front import grid
+from motifnest.engine.motifs.front.result import Chance, Points
+from motifnest.engine.motifs.front.settings import FrontSettings
+from motifnest.engine.motifs.sequences import Sequences
+from motifnest.engine.motifs.shuffle import shuffled
 
 DEVIATIONS = 4.25  # set on shuffled input, so that under 5% of its fronts have any point that beats chance
 _REGION, _VARIANCE_REGION = (2, 1), (10, 2)  # reaches in width and in support

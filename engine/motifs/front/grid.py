@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .result import Points
-from .settings import WIDEST
+from motifnest.engine.motifs.front.result import Points
+from motifnest.engine.motifs.front.settings import WIDEST
 
 
 def similarities(totals: np.ndarray) -> np.ndarray:

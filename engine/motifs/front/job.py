@@ -9,18 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import InputError
-from ...lazy import load
-from ...rng import new_state
-from ...tasks import Progress, run_tasks, silent
-from ..sequences import Sequences
-from . import chance, grid
-from .objectives import Archive
-from .problem import Problem, Search
-from .result import Front, History, Points
-from .sample import sample
-from .settings import METHODS, WIDEST, FrontSettings
-from .text import Text, lay_out, on_forward_strand
+from motifnest.engine.motifs.front import chance, grid
+from motifnest.engine.motifs.front.methods.choice import search_of
+from motifnest.engine.motifs.front.objectives import Archive
+from motifnest.engine.motifs.front.problem import Problem, Search
+from motifnest.engine.motifs.front.result import Front, History, Points
+from motifnest.engine.motifs.front.sample import sample
+from motifnest.engine.motifs.front.settings import WIDEST, FrontSettings
+from motifnest.engine.motifs.front.text import Text, lay_out, on_forward_strand
+from motifnest.engine.motifs.sequences import Sequences
+from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.rng import new_state
+from motifnest.engine.runtime.tasks import Progress, run_tasks, silent
 
 CHECKPOINTS = 101  # the most steps in a history, after the first population
 DEFAULTS = FrontSettings()
@@ -124,7 +124,7 @@ def _start(text: Text, settings: FrontSettings, task: _Task) -> tuple[Problem, S
     problem = Problem(text, task.population, settings.generations, new_state(task.seed, task.island, task.shuffle))
 
     def within_budget() -> Search:
-        for scores in load(METHODS[settings.method].path)(problem, settings):
+        for scores in search_of(settings.method)(problem, settings):
             yield scores
             if problem.evaluations == problem.budget:
                 return

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...bits import popcount
-from ...jit import inner_kernel, lean_kernel
-from .settings import WIDEST
-from .tally import REMOVE, agreement, break_ties, count_site, count_sites, lead
-from .text import ABSENT, Text
+from motifnest.engine.motifs.front.settings import WIDEST
+from motifnest.engine.motifs.front.tally import REMOVE, agreement, break_ties, count_site, count_sites, lead
+from motifnest.engine.motifs.front.text import ABSENT, Text
+from motifnest.engine.runtime.jit import inner_kernel, lean_kernel
+from motifnest.engine.runtime.simd import popcount
 
 
 class Archive(NamedTuple):

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .objectives import Archive, score
-from .settings import WIDEST
-from .tally import new_tally
-from .text import Text
+from motifnest.engine.motifs.front.objectives import Archive, score
+from motifnest.engine.motifs.front.settings import WIDEST
+from motifnest.engine.motifs.front.tally import new_tally
+from motifnest.engine.motifs.front.text import Text
 
 # A search yields float64[habitats, 3] a generation: width / 60, support / sequences and similarity.
 Search = Iterator[np.ndarray]

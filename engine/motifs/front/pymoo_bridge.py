@@ -11,7 +11,7 @@ from pymoo.operators.mutation.pm import PM
 from pymoo.operators.repair.rounding import RoundingRepair
 from pymoo.util.ref_dirs import get_reference_directions
 
-from .problem import Problem, Search
+from motifnest.engine.motifs.front.problem import Problem, Search
 
 
 class Minimised(pymoo.core.problem.Problem):

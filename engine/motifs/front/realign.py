@@ -8,15 +8,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...bits import popcount
-from ...jit import inner_kernel, lean_kernel
-from ...rng import below, normal, uniform
-from .best_site import best_site
-from .harvest import harvest, least_total
-from .objectives import Archive, clamp, copy_known, shortfall
-from .problem import Problem
-from .tally import ADD, REMOVE, Whole, agreement, break_ties, count_site, count_sites, lead, new_tally
-from .text import ABSENT, FRAME, Text
+from motifnest.engine.motifs.front.archive import harvest, least_total
+from motifnest.engine.motifs.front.best_site import best_site
+from motifnest.engine.motifs.front.objectives import Archive, clamp, copy_known, shortfall
+from motifnest.engine.motifs.front.problem import Problem
+from motifnest.engine.motifs.front.tally import (
+    ADD,
+    REMOVE,
+    Whole,
+    agreement,
+    break_ties,
+    count_site,
+    count_sites,
+    lead,
+    new_tally,
+)
+from motifnest.engine.motifs.front.text import ABSENT, FRAME, Text
+from motifnest.engine.runtime.jit import inner_kernel, lean_kernel
+from motifnest.engine.runtime.rng import below, normal, uniform
+from motifnest.engine.runtime.simd import popcount
 
 SUPPORT_STEP = 1.5  # the standard deviation of a change in the number of sites
 SHAKE = 0.25  # up to this share of the sites is let go, to be chosen again

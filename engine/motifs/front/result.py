@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..motif import Motif
-from ..sequences import Sequences, Sites
+from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.motifs.sequences import Sequences, Sites
 
 _ROWS = 12
 

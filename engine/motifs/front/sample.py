@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..sequences import Sequences
-from .settings import FrontSettings
+from motifnest.engine.motifs.front.settings import FrontSettings
+from motifnest.engine.motifs.sequences import Sequences
 
 
 def sample(sequences: Sequences, settings: FrontSettings) -> tuple[Sequences, tuple[str, ...]]:

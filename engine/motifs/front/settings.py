@@ -3,28 +3,24 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ...errors import InputError
-from ...settings import Method, Settings, setting
+from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.settings import Settings, setting
 
 WIDEST = 60
 FEWEST_SHUFFLES = 8
 
 
-def _method(module: str, summary: str) -> Method:
-    return Method(f"motifs.front.methods.{module}:search", summary)
-
-
 METHODS = {
-    "mhabbo": _method("mhabbo", "MHABBO's loop with operators made for motifs, and realignment"),
-    "mhabbo-paper": _method("mhabbo_paper", "MHABBO as printed by Feng, Yang and Huang (2017)"),
-    "dept": _method("dept", "Differential evolution with Pareto tournaments"),
-    "mogamod": _method("mogamod", "A genetic algorithm with NSGA-II's survival"),
-    "abbo-de-gen": _method("abbo_de_gen", "MHABBO's single-objective forerunner"),
-    "nsga3": _method("nsga3", "pymoo's NSGA-III"),
-    "moead": _method("moead", "pymoo's MOEA/D"),
-    "bbo-nsga3": _method("bbo_nsga3", "MHABBO's migration and mutation with NSGA-III's survival"),
-    "bbo-moead": _method("bbo_moead", "MHABBO's migration and mutation in MOEA/D's neighbourhoods"),
-    "random": _method("random_search", "Random widths and starts"),
+    "mhabbo": "MHABBO's loop with operators made for motifs, and realignment",
+    "mhabbo-paper": "MHABBO as printed by Feng, Yang and Huang (2017)",
+    "dept": "Differential evolution with Pareto tournaments",
+    "mogamod": "A genetic algorithm with NSGA-II's survival",
+    "abbo-de-gen": "MHABBO's single-objective forerunner",
+    "nsga3": "pymoo's NSGA-III",
+    "moead": "pymoo's MOEA/D",
+    "bbo-nsga3": "MHABBO's migration and mutation with NSGA-III's survival",
+    "bbo-moead": "MHABBO's migration and mutation in MOEA/D's neighbourhoods",
+    "random": "Random widths and starts",
 }
 
 _DEFAULT = ("mhabbo",)

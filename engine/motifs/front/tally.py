@@ -6,9 +6,9 @@ j, so one word operation counts in every column. The last row holds a set of let
 
 import numpy as np
 
-from ...bits import popcount
-from ...jit import inner_kernel
-from .text import ABSENT
+from motifnest.engine.motifs.front.text import ABSENT
+from motifnest.engine.runtime.jit import inner_kernel
+from motifnest.engine.runtime.simd import popcount
 
 ADD, REMOVE = np.uint64(0), ~np.uint64(0)
 # Numba compiles a kernel again for each literal argument, so callers pass a constant as np.int64.

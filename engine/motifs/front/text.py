@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...errors import InputError
-from ..sequences import Sequences
+from motifnest.engine.motifs.sequences import Sequences
+from motifnest.engine.runtime.errors import InputError
 
 FRAME = 64
 ABSENT = -1  # the start of a sequence that has no site

@@ -8,12 +8,12 @@ import math
 
 import numpy as np
 
-from ..sequences import Alphabet, Sequences
-from ..shuffle import shuffled
-from ..surprise import fisher_log_p, surprise
-from .matrix import ScoreMatrix
-from .result import Enrichment
-from .text import LONGEST_PIECE, Text
+from motifnest.engine.motifs.scan.matrix import ScoreMatrix
+from motifnest.engine.motifs.scan.result import Enrichment
+from motifnest.engine.motifs.scan.text import LONGEST_PIECE, Text
+from motifnest.engine.motifs.sequences import Alphabet, Sequences
+from motifnest.engine.motifs.shuffle import shuffled
+from motifnest.engine.motifs.surprise import fisher_log_p, surprise
 
 _SITE_P_VALUES = (1e-3, 3e-4, 1e-4, 1e-5, 1e-6)
 _PIECES_FOR_A_MOTIF = 1000  # the more motifs there are to correct for, the larger the control

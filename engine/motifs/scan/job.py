@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...errors import InputError
-from ...tasks import CORES, Progress, part, run_tasks, silent
-from ..discovery.redundancy import originals
-from ..motif import Motif
-from ..sequences import Sequences, Sites
-from .enrichment import enrichment, shuffled_pieces, thresholds
-from .matrix import ScoreMatrix, score_matrix
-from .result import LEVEL, Enrichment, Scan, ScanInput, ScannedMotif
-from .settings import ScanSettings
-from .text import Text
-from .windows import BATCH, Scanner
+from motifnest.engine.motifs.discovery.redundancy import originals
+from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.motifs.scan.enrichment import enrichment, shuffled_pieces, thresholds
+from motifnest.engine.motifs.scan.matrix import ScoreMatrix, score_matrix
+from motifnest.engine.motifs.scan.result import LEVEL, Enrichment, Scan, ScanInput, ScannedMotif
+from motifnest.engine.motifs.scan.settings import ScanSettings
+from motifnest.engine.motifs.scan.text import Text
+from motifnest.engine.motifs.scan.windows import BATCH, Scanner
+from motifnest.engine.motifs.sequences import Sequences, Sites
+from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.tasks import CORES, Progress, part, run_tasks, silent
 
 WIDTH_LIMIT = 200
 _PRIOR_LETTERS = 100  # spread evenly over the background, so that a short input cannot make it extreme

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motif import Motif
+from motifnest.engine.motifs.motif import Motif
 
 _GRID = 1000  # steps between a matrix's least and greatest log odds
 

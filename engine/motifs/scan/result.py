@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ..motif import Motif
-from ..p_values import p_text
-from ..sequences import Alphabet, Sequences, Sites
-from .settings import ScanSettings
+from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.motifs.p_values import p_text
+from motifnest.engine.motifs.scan.settings import ScanSettings
+from motifnest.engine.motifs.sequences import Alphabet, Sequences, Sites
 
 LEVEL = 0.05  # the false discovery rate at which sites and enriched motifs are called
 _ROWS = 20

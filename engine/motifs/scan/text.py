@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..sequences import Sequences
-from ..shuffle import stretches
+from motifnest.engine.motifs.sequences import Sequences
+from motifnest.engine.motifs.shuffle import stretches
 
 LONGEST_PIECE = 250
 _OVERRUN = 128  # letters past a motif's end that the last steps of a scan may read

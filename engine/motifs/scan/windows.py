@@ -13,12 +13,11 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from ...bits import popcount
-from ...jit import lean_kernel
-from ...lanes import LANES, add, fill, load
-from ...tasks import Progress
-from .matrix import ScoreMatrix
-from .text import Text
+from motifnest.engine.motifs.scan.matrix import ScoreMatrix
+from motifnest.engine.motifs.scan.text import Text
+from motifnest.engine.runtime.jit import lean_kernel
+from motifnest.engine.runtime.simd import LANES, add, fill, load, popcount
+from motifnest.engine.runtime.tasks import Progress
 
 BATCH = LANES // 2
 NO_SITE = 2**22  # the deficit of an unknown letter: more than any site may have

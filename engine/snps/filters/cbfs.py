@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ...tasks import Progress, silent
-from ..genotypes import Genotypes
-from .binning import as_genotypes
-from .counts import genotype_counts, varies
+from motifnest.engine.runtime.tasks import Progress, silent
+from motifnest.engine.snps.data.binning import as_genotypes
+from motifnest.engine.snps.data.counts import genotype_counts, varies
+from motifnest.engine.snps.data.genotypes import Genotypes
 
 _SNPS_A_BLOCK = 8192
 

@@ -8,12 +8,12 @@ Information is summed in whole numbers, as samples x bits x _UNIT, so that equal
 
 import numpy as np
 
-from ...bits import popcount
-from ...jit import inner_kernel, lean_kernel
-from ...tasks import Progress, silent
-from ..genotypes import Genotypes
-from .binning import as_genotypes
-from .counts import class_masks, class_sizes, genotype_counts
+from motifnest.engine.runtime.jit import inner_kernel, lean_kernel
+from motifnest.engine.runtime.simd import popcount
+from motifnest.engine.runtime.tasks import Progress, silent
+from motifnest.engine.snps.data.binning import as_genotypes
+from motifnest.engine.snps.data.counts import class_masks, class_sizes, genotype_counts
+from motifnest.engine.snps.data.genotypes import Genotypes
 
 _UNIT = 2**18
 _PLACES = 2**26  # a sort key is score * _PLACES - place, so that the earlier place wins a tie

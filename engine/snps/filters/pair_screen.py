@@ -11,10 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...bits import popcount
-from ...jit import inner_kernel, kernel, lean_kernel
-from ..aligned import aligned
-from ..genotypes import Genotypes
+from motifnest.engine.runtime.jit import inner_kernel, kernel, lean_kernel
+from motifnest.engine.runtime.simd import aligned, popcount
+from motifnest.engine.snps.data.genotypes import Genotypes
 
 TILE = 256  # SNPs that lie side by side; constant offsets within a tile let the loops vectorise
 

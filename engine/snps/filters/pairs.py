@@ -10,14 +10,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtrc, chdtri
 
-from ...bits import popcount
-from ...jit import lean_kernel
-from ...tasks import Progress, run_tasks, silent
-from ..aligned import aligned
-from ..genotypes import Genotypes
-from .binning import as_genotypes
-from .counts import best_first, class_masks, genotype_counts, varies
-from .pair_screen import TILE, lay_out, screen
+from motifnest.engine.runtime.jit import lean_kernel
+from motifnest.engine.runtime.simd import aligned, popcount
+from motifnest.engine.runtime.tasks import Progress, run_tasks, silent
+from motifnest.engine.snps.data.binning import as_genotypes
+from motifnest.engine.snps.data.counts import best_first, class_masks, genotype_counts, varies
+from motifnest.engine.snps.data.genotypes import Genotypes
+from motifnest.engine.snps.filters.pair_screen import TILE, lay_out, screen
 
 _SHORTLIST, _SHORTLIST_SHARE = 20_000, 0.001  # the larger is about how many pairs pass the screen by chance
 _MAX_ROUNDS = 500

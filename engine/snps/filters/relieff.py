@@ -5,12 +5,12 @@ Two calls either differ or do not. A comparison with a missing call is left out,
 
 import numpy as np
 
-from ...bits import popcount
-from ...jit import lean_kernel
-from ...tasks import Progress, part, silent
-from ..genotypes import Genotypes
-from .binning import as_genotypes
-from .counts import best_first
+from motifnest.engine.runtime.jit import lean_kernel
+from motifnest.engine.runtime.simd import popcount
+from motifnest.engine.runtime.tasks import Progress, part, silent
+from motifnest.engine.snps.data.binning import as_genotypes
+from motifnest.engine.snps.data.counts import best_first
+from motifnest.engine.snps.data.genotypes import Genotypes
 
 MAX_TARGETS = 2000  # Kononenko's m: above this many samples, an even spread of them look for neighbours
 _DISTANCES_AT_ONCE = 2**22

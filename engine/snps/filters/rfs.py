@@ -7,11 +7,11 @@ constantly, so this is taken as a probability over the ways to break the ties.
 import numpy as np
 from scipy.special import comb
 
-from ...jit import lean_kernel
-from ...tasks import Progress, silent
-from ..genotypes import Genotypes
-from .binning import as_genotypes
-from .counts import genotype_counts, varies
+from motifnest.engine.runtime.jit import lean_kernel
+from motifnest.engine.runtime.tasks import Progress, silent
+from motifnest.engine.snps.data.binning import as_genotypes
+from motifnest.engine.snps.data.counts import genotype_counts, varies
+from motifnest.engine.snps.data.genotypes import Genotypes
 
 NEIGHBOURS = 7
 TOLERATED = 3

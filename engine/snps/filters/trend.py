@@ -6,8 +6,8 @@ Without an association it is chi-square, with one degree of freedom fewer than t
 
 import numpy as np
 
-from ..genotypes import Genotypes
-from .counts import genotype_counts
+from motifnest.engine.snps.data.counts import genotype_counts
+from motifnest.engine.snps.data.genotypes import Genotypes
 
 _COUNTS_A_BLOCK = 8192
 _VALUES_A_BLOCK = 2**17

@@ -9,20 +9,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...errors import InputError
-from ...tasks import Progress, part
-from ..call_rates import unevenly_called
-from ..filters.cmim import cmim
-from ..filters.counts import class_sizes
-from ..measures import placements
-from ..panel import Fitted, Panel, coding_kind, features_of, fit_panel, leading
-from ..searches.cuckoo import ibcs
-from ..searches.scorer import SubsetScorer
-from ..searches.search import SearchPlan
-from ..settings import CLASSIFIERS, ClassifySettings
-from ..training import Training
-from .interactions import Interactions, find_interactions
-from .shrunk import Shrunk, shrink
+from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.tasks import Progress, part
+from motifnest.engine.snps.data.call_rates import unevenly_called
+from motifnest.engine.snps.data.counts import class_sizes
+from motifnest.engine.snps.filters.cmim import cmim
+from motifnest.engine.snps.methods.interactions import Interactions, find_interactions
+from motifnest.engine.snps.methods.panel import Fitted, Panel, coding_kind, features_of, fit_panel, leading
+from motifnest.engine.snps.methods.shrunk import Shrunk, shrink
+from motifnest.engine.snps.methods.training import Training
+from motifnest.engine.snps.metrics import placements
+from motifnest.engine.snps.searches.cuckoo import ibcs
+from motifnest.engine.snps.searches.plan import SearchPlan
+from motifnest.engine.snps.searches.scorer import SubsetScorer
+from motifnest.engine.snps.settings import CLASSIFIERS, ClassifySettings
 
 SHRINKAGE = "shrinkage"
 _BARS = (0.0, 1.0, 2.0, 3.0)  # the lead that a challenger needs after each inner fold, in standard errors

@@ -1,11 +1,11 @@
 """CMIM keeps a pool, and SVM-RFE (Guyon et al. 2002) ranks it."""
 
-from ...tasks import Progress, part
-from ..panel import Fitted, as_published, coding_kind, features_of
-from ..searches.rfe import rfe_ranking
-from ..settings import ClassifySettings
-from ..training import Training
-from .search import cmim_pool
+from motifnest.engine.runtime.tasks import Progress, part
+from motifnest.engine.snps.methods.panel import Fitted, as_published, coding_kind, features_of
+from motifnest.engine.snps.methods.search import cmim_pool
+from motifnest.engine.snps.methods.training import Training
+from motifnest.engine.snps.searches.rfe import rfe_ranking
+from motifnest.engine.snps.settings import ClassifySettings
 
 
 def fit(training: Training, settings: ClassifySettings, progress: Progress) -> Fitted:

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtrc
 
-from ...tasks import Progress
-from ..columns import CELLS, fit_coding
-from ..filters.cmim import mutual_information
-from ..filters.counts import best_first
-from ..filters.pairs import pair_scan
-from ..shrinkage import class_contrasts
-from ..training import Training
+from motifnest.engine.runtime.tasks import Progress
+from motifnest.engine.snps.data.counts import best_first
+from motifnest.engine.snps.filters.cmim import mutual_information
+from motifnest.engine.snps.filters.pairs import pair_scan
+from motifnest.engine.snps.methods.training import Training
+from motifnest.engine.snps.models.encoding import CELLS, fit_coding
+from motifnest.engine.snps.models.shrinkage import class_contrasts
 
 SIGNIFICANCE = 0.02  # after Bonferroni's correction
 SCREENED = 4000  # SNPs

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...tasks import Progress
-from ..classifiers import against_the_rest, class_weights, from_log_odds
-from ..columns import fit_coding
-from ..filters.counts import best_first
-from ..lasso import lasso_path
-from ..measures import placements
-from ..panel import Fitted, Panel
-from ..settings import ClassifySettings
-from ..training import Training, values_of
+from motifnest.engine.runtime.tasks import Progress
+from motifnest.engine.snps.data.counts import best_first
+from motifnest.engine.snps.methods.panel import Fitted, Panel
+from motifnest.engine.snps.methods.training import Training, values_of
+from motifnest.engine.snps.metrics import placements
+from motifnest.engine.snps.models.classifiers import against_the_rest, class_weights, from_log_odds
+from motifnest.engine.snps.models.encoding import fit_coding
+from motifnest.engine.snps.models.lasso import lasso_path
+from motifnest.engine.snps.settings import ClassifySettings
 
 POOL = 2000  # SNPs that pass the trend test's screen
 _FOLDS = 5

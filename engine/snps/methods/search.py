@@ -1,15 +1,17 @@
 """Phogat and Kumar's pipeline: CMIM keeps a pool, a search picks a subset of it, and an SVM classifies."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from ...lazy import load
-from ...tasks import Progress, part
-from ..filters.cmim import cmim
-from ..panel import Fitted, as_published, coding_kind, features_of, leading
-from ..searches.scorer import SubsetScorer
-from ..searches.search import SearchPlan
-from ..settings import METHODS, ClassifySettings, pool_size
-from ..training import Training
+from motifnest.engine.runtime.tasks import Progress, part
+from motifnest.engine.snps.filters.cmim import cmim
+from motifnest.engine.snps.methods.panel import Fitted, as_published, coding_kind, features_of, leading
+from motifnest.engine.snps.methods.training import Training
+from motifnest.engine.snps.searches.plan import SearchPlan
+from motifnest.engine.snps.searches.scorer import SubsetScorer
+from motifnest.engine.snps.searches.search import Search
+from motifnest.engine.snps.settings import ClassifySettings, pool_size
 
 
 def cmim_pool(training: Training, settings: ClassifySettings, progress: Progress) -> np.ndarray:
@@ -23,7 +25,12 @@ def cmim_pool(training: Training, settings: ClassifySettings, progress: Progress
     )[0]
 
 
-def fit(training: Training, settings: ClassifySettings, progress: Progress) -> Fitted:
+def fit(
+    search: Callable[[SubsetScorer, SearchPlan, Progress], Search],
+    training: Training,
+    settings: ClassifySettings,
+    progress: Progress,
+) -> Fitted:
     pool = cmim_pool(training, settings, part(progress, 0, 0.1))
     rows = training.rows
     scorer = SubsetScorer(
@@ -39,5 +46,5 @@ def fit(training: Training, settings: ClassifySettings, progress: Progress) -> F
         accuracy_weight=settings.accuracy_weight if settings.objective == "weighted" else 1.0,
         seed=training.seed,
     )
-    found = load(METHODS[settings.method].step)(scorer, plan, part(progress, 0.1, 1))
+    found = search(scorer, plan, part(progress, 0.1, 1))
     return as_published(training, leading(pool[found.chosen], pool), len(found.chosen), settings, found.fitness)

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..classifier_models import Classifier, Polynomial
-from ..columns import Coding, fit_coding
-from ..filters.counts import best_first
-from ..panel import Panel, leading
-from ..shrinkage import class_contrasts, effect_prior, posterior_effects
-from ..training import Training
-from .interactions import Interactions
+from motifnest.engine.snps.data.counts import best_first
+from motifnest.engine.snps.methods.interactions import Interactions
+from motifnest.engine.snps.methods.panel import Panel, leading
+from motifnest.engine.snps.methods.training import Training
+from motifnest.engine.snps.models.encoding import Coding, fit_coding
+from motifnest.engine.snps.models.fitted import Classifier, Polynomial
+from motifnest.engine.snps.models.shrinkage import class_contrasts, effect_prior, posterior_effects
 
 _SMALLEST_POOL = 200
 _LARGEST_POOL = 2000

@@ -7,8 +7,9 @@ holds both, and is the chance that an ant takes it.
 
 import numpy as np
 
-from ...tasks import Progress, silent
-from .search import Scorer, Search, SearchPlan, Trials, saturation
+from motifnest.engine.runtime.tasks import Progress, silent
+from motifnest.engine.snps.searches.plan import SearchPlan
+from motifnest.engine.snps.searches.search import Scorer, Search, Trials, saturation
 
 EVAPORATION = 0.1
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ...tasks import Progress, silent
-from .search import Scorer, Search, SearchPlan, Trials
+from motifnest.engine.runtime.tasks import Progress, silent
+from motifnest.engine.snps.searches.plan import SearchPlan
+from motifnest.engine.snps.searches.search import Scorer, Search, Trials
 
 CROSSOVER = 0.9  # the share of children that have two parents
 

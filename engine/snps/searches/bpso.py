@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ...tasks import Progress, silent
-from .search import Scorer, Search, SearchPlan, Trials, draw_bits, saturation
+from motifnest.engine.runtime.tasks import Progress, silent
+from motifnest.engine.snps.searches.plan import SearchPlan
+from motifnest.engine.snps.searches.search import Scorer, Search, Trials, draw_bits, saturation
 
 ATTRACTION = 2.0  # of a particle's own best, and of the swarm's
 

@@ -8,8 +8,9 @@ import math
 
 import numpy as np
 
-from ...tasks import Progress, silent
-from .search import Scorer, Search, SearchPlan, Trials, draw_bits, saturation
+from motifnest.engine.runtime.tasks import Progress, silent
+from motifnest.engine.snps.searches.plan import SearchPlan
+from motifnest.engine.snps.searches.search import Scorer, Search, Trials, draw_bits, saturation
 
 ABANDONED = 0.25  # the share of nests whose hosts find the egg
 FIRST_STEP, LAST_STEP = 1.0, 0.1

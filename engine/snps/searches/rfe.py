@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...tasks import Progress, silent
-from ..svm import fit_svm
+from motifnest.engine.runtime.tasks import Progress, silent
+from motifnest.engine.snps.models.svm import fit_svm
 
 DROPPED = 0.05  # the share of the remaining SNPs that leave after each fit, so one at a time below 40
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...tasks import Progress, run_tasks, silent
-from ..svm import Machines, side_costs
-from ..svm_model import class_scores
+from motifnest.engine.runtime.tasks import Progress, run_tasks, silent
+from motifnest.engine.snps.models.svm import Machines, side_costs
+from motifnest.engine.snps.models.svm_model import class_scores
 
 MAX_LEARNERS = 1500
 _WORK_A_BATCH = 10**8  # machines x learners x samples, between progress reports

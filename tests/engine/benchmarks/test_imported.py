@@ -3,10 +3,10 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
-from engine.benchmarks.imported import read_result
-from engine.errors import InputError
-from engine.formats.source import Upload
-from engine.motifs.sequences import Sequences
+from motifnest.engine.benchmarks.imported import read_result
+from motifnest.engine.formats.source import Upload
+from motifnest.engine.motifs.sequences import Sequences
+from motifnest.engine.runtime.errors import InputError
 
 SET = Sequences.from_texts(["CCCCTGACACCCC", "GGTGTCAGGGGGG", "CCCCCCCCCCCCC"], names=["a", "b" * 30, "c"])
 SETS = {"one": SET, "two": SET}

@@ -3,13 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from engine.benchmarks import published
-from engine.benchmarks.fronts import covered, pool, published_points
-from engine.benchmarks.readings import ONE_SITE, READINGS, Solutions, readings, surprise
-from engine.benchmarks.suites import planted_set
-from engine.motifs.front.result import Points
-from engine.motifs.sequences import Sites
-from engine.motifs.simulate import random_sequences
+from motifnest.engine.benchmarks import published
+from motifnest.engine.benchmarks.fronts import covered, pool, published_points
+from motifnest.engine.benchmarks.readings import ONE_SITE, READINGS, Solutions, readings, surprise
+from motifnest.engine.benchmarks.suites import planted_set
+from motifnest.engine.motifs.front.result import Points
+from motifnest.engine.motifs.sequences import Sites
+from motifnest.engine.motifs.simulate import random_sequences
 
 
 def solutions_of(widths, starts, similarity=0.9, sequence=None):

@@ -4,12 +4,12 @@ import gzip
 
 import pytest
 
-from datastore.shipped import RUNS, VERBATIM
-from datastore.tompa import tompa_sets
-from engine.benchmarks.grid import entries
-from engine.benchmarks.published import TOMPA_SETS
-from engine.benchmarks.shipped import path_of, shipped
-from engine.benchmarks.suites import BUILT_IN
+from motifnest.datastore.downloads.tompa import tompa_sets
+from motifnest.datastore.shipped import RUNS, VERBATIM
+from motifnest.engine.benchmarks.grid import entries
+from motifnest.engine.benchmarks.published import TOMPA_SETS
+from motifnest.engine.benchmarks.shipped import path_of, shipped
+from motifnest.engine.benchmarks.suites import BUILT_IN
 
 
 @pytest.mark.parametrize("suite", BUILT_IN)

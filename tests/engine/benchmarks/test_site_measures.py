@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from engine.benchmarks.site_measures import Agreement, agreement, pooled, random_sites
-from engine.motifs.sequences import Sites
-from engine.motifs.simulate import random_sequences
+from motifnest.engine.benchmarks.site_measures import Agreement, agreement, pooled, random_sites
+from motifnest.engine.motifs.sequences import Sites
+from motifnest.engine.motifs.simulate import random_sequences
 
 SEQUENCES = random_sequences(2, 50, 1)
 KNOWN = Sites.of([0, 1], [10, 40], 10)

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from engine.benchmarks.statistics import blocks, half_interval, holm, mean_ranks, paired_tests, signed_rank_p
+from motifnest.engine.benchmarks.statistics import blocks, half_interval, holm, mean_ranks, paired_tests, signed_rank_p
 
 
 @pytest.mark.parametrize("seed", range(8))

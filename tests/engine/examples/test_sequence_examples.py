@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from engine.examples.sequences import EXAMPLES
-from engine.formats.fasta import read_fasta
-from engine.motifs.motif import Motif
+from motifnest.engine.examples.sequences import EXAMPLES
+from motifnest.engine.formats.sequences import read_fasta
+from motifnest.engine.motifs.motif import Motif
 
 
 @pytest.mark.parametrize(

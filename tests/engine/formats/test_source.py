@@ -3,8 +3,8 @@ import tracemalloc
 
 import pytest
 
-from engine.errors import InputError
-from engine.formats.source import MEGABYTE, Upload, read_text
+from motifnest.engine.formats.source import MEGABYTE, Upload, read_text
+from motifnest.engine.runtime.errors import InputError
 
 TEXT = ">Müller é\nACGT\n"
 

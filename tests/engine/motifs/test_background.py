@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from engine.motifs.background import letter_frequencies, log_background
-from engine.motifs.sequences import DNA, PROTEIN, Sequences
-from engine.motifs.simulate import random_sequences
+from motifnest.engine.motifs.background import letter_frequencies, log_background
+from motifnest.engine.motifs.sequences import DNA, PROTEIN, Sequences
+from motifnest.engine.motifs.simulate import random_sequences
 
 
 def chain(length, seed):

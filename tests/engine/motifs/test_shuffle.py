@@ -4,9 +4,9 @@ from itertools import pairwise, permutations
 import numpy as np
 import pytest
 
-from engine.motifs.sequences import DNA, PROTEIN, Sequences
-from engine.motifs.shuffle import shuffled, stretches
-from engine.motifs.simulate import random_sequences
+from motifnest.engine.motifs.sequences import DNA, PROTEIN, Sequences
+from motifnest.engine.motifs.shuffle import shuffled, stretches
+from motifnest.engine.motifs.simulate import random_sequences
 
 
 def texts(sequences):

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from engine.errors import InputError
-from engine.motifs.motif import Motif
-from engine.motifs.sequences import PROTEIN
-from engine.motifs.simulate import noisy_motif, planted, random_sequences
+from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.motifs.sequences import PROTEIN
+from motifnest.engine.motifs.simulate import noisy_motif, planted, random_sequences
+from motifnest.engine.runtime.errors import InputError
 
 
 def test_the_truth_holds_words_drawn_from_the_motif():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from engine.motifs.surprise import fisher_log_p, surprise
+from motifnest.engine.motifs.surprise import fisher_log_p, surprise
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -6,15 +6,15 @@ import pandas as pd
 import pytest
 from plotly.offline import get_plotlyjs
 
-from engine.formats.source import Upload
-from engine.report import classification, predictions
-from engine.report.panel import manhattan
-from engine.report.study import overview
-from engine.snps.genotypes import Genotypes
-from engine.snps.job import classify
-from engine.snps.model import read_model
-from engine.snps.settings import ClassifySettings
-from engine.snps.study import Markers, Study
+from motifnest.engine.formats.models import read_model
+from motifnest.engine.formats.source import Upload
+from motifnest.engine.report import classification, predictions
+from motifnest.engine.report.panel import manhattan
+from motifnest.engine.report.study import overview
+from motifnest.engine.snps.data.genotypes import Genotypes
+from motifnest.engine.snps.data.study import Markers, Study
+from motifnest.engine.snps.job import classify
+from motifnest.engine.snps.settings import ClassifySettings
 from tests import panels
 
 

@@ -1,7 +1,7 @@
 import pandas as pd
 
-from engine.report.document import Heading, html_report
-from engine.report.export import as_csv
+from motifnest.engine.report.document import Heading, html_report
+from motifnest.engine.report.export import as_csv
 
 
 def test_csv_keeps_formulas_as_text_and_numbers_as_numbers():

@@ -5,11 +5,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.motifs.front.job import find_front
-from engine.motifs.front.settings import FrontSettings
-from engine.motifs.sequences import Sequences
-from engine.motifs.simulate import noisy_motif, planted, random_sequences
-from engine.report import front as report
+from motifnest.engine.motifs.front.job import find_front
+from motifnest.engine.motifs.front.settings import FrontSettings
+from motifnest.engine.motifs.sequences import Sequences
+from motifnest.engine.motifs.simulate import noisy_motif, planted, random_sequences
+from motifnest.engine.report import front as report
 
 
 @pytest.fixture(scope="module")

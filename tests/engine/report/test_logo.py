@@ -7,10 +7,10 @@ import weblogo
 from matplotlib.colors import to_rgb
 from matplotlib.image import imread
 
-from engine.motifs.motif import Motif
-from engine.motifs.sequences import DNA, PROTEIN, RNA
-from engine.motifs.simulate import noisy_motif
-from engine.report.logo import aligned_logos, letter_colours, letter_heights, logo_png, logo_svg
+from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.motifs.sequences import DNA, PROTEIN, RNA
+from motifnest.engine.motifs.simulate import noisy_motif
+from motifnest.engine.report.logo import aligned_logos, letter_colours, letter_heights, logo_png, logo_svg
 
 
 @pytest.mark.parametrize("sites", [1, 10, 5000])

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.formats.bed import read_bed
-from engine.formats.motif_files import read_motifs
-from engine.formats.source import Upload
-from engine.motifs.sequences import PROTEIN, Sites
-from engine.motifs.simulate import noisy_motif
-from engine.report import discovery, scan
-from engine.report.motifs import motif_exports
-from engine.report.sites import Placed, alignment_html, position_figure, recovery, site_map
+from motifnest.engine.formats.motifs.readers import read_motifs
+from motifnest.engine.formats.sites import read_sites
+from motifnest.engine.formats.source import Upload
+from motifnest.engine.motifs.sequences import PROTEIN, Sites
+from motifnest.engine.motifs.simulate import noisy_motif
+from motifnest.engine.report import discovery, scan
+from motifnest.engine.report.motifs import motif_exports
+from motifnest.engine.report.sites import Placed, alignment_html, position_figure, recovery, site_map
 from tests.motif_results import SEQUENCES, discovered, scanned
 
 
@@ -35,7 +35,7 @@ def exported(request):
 def test_bed_is_0_based_and_csv_1_based(exported):
     result, _, built = exported
     expected = [site for each in result.motifs for site in each.sites.as_json(result.names)]
-    assert read_bed(Upload("sites.bed", built["sites.bed"]), SEQUENCES).as_json(result.names) == expected
+    assert read_sites(Upload("sites.bed", built["sites.bed"]), SEQUENCES).as_json(result.names) == expected
     table = pd.read_csv(io.BytesIO(built["sites.csv"]))
     assert table["start"].tolist() == [site["start"] + 1 for site in expected]
     assert table["site"][0] == result.alphabet.decode(result.motifs[0].words[0])

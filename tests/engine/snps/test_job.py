@@ -6,20 +6,25 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from engine.codec import decode, encode
-from engine.errors import Cancelled, InputError
-from engine.examples.studies import EXAMPLES
-from engine.formats.studies import read_study
-from engine.snps.genotypes import MISSING, Genotypes
-from engine.snps.job import classify
-from engine.snps.result import Classification
-from engine.snps.scores import nested_score, new_sample_auc, select_first_score, shuffled_labels
-from engine.snps.settings import CLASSIFIERS, METHODS, ClassifySettings
-from engine.snps.simulate import Population
-from engine.snps.study import Covariate, Markers
-from engine.snps.training import data_of
-from engine.snps.validation import design
-from engine.tasks import silent, threads
+from motifnest.engine.examples.studies import EXAMPLES
+from motifnest.engine.formats.genotypes.studies import read_study
+from motifnest.engine.runtime.codec import decode, encode
+from motifnest.engine.runtime.errors import Cancelled, InputError
+from motifnest.engine.runtime.tasks import silent, threads
+from motifnest.engine.snps.data.genotypes import MISSING, Genotypes
+from motifnest.engine.snps.data.simulate import Population
+from motifnest.engine.snps.data.study import Covariate, Markers
+from motifnest.engine.snps.job import classify
+from motifnest.engine.snps.methods.training import data_of
+from motifnest.engine.snps.result import Classification
+from motifnest.engine.snps.settings import CLASSIFIERS, METHODS, ClassifySettings
+from motifnest.engine.snps.validation.nested_cv import design
+from motifnest.engine.snps.validation.permutations import (
+    nested_score,
+    new_sample_auc,
+    select_first_score,
+    shuffled_labels,
+)
 
 POPULATION = Population(60, causal=3, effect=2, missing=0.02)
 STUDY = POPULATION.sample(150)
@@ -181,7 +186,7 @@ def test_progress_can_cancel():
 
 def test_settings_and_results_load_without_the_heavy_libraries(pytestconfig):
     code = (
-        "import sys, engine.snps.settings, engine.snps.predictions, engine.examples.studies;"
+        "import sys, motifnest.engine.snps.predict.result, motifnest.engine.examples.studies;"
         "assert not {'numba', 'pandas', 'scipy', 'sklearn'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], cwd=pytestconfig.rootpath).returncode == 0

@@ -7,7 +7,20 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
 
-from engine.snps.selectors import BACO, BCS, BGA, BPSO, CBFS, CMIM, IBCS, RFS, SVMRFE, PairScan, ReliefF, TrendTest
+from motifnest.engine.snps.selectors import (
+    BACO,
+    BCS,
+    BGA,
+    BPSO,
+    CBFS,
+    CMIM,
+    IBCS,
+    RFS,
+    SVMRFE,
+    PairScan,
+    ReliefF,
+    TrendTest,
+)
 
 FILTERS = [TrendTest(2), CMIM(2), ReliefF(2), CBFS(2), RFS(2), SVMRFE(2)]
 SEARCHES = [search(population=6, generations=3, cv=2, random_state=0) for search in (IBCS, BCS, BPSO, BACO, BGA)]

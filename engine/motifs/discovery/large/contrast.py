@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ....jit import lean_kernel
-from ....tasks import Progress, run_tasks, silent
-from ...sequences import Alphabet, Sequences
-from ...shuffle import shuffled, stretches
+from motifnest.engine.motifs.sequences import Alphabet, Sequences
+from motifnest.engine.motifs.shuffle import shuffled, stretches
+from motifnest.engine.runtime.jit import lean_kernel
+from motifnest.engine.runtime.tasks import Progress, run_tasks, silent
 
 LONGEST_PIECE = 250
 SPACER = 4  # unknown letters after each piece: a scan takes four windows at a time

@@ -6,13 +6,13 @@ from operator import attrgetter
 
 import numpy as np
 
-from ....tasks import Progress, part, run_tasks
-from ...surprise import surprise
-from ..candidate import Question
-from ..likeness import as_palindrome
-from .contrast import Contrast
-from .scoring import BATCH, LEVEL_SCORES, BestSites
-from .seeds import Seed
+from motifnest.engine.motifs.discovery.candidate import Question
+from motifnest.engine.motifs.discovery.large.contrast import Contrast
+from motifnest.engine.motifs.discovery.large.scoring import BATCH, LEVEL_SCORES, BestSites
+from motifnest.engine.motifs.discovery.large.seeds import Seed
+from motifnest.engine.motifs.discovery.likeness import as_palindrome
+from motifnest.engine.motifs.surprise import surprise
+from motifnest.engine.runtime.tasks import Progress, part, run_tasks
 
 SEEDS = 2 * BATCH
 SEED_SHARE = 0.7  # of a column that goes to the seed's letter; the rest follows the background

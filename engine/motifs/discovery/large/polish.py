@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ....tasks import Progress
-from .contrast import Contrast
-from .growth import Draft
-from .scoring import LEVEL_SCORES, BestSites
+from motifnest.engine.motifs.discovery.large.contrast import Contrast
+from motifnest.engine.motifs.discovery.large.growth import Draft
+from motifnest.engine.motifs.discovery.large.scoring import LEVEL_SCORES, BestSites
+from motifnest.engine.runtime.tasks import Progress
 
 STEPS = 8
 STEP_SIZE = 1.5

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....jit import lean_kernel
-from ....lanes import LANES, add, fill, lane, load, store, where_above
-from ....tasks import run_tasks
-from ...sequences import Sites
-from .contrast import Contrast, Text, block_width, chunks
+from motifnest.engine.motifs.discovery.large.contrast import Contrast, Text, block_width, chunks
+from motifnest.engine.motifs.sequences import Sites
+from motifnest.engine.runtime.jit import lean_kernel
+from motifnest.engine.runtime.simd import LANES, add, fill, lane, load, store, where_above
+from motifnest.engine.runtime.tasks import run_tasks
 
 BATCH = LANES // 2  # lane m reads matrix m forward, and lane BATCH + m its reverse complement
 UNIT = 64  # integer scores in a nat

@@ -5,16 +5,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from ....tasks import Progress, part
-from ...sequences import Sequences, Sites
-from ...surprise import fisher_log_p
-from ..candidate import Candidate, Question
-from ..likeness import is_new
-from .contrast import CHUNK, Contrast, Text, against_control, against_shuffles, lay_out
-from .growth import SEEDS, Draft, Grower
-from .polish import polished
-from .scoring import BestSites, level_of, sites_above
-from .seeds import best_seeds
+from motifnest.engine.motifs.discovery.candidate import Candidate, Question
+from motifnest.engine.motifs.discovery.large.contrast import (
+    CHUNK,
+    Contrast,
+    Text,
+    against_control,
+    against_shuffles,
+    lay_out,
+)
+from motifnest.engine.motifs.discovery.large.growth import SEEDS, Draft, Grower
+from motifnest.engine.motifs.discovery.large.polish import polished
+from motifnest.engine.motifs.discovery.large.scoring import BestSites, level_of, sites_above
+from motifnest.engine.motifs.discovery.large.seeds import best_seeds
+from motifnest.engine.motifs.discovery.likeness import is_new
+from motifnest.engine.motifs.sequences import Sequences, Sites
+from motifnest.engine.motifs.surprise import fisher_log_p
+from motifnest.engine.runtime.tasks import Progress, part
 
 SPARE_ROUNDS = 4  # for rounds that end in a repeat, or in a copy of an earlier motif
 HELD_OUT_PIECES = 1000

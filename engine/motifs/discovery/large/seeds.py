@@ -5,11 +5,11 @@ from functools import cache
 
 import numpy as np
 
-from ....jit import lean_kernel
-from ....tasks import Progress, run_tasks
-from ...sequences import Alphabet
-from ...surprise import surprise
-from .contrast import Contrast, block_width
+from motifnest.engine.motifs.discovery.large.contrast import Contrast, block_width
+from motifnest.engine.motifs.sequences import Alphabet
+from motifnest.engine.motifs.surprise import surprise
+from motifnest.engine.runtime.jit import lean_kernel
+from motifnest.engine.runtime.tasks import Progress, run_tasks
 
 KEPT = 12  # words of each shape whose surprise is worked out
 NO_WORD = -(2**24)

@@ -7,13 +7,13 @@ finds a part of that sum. So 1 over that part is a p-value, however many seeds, 
 
 import numpy as np
 
-from ....jit import lean_kernel
-from ....rng import uniform
-from .expectation import expect
-from .models import Models
-from .prior import ZONES, Prior
-from .sites import as_sites
-from .text import Text
+from motifnest.engine.motifs.discovery.small.expectation import expect
+from motifnest.engine.motifs.discovery.small.models import Models
+from motifnest.engine.motifs.discovery.small.prior import ZONES, Prior
+from motifnest.engine.motifs.discovery.small.sites import as_sites
+from motifnest.engine.motifs.discovery.small.text import Text
+from motifnest.engine.runtime.jit import lean_kernel
+from motifnest.engine.runtime.rng import uniform
 
 DRAWS = 200
 LEAST_SITES = 2

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....jit import inner_kernel, lean_kernel
-from .models import Models
-from .prior import ZONES, Prior
-from .text import Text, window_scores
+from motifnest.engine.motifs.discovery.small.models import Models
+from motifnest.engine.motifs.discovery.small.prior import ZONES, Prior
+from motifnest.engine.motifs.discovery.small.text import Text, window_scores
+from motifnest.engine.runtime.jit import inner_kernel, lean_kernel
 
 MARGIN = 10  # columns counted on each side of a motif, into which it may grow
 LEAST_ODDS = 0.01  # places with lower odds are left out, which can only lower the likelihood

@@ -11,12 +11,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from ....jit import lean_kernel
-from ....lanes import LANES, add, fill, load, store, where_above
-from ...motif import Motif
-from .models import Models
-from .prior import KNOWN, Prior
-from .text import Text
+from motifnest.engine.motifs.discovery.small.models import Models
+from motifnest.engine.motifs.discovery.small.prior import KNOWN, Prior
+from motifnest.engine.motifs.discovery.small.text import Text
+from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.runtime.jit import lean_kernel
+from motifnest.engine.runtime.simd import LANES, add, fill, load, store, where_above
 
 SHORTLIST = 60
 NOISE = 0.06  # the share of a column that is spread evenly, since real sites stray from a database's matrix

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ....jit import lean_kernel
-from .expectation import MARGIN, Expected
-from .models import NEW, Models
-from .prior import SPACER, Prior, occupancy_logs
+from motifnest.engine.motifs.discovery.small.expectation import MARGIN, Expected
+from motifnest.engine.motifs.discovery.small.models import NEW, Models
+from motifnest.engine.motifs.discovery.small.prior import SPACER, Prior, occupancy_logs
+from motifnest.engine.runtime.jit import lean_kernel
 
 LEAST_HALF = 2  # columns on each side of a spacer
 

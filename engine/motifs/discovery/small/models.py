@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from .prior import Prior, occupancy_logs
+from motifnest.engine.motifs.discovery.small.prior import Prior, occupancy_logs
 
 NEW = -1  # the guide of a motif that no known motif led to
 

@@ -8,9 +8,9 @@ from itertools import permutations
 
 import numpy as np
 
-from ...background import letter_frequencies
-from ...sequences import PROTEIN
-from ..candidate import Question
+from motifnest.engine.motifs.background import letter_frequencies
+from motifnest.engine.motifs.discovery.candidate import Question
+from motifnest.engine.motifs.sequences import PROTEIN
 
 # Kinds of nucleotide column, with about their shares among JASPAR CORE's columns, softened for noisier sites.
 NUCLEOTIDE_COLUMNS = {

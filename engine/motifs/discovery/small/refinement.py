@@ -6,17 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...motif import Motif
-from ..likeness import is_copy
-from ..result import LEVEL
-from .evidence import log_bayes_factor
-from .expectation import Expected, expect
-from .known import known_seeds
-from .maximisation import best_mirrors, maximise, maximise_known
-from .models import NEW, Models
-from .prior import Prior
-from .seeds import new_seeds
-from .text import Text
+from motifnest.engine.motifs.discovery.likeness import is_copy
+from motifnest.engine.motifs.discovery.result import LEVEL
+from motifnest.engine.motifs.discovery.small.evidence import log_bayes_factor
+from motifnest.engine.motifs.discovery.small.expectation import Expected, expect
+from motifnest.engine.motifs.discovery.small.known import known_seeds
+from motifnest.engine.motifs.discovery.small.maximisation import best_mirrors, maximise, maximise_known
+from motifnest.engine.motifs.discovery.small.models import NEW, Models
+from motifnest.engine.motifs.discovery.small.prior import Prior
+from motifnest.engine.motifs.discovery.small.seeds import new_seeds
+from motifnest.engine.motifs.discovery.small.text import Text
+from motifnest.engine.motifs.motif import Motif
 
 HEATS = ((3, 24), (4, 12), (9, 12))  # steps of refinement, and how many motifs go on after them
 KNOWN_HEAT = (3, 40)

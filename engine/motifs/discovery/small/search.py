@@ -6,20 +6,20 @@ from functools import partial
 
 import numpy as np
 
-from ....errors import InputError
-from ....rng import new_state
-from ....tasks import Progress, silent
-from ...background import log_background
-from ...motif import Motif
-from ...sequences import Sequences
-from ..candidate import Candidate, Question
-from ..copies import long_copies
-from ..likeness import is_new
-from .models import NEW
-from .prior import motif_prior
-from .refinement import SIGNIFICANT, Refinement
-from .sites import control_log_p, likely_sites
-from .text import Text
+from motifnest.engine.motifs.background import log_background
+from motifnest.engine.motifs.discovery.candidate import Candidate, Question
+from motifnest.engine.motifs.discovery.copies import long_copies
+from motifnest.engine.motifs.discovery.likeness import is_new
+from motifnest.engine.motifs.discovery.small.models import NEW
+from motifnest.engine.motifs.discovery.small.prior import motif_prior
+from motifnest.engine.motifs.discovery.small.refinement import SIGNIFICANT, Refinement
+from motifnest.engine.motifs.discovery.small.sites import control_log_p, likely_sites
+from motifnest.engine.motifs.discovery.small.text import Text
+from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.motifs.sequences import Sequences
+from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.rng import new_state
+from motifnest.engine.runtime.tasks import Progress, silent
 
 MOST_SEQUENCES = 2_000
 MOST_LETTERS = 500_000  # of the sequences, and of the control that is used

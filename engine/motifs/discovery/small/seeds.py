@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ....jit import lean_kernel
-from .models import Models
-from .prior import Prior
-from .text import Text
+from motifnest.engine.motifs.discovery.small.models import Models
+from motifnest.engine.motifs.discovery.small.prior import Prior
+from motifnest.engine.motifs.discovery.small.text import Text
+from motifnest.engine.runtime.jit import lean_kernel
 
 WINDOW_WIDTHS = (8, 12, 18)
 WINDOWS = 20  # seeds of each width

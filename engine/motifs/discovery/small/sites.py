@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from ...motif import Motif
-from ...sequences import Sequences, Sites
-from ...surprise import fisher_log_p
-from .expectation import expect
-from .models import Models
-from .prior import Prior
-from .text import Text, window_scores
+from motifnest.engine.motifs.discovery.small.expectation import expect
+from motifnest.engine.motifs.discovery.small.models import Models
+from motifnest.engine.motifs.discovery.small.prior import Prior
+from motifnest.engine.motifs.discovery.small.text import Text, window_scores
+from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.motifs.sequences import Sequences, Sites
+from motifnest.engine.motifs.surprise import fisher_log_p
 
 CUTS = (0.0, 0.25, 0.5)  # the shares of the weakest sites that a comparison with the control may leave out
 

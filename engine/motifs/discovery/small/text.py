@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ....jit import lean_kernel
-from ...sequences import Sequences
+from motifnest.engine.motifs.sequences import Sequences
+from motifnest.engine.runtime.jit import lean_kernel
 
 
 @dataclass(frozen=True, eq=False)

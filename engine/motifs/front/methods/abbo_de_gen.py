@@ -8,10 +8,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..biogeography import evolve
-from ..problem import Problem, Search
-from ..settings import FrontSettings
-from .mhabbo_paper import OPERATORS
+from motifnest.engine.motifs.front.biogeography import evolve
+from motifnest.engine.motifs.front.methods.mhabbo_paper import OPERATORS
+from motifnest.engine.motifs.front.problem import Problem, Search
+from motifnest.engine.motifs.front.settings import FrontSettings
 
 
 def linear_rates(size: int) -> tuple[np.ndarray, np.ndarray]:

@@ -6,11 +6,11 @@ by that weighting, and its child replaces the neighbours that it beats on their 
 
 import numpy as np
 
-from ..biogeography import adapted, duplicates
-from ..problem import Problem, Search
-from ..pymoo_bridge import directions
-from ..settings import FrontSettings
-from .mhabbo_paper import migrate, mutate, rates
+from motifnest.engine.motifs.front.biogeography import adapted, duplicates
+from motifnest.engine.motifs.front.methods.mhabbo_paper import migrate, mutate, rates
+from motifnest.engine.motifs.front.problem import Problem, Search
+from motifnest.engine.motifs.front.pymoo_bridge import directions
+from motifnest.engine.motifs.front.settings import FrontSettings
 
 NEIGHBOURS = 20  # as in pymoo's MOEA/D
 

@@ -8,11 +8,11 @@ import numpy as np
 from pymoo.algorithms.moo.nsga3 import ReferenceDirectionSurvival
 from pymoo.core.population import Population
 
-from ..biogeography import adapted, duplicates, pareto_fitness, ranked
-from ..problem import Problem, Search
-from ..pymoo_bridge import Minimised, directions
-from ..settings import FrontSettings
-from .mhabbo_paper import migrate, mutate, rates
+from motifnest.engine.motifs.front.biogeography import adapted, duplicates, pareto_fitness, ranked
+from motifnest.engine.motifs.front.methods.mhabbo_paper import migrate, mutate, rates
+from motifnest.engine.motifs.front.problem import Problem, Search
+from motifnest.engine.motifs.front.pymoo_bridge import Minimised, directions
+from motifnest.engine.motifs.front.settings import FrontSettings
 
 
 def search(problem: Problem, settings: FrontSettings) -> Search:

@@ -6,8 +6,8 @@ the one that dominates more, then the one farther from its nearest neighbour.
 
 import numpy as np
 
-from ..problem import Problem, Search
-from ..settings import FrontSettings
+from motifnest.engine.motifs.front.problem import Problem, Search
+from motifnest.engine.motifs.front.settings import FrontSettings
 
 
 def search(problem: Problem, settings: FrontSettings) -> Search:

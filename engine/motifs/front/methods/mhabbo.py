@@ -4,17 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from ....jit import lean_kernel
-from ....rng import below, normal, uniform
-from ..best_site import best_site
-from ..biogeography import evolve
-from ..objectives import Archive
-from ..problem import Problem, Search
-from ..realign import realign
-from ..settings import FrontSettings
-from ..tally import break_ties, count_sites, first_columns, lead
-from ..text import ABSENT, Text
-from . import mhabbo_paper
+from motifnest.engine.motifs.front.best_site import best_site
+from motifnest.engine.motifs.front.biogeography import evolve
+from motifnest.engine.motifs.front.methods import mhabbo_paper
+from motifnest.engine.motifs.front.objectives import Archive
+from motifnest.engine.motifs.front.problem import Problem, Search
+from motifnest.engine.motifs.front.realign import realign
+from motifnest.engine.motifs.front.settings import FrontSettings
+from motifnest.engine.motifs.front.tally import break_ties, count_sites, first_columns, lead
+from motifnest.engine.motifs.front.text import ABSENT, Text
+from motifnest.engine.runtime.jit import lean_kernel
+from motifnest.engine.runtime.rng import below, normal, uniform
 
 NEWCOMERS = 0.12
 COLUMN_MIGRATION = 0.25  # the share of migrations that pass on consensus columns, not sites

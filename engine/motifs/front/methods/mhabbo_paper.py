@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ....jit import lean_kernel
-from ....rng import below, uniform
-from ..biogeography import Operators, evolve
-from ..problem import Problem, Search
-from ..settings import FrontSettings
+from motifnest.engine.motifs.front.biogeography import Operators, evolve
+from motifnest.engine.motifs.front.problem import Problem, Search
+from motifnest.engine.motifs.front.settings import FrontSettings
+from motifnest.engine.runtime.jit import lean_kernel
+from motifnest.engine.runtime.rng import below, uniform
 
 
 def rates(size: int) -> tuple[np.ndarray, np.ndarray]:

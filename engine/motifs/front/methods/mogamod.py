@@ -10,9 +10,9 @@ from pymoo.algorithms.moo.nsga2 import NSGA2
 from pymoo.core.mutation import Mutation
 from pymoo.operators.crossover.pntx import SinglePointCrossover
 
-from ..problem import Problem, Search
-from ..pymoo_bridge import run
-from ..settings import FrontSettings
+from motifnest.engine.motifs.front.problem import Problem, Search
+from motifnest.engine.motifs.front.pymoo_bridge import run
+from motifnest.engine.motifs.front.settings import FrontSettings
 
 
 class MoveOneGene(Mutation):

@@ -2,9 +2,9 @@
 
 from pymoo.algorithms.moo.nsga3 import NSGA3
 
-from ..problem import Problem, Search
-from ..pymoo_bridge import directions, run, whole_number_operators
-from ..settings import FrontSettings
+from motifnest.engine.motifs.front.problem import Problem, Search
+from motifnest.engine.motifs.front.pymoo_bridge import directions, run, whole_number_operators
+from motifnest.engine.motifs.front.settings import FrontSettings
 
 
 def search(problem: Problem, settings: FrontSettings) -> Search:

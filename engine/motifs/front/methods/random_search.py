@@ -1,7 +1,7 @@
 """Random search: what the budget buys with no method at all."""
 
-from ..problem import Problem, Search
-from ..settings import FrontSettings
+from motifnest.engine.motifs.front.problem import Problem, Search
+from motifnest.engine.motifs.front.settings import FrontSettings
 
 
 def search(problem: Problem, settings: FrontSettings) -> Search:

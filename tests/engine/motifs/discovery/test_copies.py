@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from engine.motifs.discovery.copies import FRINGE, long_copies
-from engine.motifs.sequences import DNA, Sequences
-from engine.motifs.simulate import noisy_motif, planted, random_sequences
+from motifnest.engine.motifs.discovery.copies import FRINGE, long_copies
+from motifnest.engine.motifs.sequences import DNA, Sequences
+from motifnest.engine.motifs.simulate import noisy_motif, planted, random_sequences
 
 
 def letters(length, seed):

@@ -4,18 +4,18 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from engine.benchmarks.site_measures import agreement
-from engine.codec import decode, encode
-from engine.errors import Cancelled, InputError
-from engine.formats.fasta import read_fasta
-from engine.motifs.discovery.job import find_motifs
-from engine.motifs.discovery.likeness import is_copy
-from engine.motifs.discovery.result import Discovery, DiscoveryInput
-from engine.motifs.discovery.settings import DiscoverySettings
-from engine.motifs.sequences import DNA, PROTEIN, RNA, Sequences
-from engine.motifs.shuffle import shuffled
-from engine.motifs.simulate import noisy_motif, planted, random_sequences
-from engine.tasks import threads
+from motifnest.engine.benchmarks.site_measures import agreement
+from motifnest.engine.formats.sequences import read_fasta
+from motifnest.engine.motifs.discovery.job import find_motifs
+from motifnest.engine.motifs.discovery.likeness import is_copy
+from motifnest.engine.motifs.discovery.result import Discovery, DiscoveryInput
+from motifnest.engine.motifs.discovery.settings import DiscoverySettings
+from motifnest.engine.motifs.sequences import DNA, PROTEIN, RNA, Sequences
+from motifnest.engine.motifs.shuffle import shuffled
+from motifnest.engine.motifs.simulate import noisy_motif, planted, random_sequences
+from motifnest.engine.runtime.codec import decode, encode
+from motifnest.engine.runtime.errors import Cancelled, InputError
+from motifnest.engine.runtime.tasks import threads
 
 WORD = "GGATCGCTTAC"
 WIDE = "ACGTTGCAAGCTTGGCACTGGCCGTCGTTTTACAACGTCGTGACTGGGAAAACCCTGGCG"

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from engine.motifs.discovery.likeness import as_palindrome, is_copy, is_simple_repeat
-from engine.motifs.sequences import DNA
-from engine.motifs.simulate import noisy_motif
+from motifnest.engine.motifs.discovery.likeness import as_palindrome, is_copy, is_simple_repeat
+from motifnest.engine.motifs.sequences import DNA
+from motifnest.engine.motifs.simulate import noisy_motif
 
 
 def counts(consensus):

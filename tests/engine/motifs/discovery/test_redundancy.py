@@ -1,7 +1,7 @@
 import numpy as np
 
-from engine.motifs.discovery.redundancy import mask_tandem_repeats, on_every_copy, originals
-from engine.motifs.sequences import DNA, PROTEIN, Sequences, Sites
+from motifnest.engine.motifs.discovery.redundancy import mask_tandem_repeats, on_every_copy, originals
+from motifnest.engine.motifs.sequences import DNA, PROTEIN, Sequences, Sites
 
 
 def masked(*texts, alphabet=DNA):

@@ -4,17 +4,17 @@ import json
 import numpy as np
 import pytest
 
-from engine import codec
-from engine.benchmarks.published import POINTS
-from engine.errors import Cancelled, InputError
-from engine.formats.fasta import read_fasta
-from engine.motifs.front import grid
-from engine.motifs.front.job import find_front, generations
-from engine.motifs.front.result import Front
-from engine.motifs.front.settings import ABLATION, METHODS, FrontSettings
-from engine.motifs.sequences import DNA, PROTEIN, RNA, Sequences
-from engine.motifs.simulate import noisy_motif, planted, random_sequences
-from engine.tasks import threads
+from motifnest.engine.benchmarks.published import POINTS
+from motifnest.engine.formats.sequences import read_fasta
+from motifnest.engine.motifs.front import grid
+from motifnest.engine.motifs.front.job import find_front, generations
+from motifnest.engine.motifs.front.result import Front
+from motifnest.engine.motifs.front.settings import ABLATION, METHODS, FrontSettings
+from motifnest.engine.motifs.sequences import DNA, PROTEIN, RNA, Sequences
+from motifnest.engine.motifs.simulate import noisy_motif, planted, random_sequences
+from motifnest.engine.runtime import codec
+from motifnest.engine.runtime.errors import Cancelled, InputError
+from motifnest.engine.runtime.tasks import threads
 
 WORD = "TTGACCGATGCA"
 PLAIN = FrontSettings(strands="forward", shuffles=0)

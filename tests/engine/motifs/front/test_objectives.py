@@ -6,17 +6,17 @@ import moocore
 import numpy as np
 import pytest
 
-from engine.motifs.front import grid
-from engine.motifs.front.biogeography import adapted, duplicates, pareto_fitness
-from engine.motifs.front.job import find_front
-from engine.motifs.front.methods import dept, mhabbo, mhabbo_paper
-from engine.motifs.front.problem import Problem
-from engine.motifs.front.realign import realign
-from engine.motifs.front.result import Points
-from engine.motifs.front.settings import ABLATION, METHODS, FrontSettings
-from engine.motifs.front.text import lay_out
-from engine.motifs.sequences import DNA, PROTEIN, RNA, Sequences
-from engine.rng import new_state
+from motifnest.engine.motifs.front import grid
+from motifnest.engine.motifs.front.biogeography import adapted, duplicates, pareto_fitness
+from motifnest.engine.motifs.front.job import find_front
+from motifnest.engine.motifs.front.methods import dept, mhabbo, mhabbo_paper
+from motifnest.engine.motifs.front.problem import Problem
+from motifnest.engine.motifs.front.realign import realign
+from motifnest.engine.motifs.front.result import Points
+from motifnest.engine.motifs.front.settings import ABLATION, METHODS, FrontSettings
+from motifnest.engine.motifs.front.text import lay_out
+from motifnest.engine.motifs.sequences import DNA, PROTEIN, RNA, Sequences
+from motifnest.engine.runtime.rng import new_state
 
 
 def reference(words, size):

@@ -6,20 +6,20 @@ import numpy as np
 import pytest
 from scipy.stats import false_discovery_control, fisher_exact
 
-from engine.codec import decode, encode
-from engine.errors import Cancelled, InputError
-from engine.formats.fasta import read_fasta
-from engine.motifs.jaspar import find_in_jaspar, jaspar_core
-from engine.motifs.motif import Motif
-from engine.motifs.scan import windows
-from engine.motifs.scan.enrichment import thresholds
-from engine.motifs.scan.job import scan
-from engine.motifs.scan.matrix import score_matrix
-from engine.motifs.scan.result import Scan, ScanInput
-from engine.motifs.scan.settings import ScanSettings
-from engine.motifs.sequences import DNA, PROTEIN, RNA, Sequences
-from engine.motifs.simulate import noisy_motif, planted, random_sequences
-from engine.tasks import threads
+from motifnest.engine.formats.sequences import read_fasta
+from motifnest.engine.motifs.known.jaspar import find_in_jaspar, jaspar_core
+from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.motifs.scan import windows
+from motifnest.engine.motifs.scan.enrichment import thresholds
+from motifnest.engine.motifs.scan.job import scan
+from motifnest.engine.motifs.scan.matrix import score_matrix
+from motifnest.engine.motifs.scan.result import Scan, ScanInput
+from motifnest.engine.motifs.scan.settings import ScanSettings
+from motifnest.engine.motifs.sequences import DNA, PROTEIN, RNA, Sequences
+from motifnest.engine.motifs.simulate import noisy_motif, planted, random_sequences
+from motifnest.engine.runtime.codec import decode, encode
+from motifnest.engine.runtime.errors import Cancelled, InputError
+from motifnest.engine.runtime.tasks import threads
 
 WORD = "TTGACCGATG"
 MOTIF = noisy_motif(WORD, 0.05)

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import mutual_info_score
 
-from engine.snps.filters.cmim import cmim, mutual_information
-from engine.snps.genotypes import Genotypes
+from motifnest.engine.snps.data.genotypes import Genotypes
+from motifnest.engine.snps.filters.cmim import cmim, mutual_information
 
 
 def slow_information(labels, snp, given, missing_as_state):

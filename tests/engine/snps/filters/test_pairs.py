@@ -5,9 +5,9 @@ import pytest
 from bed_reader import to_bed
 from scipy.stats import chi2
 
-from engine.snps.filters.pairs import pair_scan
-from engine.snps.genotypes import Genotypes
-from engine.tasks import threads
+from motifnest.engine.runtime.tasks import threads
+from motifnest.engine.snps.data.genotypes import Genotypes
+from motifnest.engine.snps.filters.pairs import pair_scan
 
 
 def slow_test(first, second, labels):

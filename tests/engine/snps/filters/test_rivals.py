@@ -4,13 +4,13 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from engine.snps.filters.cbfs import cbfs
-from engine.snps.filters.cmim import cmim
-from engine.snps.filters.pairs import pair_scan
-from engine.snps.filters.relieff import relieff
-from engine.snps.filters.rfs import rfs
-from engine.snps.filters.trend import trend_test
-from engine.snps.genotypes import Genotypes
+from motifnest.engine.snps.data.genotypes import Genotypes
+from motifnest.engine.snps.filters.cbfs import cbfs
+from motifnest.engine.snps.filters.cmim import cmim
+from motifnest.engine.snps.filters.pairs import pair_scan
+from motifnest.engine.snps.filters.relieff import relieff
+from motifnest.engine.snps.filters.rfs import rfs
+from motifnest.engine.snps.filters.trend import trend_test
 
 FILTERS = {
     "trend": trend_test,

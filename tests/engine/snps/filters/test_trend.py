@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy.stats import f_oneway
 
-from engine.formats.studies import read_study
-from engine.snps.filters.binning import as_genotypes
-from engine.snps.filters.counts import best_first, genotype_counts
-from engine.snps.filters.trend import trend_test
-from engine.snps.genotypes import Genotypes
+from motifnest.engine.formats.genotypes.studies import read_study
+from motifnest.engine.snps.data.binning import as_genotypes
+from motifnest.engine.snps.data.counts import best_first, genotype_counts
+from motifnest.engine.snps.data.genotypes import Genotypes
+from motifnest.engine.snps.filters.trend import trend_test
 
 
 def test_counts(awkward):

@@ -3,18 +3,18 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from engine.formats.studies import read_study
-from engine.snps.genotypes import MISSING, Genotypes
-from engine.snps.job import classify
-from engine.snps.measures import auc
-from engine.snps.methods import auto
-from engine.snps.methods.interactions import Interactions
-from engine.snps.methods.shrunk import shrink
-from engine.snps.settings import ClassifySettings
-from engine.snps.simulate import Population
-from engine.snps.training import data_of
-from engine.snps.validation import design
-from engine.tasks import silent
+from motifnest.engine.formats.genotypes.studies import read_study
+from motifnest.engine.runtime.tasks import silent
+from motifnest.engine.snps.data.genotypes import MISSING, Genotypes
+from motifnest.engine.snps.data.simulate import Population
+from motifnest.engine.snps.job import classify
+from motifnest.engine.snps.methods import auto
+from motifnest.engine.snps.methods.interactions import Interactions
+from motifnest.engine.snps.methods.shrunk import shrink
+from motifnest.engine.snps.methods.training import data_of
+from motifnest.engine.snps.metrics import auc
+from motifnest.engine.snps.settings import ClassifySettings
+from motifnest.engine.snps.validation.nested_cv import design
 
 
 def trained(study, **settings):

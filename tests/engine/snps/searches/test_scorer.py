@@ -4,8 +4,8 @@ from sklearn.metrics import accuracy_score, balanced_accuracy_score
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.svm import SVC
 
-from engine.snps.searches.rfe import rfe_ranking
-from engine.snps.searches.scorer import MAX_LEARNERS, SubsetScorer
+from motifnest.engine.snps.searches.rfe import rfe_ranking
+from motifnest.engine.snps.searches.scorer import MAX_LEARNERS, SubsetScorer
 
 
 def problem(samples, classes):

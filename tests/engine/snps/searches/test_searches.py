@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from engine.errors import Cancelled
-from engine.snps.searches.baco import baco
-from engine.snps.searches.bga import bga
-from engine.snps.searches.bpso import bpso
-from engine.snps.searches.cuckoo import bcs, ibcs, levy_steps
-from engine.snps.searches.search import SearchPlan
+from motifnest.engine.runtime.errors import Cancelled
+from motifnest.engine.snps.searches.baco import baco
+from motifnest.engine.snps.searches.bga import bga
+from motifnest.engine.snps.searches.bpso import bpso
+from motifnest.engine.snps.searches.cuckoo import bcs, ibcs, levy_steps
+from motifnest.engine.snps.searches.plan import SearchPlan
 
 each_search = pytest.mark.parametrize("search", [ibcs, bcs, bpso, baco, bga])
 

@@ -5,12 +5,12 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from engine.motifs.discovery.large import contrast as layout
-from engine.motifs.discovery.large.contrast import Text, against_control, against_shuffles
-from engine.motifs.discovery.large.scoring import LEVEL_SCORES, LEVELS, UNIT, BestSites, sites_above
-from engine.motifs.discovery.large.seeds import Shape, _best_words
-from engine.motifs.sequences import DNA, PROTEIN, Sequences
-from engine.motifs.surprise import surprise
+from motifnest.engine.motifs.discovery.large import contrast as layout
+from motifnest.engine.motifs.discovery.large.contrast import Text, against_control, against_shuffles
+from motifnest.engine.motifs.discovery.large.scoring import LEVEL_SCORES, LEVELS, UNIT, BestSites, sites_above
+from motifnest.engine.motifs.discovery.large.seeds import Shape, _best_words
+from motifnest.engine.motifs.sequences import DNA, PROTEIN, Sequences
+from motifnest.engine.motifs.surprise import surprise
 
 CASES = [(DNA, True), (DNA, False), (PROTEIN, False)]
 

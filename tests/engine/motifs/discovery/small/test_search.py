@@ -3,16 +3,16 @@ import math
 import numpy as np
 import pytest
 
-from engine.benchmarks.site_measures import agreement
-from engine.errors import InputError
-from engine.examples.sequences import EXAMPLES
-from engine.motifs.discovery.candidate import Question
-from engine.motifs.discovery.small.search import MOST_LETTERS, search_small
-from engine.motifs.jaspar import find_in_jaspar, jaspar_core
-from engine.motifs.motif import Motif
-from engine.motifs.sequences import DNA, PROTEIN, RNA, Sequences
-from engine.motifs.shuffle import shuffled
-from engine.motifs.simulate import noisy_motif, planted, random_sequences
+from motifnest.engine.benchmarks.site_measures import agreement
+from motifnest.engine.examples.sequences import EXAMPLES
+from motifnest.engine.motifs.discovery.candidate import Question
+from motifnest.engine.motifs.discovery.small.search import MOST_LETTERS, search_small
+from motifnest.engine.motifs.known.jaspar import find_in_jaspar, jaspar_core
+from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.motifs.sequences import DNA, PROTEIN, RNA, Sequences
+from motifnest.engine.motifs.shuffle import shuffled
+from motifnest.engine.motifs.simulate import noisy_motif, planted, random_sequences
+from motifnest.engine.runtime.errors import InputError
 
 SIGNIFICANT = math.log(0.05)
 WORD = noisy_motif("GATTCGCAGTCA", 0.05)

@@ -7,17 +7,17 @@ import numpy as np
 import pytest
 from scipy.special import logsumexp
 
-from engine.motifs.discovery.candidate import Question
-from engine.motifs.discovery.small import evidence, expectation, known, seeds
-from engine.motifs.discovery.small.expectation import MARGIN, expect
-from engine.motifs.discovery.small.maximisation import maximise
-from engine.motifs.discovery.small.models import Models
-from engine.motifs.discovery.small.prior import ZONES, motif_prior
-from engine.motifs.discovery.small.text import Text, window_scores
-from engine.motifs.jaspar import jaspar_core
-from engine.motifs.sequences import DNA, PROTEIN, Sequences
-from engine.motifs.simulate import noisy_motif, planted, random_sequences
-from engine.rng import new_state
+from motifnest.engine.motifs.discovery.candidate import Question
+from motifnest.engine.motifs.discovery.small import evidence, expectation, known, seeds
+from motifnest.engine.motifs.discovery.small.expectation import MARGIN, expect
+from motifnest.engine.motifs.discovery.small.maximisation import maximise
+from motifnest.engine.motifs.discovery.small.models import Models
+from motifnest.engine.motifs.discovery.small.prior import ZONES, motif_prior
+from motifnest.engine.motifs.discovery.small.text import Text, window_scores
+from motifnest.engine.motifs.known.jaspar import jaspar_core
+from motifnest.engine.motifs.sequences import DNA, PROTEIN, Sequences
+from motifnest.engine.motifs.simulate import noisy_motif, planted, random_sequences
+from motifnest.engine.runtime.rng import new_state
 
 
 def prepared(sequences, any_number=True, widths=(3, 30)):

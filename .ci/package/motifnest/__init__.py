@@ -1,0 +1,1 @@
+"""The source under its import name, for mypy."""

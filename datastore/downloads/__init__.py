@@ -1,0 +1,1 @@
+"""Public files that are fetched on request."""

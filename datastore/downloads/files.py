@@ -1,0 +1,36 @@
+"""Files fetched on request, and kept in the home folder."""
+
+from pathlib import Path
+from typing import Any
+
+from motifnest.datastore.home import home
+from motifnest.engine.formats.source import MEGABYTE
+from motifnest.engine.runtime.errors import InputError
+
+TIMEOUT_SECONDS = 30
+
+
+def download(url: str, name: str, sha256: str | None = None, limit: int | None = None) -> Path:
+    """The file's local copy. One that is cut short, over the limit or of the wrong checksum leaves nothing behind."""
+    import pooch
+    import requests
+
+    def transfer(url: str, file: str, _pooch: Any) -> None:
+        with requests.get(url, stream=True, timeout=TIMEOUT_SECONDS) as response, Path(file).open("wb") as copy:
+            if not response.ok:
+                raise OSError(0, f"HTTP {response.status_code}")
+            for block in response.iter_content(MEGABYTE):
+                copy.write(block)
+                if limit and copy.tell() > limit:
+                    raise InputError(f"{name} is over the limit of {limit // MEGABYTE:,} MB. Use a smaller data set.")
+
+    pooch.get_logger().setLevel("WARNING")
+    try:
+        return Path(pooch.retrieve(url, sha256, fname=name, path=home() / "downloads", downloader=transfer))
+    except InputError:
+        raise
+    except OSError as error:
+        cause = error.strerror or "the connection failed"
+        raise InputError(f"Could not download {url} ({cause}). Try again, or fetch the file yourself.") from error
+    except ValueError as error:
+        raise InputError(f"The download of {name} has the wrong checksum, and was discarded. Try again.") from error

@@ -1,0 +1,1 @@
+"""Computing runs: requests, the queue, limits and clusters."""

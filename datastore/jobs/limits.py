@@ -1,0 +1,54 @@
+"""What a shared server allows its visitors. MOTIFNEST_<NAME> in the environment changes a limit."""
+
+import os
+from dataclasses import dataclass, fields
+
+from motifnest.engine.motifs.sequences import Sequences
+from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.settings import Settings
+from motifnest.engine.snps.data.study import Study
+
+# The settings that multiply a job's memory. The limit on seconds bounds the others.
+CEILINGS = {"runs": 5, "islands": 4, "shuffles": 16, "max_sites": 500_000, "pair_snps": 30_000, "pool": 2_000}
+
+
+@dataclass(frozen=True)
+class Limits:
+    upload_mb: int = 50
+    unzipped_mb: int = 200
+    letters: int = 5_000_000
+    samples: int = 5_000
+    calls: int = 150_000_000
+    job_seconds: int = 300
+    jobs_a_visitor: int = 4
+    runs_a_visitor: int = 100
+    queue_length: int = 200
+    disk_mb: int = 2_000
+    keep_days: int = 7
+
+    @classmethod
+    def from_environment(cls) -> "Limits":
+        given = {each.name: os.environ.get(f"MOTIFNEST_{each.name.upper()}") for each in fields(cls)}
+        return cls(**{name: int(value) for name, value in given.items() if value})
+
+    def check_settings(self, settings: Settings) -> None:
+        for name, option in settings.options().items():
+            if name in CEILINGS and getattr(settings, name) > CEILINGS[name]:
+                raise InputError(f"On this server, {option.label} can be at most {CEILINGS[name]:,}. Lower it.")
+
+    def check_size(self, data: object) -> None:
+        """Refuse a data set, or a job's input that holds one, if it is too large."""
+        for part in (data, *vars(data).values()):
+            if isinstance(part, Sequences):
+                _check(len(part.codes), self.letters, "letters")
+            elif isinstance(part, Study):
+                _check(len(part.samples), self.samples, "samples")
+                _check(len(part.samples) * len(part.markers.ids), self.calls, "calls (samples times SNPs)")
+
+
+def _check(size: int, limit: int, unit: str) -> None:
+    if size > limit:
+        raise InputError(
+            f"This data has {size:,} {unit}, and this server takes up to {limit:,}. "
+            "Use a part of it, or run MotifNest on your own computer."
+        )

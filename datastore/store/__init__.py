@@ -1,0 +1,1 @@
+"""What is kept on disk: runs, their results and their data sets."""

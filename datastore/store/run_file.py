@@ -1,0 +1,44 @@
+"""A finished run as one file, to be opened elsewhere. It holds the result, but not the data set."""
+
+import hashlib
+from dataclasses import dataclass
+
+import msgspec
+
+from motifnest.datastore.store.run import Recipe, Run
+from motifnest.datastore.store.store import Outcome
+from motifnest.engine.formats.source import MEGABYTE, Source, read_bytes
+from motifnest.engine.jobs.registry import JOBS
+from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.stored import FileFormat, load
+
+RUN_FILE = FileFormat("MotifNest run")
+SUFFIX = "motifnest-run"
+LIMIT = 500 * MEGABYTE
+
+
+@dataclass(frozen=True)
+class _Content:
+    name: str
+    job: str
+    recipe: Recipe
+    seconds: float
+    result: bytes
+
+
+def write_run(run: Run, outcome: Outcome) -> bytes:
+    return RUN_FILE.pack(_Content(run.name, run.job, run.recipe, outcome.seconds, outcome.content))
+
+
+def read_run(source: Source, owner: str) -> tuple[Run, Outcome]:
+    """The run under a key of its own, so that a file can never stand in for a computed result."""
+    packed = read_bytes(source, LIMIT)
+    content = RUN_FILE.unpack(packed, _Content)
+    key = f"imported-{hashlib.sha256(packed).hexdigest()}"
+    run = Run(owner, content.name, content.job, content.recipe, "", key)
+    try:
+        headline = load(content.result, JOBS[run.job].result).headline()
+        run.command()
+    except (KeyError, TypeError, IndexError, msgspec.DecodeError) as error:
+        raise InputError("This run file holds no result that this release knows. Export the run again.") from error
+    return run, Outcome(content.result, headline, content.seconds)

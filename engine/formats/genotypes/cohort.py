@@ -1,0 +1,77 @@
+"""What a genotype file holds, before a label and covariates are chosen."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.snps.data.genotypes import Genotypes
+from motifnest.engine.snps.data.study import Markers
+
+MAX_BYTES = 50 * 10**9
+MAX_SNPS = 5_000_000
+MAX_SAMPLES = 500_000
+MAX_CALLS = 5 * 10**9
+MAX_VALUES = 300_000_000
+
+
+@dataclass(frozen=True)
+class Column:
+    """One thing said of each sample, as typed. An empty cell is missing."""
+
+    cells: Sequence[str]
+    origin: str = "genotypes"  # or "labels" or "covariates": the file that held it
+    plink: bool = False  # a PLINK phenotype: 1 is control, 2 is case, and 0 and -9 are missing
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """Samples with their genotypes or values, and the columns that describe them."""
+
+    name: str
+    samples: Sequence[str]
+    markers: Markers
+    data: Genotypes | np.ndarray  # values are float32[snps, samples]
+    columns: dict[str, Column] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+
+def check_size(name: str, snps: int, samples: int, numbers: bool = False) -> None:
+    cells = (snps * samples, MAX_VALUES, "real values") if numbers else (snps * samples, MAX_CALLS, "calls")
+    for count, limit, what in ((snps, MAX_SNPS, "SNPs"), (samples, MAX_SAMPLES, "samples"), cells):
+        if count > limit:
+            raise InputError(f"{name} is over the limit of {limit:,} {what}. Use a part of it.")
+
+
+def with_distinct_snps(cohort: Cohort) -> Cohort:
+    """Number the repeats of a SNP id, since a model finds its SNPs by id."""
+    taken = set(cohort.markers.ids)
+    if len(taken) == len(cohort.markers.ids):
+        return cohort
+    seen: Counter[str] = Counter()
+    ids = []
+    for snp in cohort.markers.ids:
+        seen[snp] += 1
+        while seen[snp] > 1 and f"{snp}#{seen[snp]}" in taken:
+            seen[snp] += 1
+        ids.append(f"{snp}#{seen[snp]}" if seen[snp] > 1 else snp)
+    repeated = listed(snp for snp, count in seen.items() if count > 1)
+    note = f"Repeated SNP ids were numbered, from #2 on: {repeated}."
+    return replace(cohort, markers=replace(cohort.markers, ids=tuple(ids)), notes=(*cohort.notes, note))
+
+
+def quoted(text: str) -> str:
+    """A user's text, short enough for a message of one line."""
+    return repr(text if len(text) <= 40 else f"{text[:40]}…")
+
+
+def listed(names: Iterable[str], most: int = 8) -> str:
+    every = list(names)
+    more = f" and {len(every) - most:,} more" if len(every) > most else ""
+    return ", ".join(map(quoted, every[:most])) + more
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""What describes the samples: labels, covariates and families."""

@@ -1,0 +1,114 @@
+"""Files of labels or covariates, joined to the genotypes by sample id."""
+
+from dataclasses import dataclass, replace
+
+from motifnest.engine.formats.genotypes import headings
+from motifnest.engine.formats.genotypes.cohort import MAX_SAMPLES, Cohort, Column, counted, listed, quoted
+from motifnest.engine.formats.genotypes.headings import find
+from motifnest.engine.formats.genotypes.plink import PEDIGREE
+from motifnest.engine.formats.genotypes.table.sheet import open_sheet
+from motifnest.engine.formats.genotypes.tokenizer.cells import SPACES
+from motifnest.engine.formats.source import MEGABYTE, Source
+from motifnest.engine.runtime.errors import InputError
+
+MAX_SHEET = 200 * MEGABYTE
+MAX_COLUMNS = 2000
+
+
+@dataclass(frozen=True)
+class SampleSheet:
+    """`columns` start with their headings, since only the sample ids can show that a file has no header."""
+
+    name: str
+    columns: list[list[str]]
+    spaced: bool
+    notes: tuple[str, ...]
+
+    def possible_ids(self) -> set[str]:
+        named = find((column[0] for column in self.columns), headings.SAMPLE_IDS)
+        return set(next((column for column in self.columns if column[0] == named), self.columns[0])[1:])
+
+
+def read_sample_sheet(source: Source) -> SampleSheet:
+    sheet = open_sheet(source, MAX_SHEET)
+    if len(sheet.header) < 2:
+        raise InputError(f"{sheet.name} has only one column. Samples are matched by id, so add a column of their ids.")
+    if len(sheet.header) > MAX_COLUMNS:
+        raise InputError(f"{sheet.name} is over the limit of {MAX_COLUMNS:,} columns. Keep the ones that you need.")
+    columns = [[name] for name in sheet.header]
+    for rows in sheet.blocks():
+        for index, column in enumerate(columns):
+            column += rows.column(index)
+        if len(columns[0]) > 2 * MAX_SAMPLES:
+            raise InputError(f"{sheet.name} is over the limit of {2 * MAX_SAMPLES:,} rows. Use a part of it.")
+    return SampleSheet(
+        sheet.name, [each for each in columns if any(each)], sheet.delimiter in (SPACES, "\t"), sheet.notes
+    )
+
+
+def joined(cohort: Cohort, sheet: SampleSheet, origin: str) -> Cohort:
+    """The cohort with the sheet's columns, which replace its own of the same name."""
+    samples = set(cohort.samples)
+    columns = _headed(sheet, samples)
+    ids, used = _ids(columns, samples)
+    if not samples & set(ids):
+        raise InputError(
+            f"No sample of {cohort.name} ({listed(cohort.samples, 2)}) is in {sheet.name} ({listed(ids, 2)}). "
+            "Samples are matched by id, never by order: use the same ids in both."
+        )
+    plink = [headings.key(name) for name in list(columns)[:2]] == ["fid", "iid"]
+    rows: dict[str, int] = {}
+    for row, sample in enumerate(ids):
+        first = rows.setdefault(sample, row)
+        if first != row and sample in samples:
+            for name, cells in columns.items():
+                if cells[first].casefold() != cells[row].casefold():
+                    raise InputError(
+                        f"{sheet.name} lists {quoted(sample)} twice, with {quoted(cells[first])} and "
+                        f"{quoted(cells[row])} for {quoted(name)}. Keep one of the two rows."
+                    )
+    added = {
+        name: Column([cells[rows[sample]] if sample in rows else "" for sample in cohort.samples], origin, plink)
+        for name, cells in columns.items()
+        if name != used
+    }
+    if origin == "covariates":  # these must not replace the label
+        added = {name: column for name, column in added.items() if name not in cohort.columns or not _labels(name)}
+    notes = list(sheet.notes)
+    if absent := [sample for sample in cohort.samples if sample not in rows]:
+        notes.append(f"{sheet.name} lacks {counted(len(absent), 'sample')}: {listed(absent, 5)}.")
+    if extra := [sample for sample in rows if sample not in samples]:
+        notes.append(f"{sheet.name} lists {counted(len(extra), 'sample')} without genotypes: {listed(extra, 5)}.")
+    return replace(cohort, columns=cohort.columns | added, notes=(*cohort.notes, *notes))
+
+
+def _labels(name: str) -> bool:
+    return headings.key(name) in headings.LABELS
+
+
+def _headed(sheet: SampleSheet, samples: set[str]) -> dict[str, list[str]]:
+    """The columns by heading. A file that starts with a sample has no header, like PLINK's .fam and .pheno."""
+    first = [column[0] for column in sheet.columns]
+    if samples.isdisjoint([*first[:2], "_".join(first[:2])]) and not sheet.name.lower().endswith(".fam"):
+        names = [name or f"column {index}" for index, name in enumerate(first, 1)]
+        if repeated := [name for name in names if names.count(name) > 1]:
+            raise InputError(f"{sheet.name} has two columns named {quoted(repeated[0])}. Rename or remove one.")
+        return {name: column[1:] for name, column in zip(names, sheet.columns, strict=True)}
+    names = [f"column {index}" for index in range(1, len(first) + 1)]
+    pairs = {f"{family}_{individual}" for family, individual in zip(*sheet.columns[:2], strict=False)}
+    if sheet.spaced and len(first) > 2 and 2 * len(samples & (pairs | set(sheet.columns[1]))) > len(pairs):
+        names = {3: ["FID", "IID", "PHENOTYPE"], 6: list(PEDIGREE)}.get(len(first), ["FID", "IID", *names[2:]])
+    return dict(zip(names, sheet.columns, strict=True))
+
+
+def _ids(columns: dict[str, list[str]], samples: set[str]) -> tuple[list[str], str]:
+    """The ids that match most samples, and their column. PLINK exports name a sample FID_IID."""
+    named = [name for name in columns if headings.key(name) in (*headings.SAMPLE_IDS, *headings.ANY_IDS)]
+    candidates = [(columns[name], name) for name in named]
+    if (family := find(columns, ("fid",))) and (individual := find(columns, ("iid",))):
+        pairs = zip(columns[family], columns[individual], strict=True)
+        candidates.append((["_".join(pair) for pair in pairs], individual))
+    if not any(samples.intersection(ids) for ids, _ in candidates):
+        distinct = [(ids, name) for name, ids in columns.items() if 4 * len(set(ids)) > 3 * len(ids)]
+        candidates += distinct or [(ids, name) for name, ids in columns.items()][:1]
+    return max(candidates, key=lambda candidate: len(samples.intersection(candidate[0])))

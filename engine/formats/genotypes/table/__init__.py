@@ -1,0 +1,1 @@
+"""Tables of genotypes, either way round, as people save them."""

@@ -1,0 +1,129 @@
+"""A table as people save it: its delimiter, its header below any title, and its rows."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+
+from motifnest.engine.formats.genotypes.cohort import MAX_BYTES, check_size, counted
+from motifnest.engine.formats.genotypes.headings import IDS, key
+from motifnest.engine.formats.genotypes.table.workbook import workbook_blocks
+from motifnest.engine.formats.genotypes.tokenizer.cells import SPACES
+from motifnest.engine.formats.genotypes.tokenizer.codes import EMPTY
+from motifnest.engine.formats.genotypes.tokenizer.lines import line_blocks
+from motifnest.engine.formats.genotypes.tokenizer.scanner import Rows, scan
+from motifnest.engine.formats.source import MEGABYTE, Source, name_of, opened
+from motifnest.engine.runtime.errors import InputError
+
+_HEAD_LINES = 200
+_HEAD_BYTES = 4 * MEGABYTE
+
+
+@dataclass(eq=False)
+class Sheet:
+    """`head` is the first rows below the header, which show what the table holds. `rest` gives the others, once."""
+
+    name: str
+    delimiter: str
+    header: list[str]
+    header_codes: np.ndarray
+    head: Rows
+    rest: Iterator[Rows]
+    notes: tuple[str, ...]
+    past_head: bool = False
+
+    def outer_names(self) -> list[str]:
+        """The headings at either end, where the columns that hold no genotypes are."""
+        return self.header[:50] + self.header[50:][-50:]
+
+    def blocks(self) -> Iterator[Rows]:
+        yield self.head
+        self.past_head = True
+        yield from self.rest
+
+
+def open_sheet(source: Source, limit: int = MAX_BYTES) -> Sheet:
+    with opened(source) as stream:
+        zipped = stream.read(4) == b"PK\3\4"
+    if zipped:
+        blocks, notes = workbook_blocks(source)
+        return sheet_of(blocks, name_of(source), "\t", notes=notes)
+    return sheet_of(line_blocks(source, limit), name_of(source))
+
+
+def sheet_of(
+    blocks: Iterator[bytes], name: str, delimiter: str = "", line: int = 1, notes: tuple[str, ...] = ()
+) -> Sheet:
+    """The table in blocks of whole lines, the first of which has the number `line`."""
+    opening = _opening(blocks)
+    if not opening.strip():
+        raise InputError(f"{name} is empty. Choose another file.")
+    delimiter = delimiter or _delimiter(opening)
+    scanned = scan(chain([opening], blocks), name, delimiter, "table", line)
+    rows = next(scanned)
+    check_size(name, rows.widths.max(), 1)
+    rows = rows[rows.filled() > 0]
+    at = _header_row(rows)
+    header = rows.texts(rows.cells(at))
+    below = rows[at + 1 :]
+    if (below.widths == len(header) + 1).all() and (below.codes[below.firsts + len(header)] != EMPTY).any():
+        header.insert(0, "")  # R writes no heading above row names
+    while not header[-1] and len(header) > 1:
+        header.pop()
+    if at:
+        notes = (*notes, f"Skipped {counted(at, 'line')} above the header of {name}.")
+    checked = (block.with_width(len(header), "the header has") for block in chain([below], scanned))
+    codes = rows.codes[rows.cells(at)]
+    return Sheet(name, delimiter, header, codes, next(checked), (block for block in checked if len(block)), notes)
+
+
+def _opening(blocks: Iterator[bytes]) -> bytes:
+    taken, lines, size = [], 0, 0
+    for block in blocks:
+        taken.append(block)
+        lines, size = lines + block.count(b"\n"), size + len(block)
+        if lines >= _HEAD_LINES or (lines >= 8 and size >= _HEAD_BYTES) or (lines >= 3 and size >= 6 * _HEAD_BYTES):
+            break
+    return b"".join(taken)
+
+
+def _delimiter(opening: bytes) -> str:
+    """The delimiter that cuts most lines into the same number of cells."""
+    lines = [re.sub(rb'"[^"]*"', b"x", line) for line in opening.split(b"\n", _HEAD_LINES)[:-1]]
+
+    def agreement(delimiter: str) -> int:
+        if delimiter == SPACES:
+            cuts = Counter(len(line.split()) - 1 for line in lines)
+        else:
+            cuts = Counter(line.count(delimiter.encode()) for line in lines)
+        return max((count for each, count in cuts.items() if each > 0), default=0)
+
+    # Spaces and bars also occur inside calls, so they need a clear lead.
+    usual = max("\t;,", key=agreement)
+    if 2 * agreement(usual) > len(lines):
+        return usual
+    rare = max((SPACES, "|"), key=agreement)
+    return rare if agreement(rare) > 2 * agreement(usual) else usual
+
+
+def _header_row(rows: Rows) -> int:
+    """The first row that is about as full as the table is wide. A title has fewer cells, or mostly empty ones."""
+    rows = rows[:_HEAD_LINES]
+    if len(rows) < 2:
+        raise InputError(f"{rows.name} has no rows below a header. Choose a table with a header and data.")
+    extents = np.array([np.flatnonzero(rows.codes[rows.cells(row)] != EMPTY)[[0, -1]] for row in range(len(rows))])
+    spans = extents[:, 1] - extents[:, 0] + 1
+    width = np.sort(spans)[len(spans) * 3 // 4]
+    cornerless = (extents[:, 0] > extents[:, 0].min()) & (extents[:, 1] == extents[:, 1].max())
+    full = (rows.filled() + cornerless > width / 2) & (spans + 1 >= width)
+    corners = rows.column(0)
+    comment = np.array([text.startswith("#") for text in corners])
+    full[:-1] &= ~(comment[:-1] & (comment[1:] | (rows.widths[:-1] != rows.widths[1:])))
+    at = int(full.argmax())
+    at = next((row for row in range(at, min(at + 5, len(rows))) if full[row] and key(corners[row]) in IDS), at)
+    if at == len(rows) - 1:
+        raise InputError(f"{rows.name} has no rows below a header. Choose a table with a header and data.")
+    return at

@@ -1,0 +1,163 @@
+"""Tables of genotypes or real values, with samples in rows (wide) or SNPs in rows (tall)."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from itertools import compress
+
+import numpy as np
+
+from motifnest.engine.formats.genotypes import headings
+from motifnest.engine.formats.genotypes.cohort import Cohort, Column, check_size, listed, quoted
+from motifnest.engine.formats.genotypes.headings import find, is_snp, is_wordy
+from motifnest.engine.formats.genotypes.plink import pedigree_names
+from motifnest.engine.formats.genotypes.table.features import Features, RealValues
+from motifnest.engine.formats.genotypes.table.flags import without_flags
+from motifnest.engine.formats.genotypes.table.matrix import CallMatrix, NumberMatrix
+from motifnest.engine.formats.genotypes.table.sheet import Sheet
+from motifnest.engine.formats.genotypes.table.tall import read_tall, snp_column
+from motifnest.engine.formats.genotypes.tokenizer.codes import CARRIED, ODD
+from motifnest.engine.formats.genotypes.tokenizer.numbers import WHOLE, parse_numbers
+from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.snps.data.study import Markers
+
+_RAW_NAME = re.compile(r"(.+)_([ACGTBDI0-4*]+|<[\w:]+>)(?:\(/(.+)\))?")
+
+
+def read_table(
+    open_sheet: Callable[[], Sheet], rows: str | None, named: frozenset[str], known_samples: Collection[str] = ()
+) -> Cohort:
+    """`named` holds the names that the user says are no SNPs. A table of real values may be opened twice."""
+    sheet = open_sheet()
+    _require_matrix(sheet)
+    read = _read_wide if (rows or _rows_hold(sheet, named, known_samples)) == "samples" else read_tall
+    try:
+        cohort = read(sheet, named, CallMatrix)
+    except RealValues:
+        cohort = read(open_sheet() if sheet.past_head else sheet, named, NumberMatrix)
+    if not cohort.markers.ids:
+        raise InputError(
+            f"{sheet.name} holds no genotypes, only {listed(cohort.columns, 4)}. "
+            "Give a table with one cell such as 0, 1, 2, AG or 0/1 for each sample and SNP."
+        )
+    _require_own_ids(sheet.name, cohort.samples)
+    cohort = without_flags(cohort)
+    aside = [f"Kept apart from the SNPs: {listed(cohort.columns, 20)}."] if set(cohort.columns) - {"label"} else []
+    return replace(cohort, notes=(*sheet.notes, *aside, *cohort.notes))
+
+
+def _require_matrix(sheet: Sheet) -> None:
+    if len(sheet.header) < 2:
+        raise InputError(f"{sheet.name} has only one column. Separate its cells with commas, semicolons or tabs.")
+    calls = [name for name, code in zip(sheet.header[:1000], sheet.header_codes, strict=False) if code & CARRIED]
+    if len(calls) - len(set(calls)) > min(len(sheet.header), 1000) / 3:
+        raise InputError(f"{sheet.name} has genotypes where its header should be. Add a first line of names.")
+    if find(sheet.header[:50], headings.SNP_IDS) and (
+        samples := find(sheet.header[:50], ("sampleid", "sample", "iid"))
+    ):
+        _require_own_ids(sheet.name, sheet.head.column(sheet.header.index(samples)))  # a row for each call
+
+
+def _require_own_ids(name: str, samples: Sequence[str]) -> None:
+    if len(samples) > 20 and 4 * len(set(samples)) < len(samples):
+        raise InputError(
+            f"{name} repeats most sample ids many times, as in {quoted(samples[0])}. "
+            "Give each sample one row or one column, under an id of its own."
+        )
+
+
+def _rows_hold(sheet: Sheet, named: frozenset[str], known_samples: Collection[str]) -> str:
+    """Whether the rows are "samples" or "snps", by the strongest sign that tells them apart."""
+    across, down, ends = sheet.header[1:], sheet.head.column(snp_column(sheet)), sheet.outer_names()
+
+    def share(names: Sequence[str], test: Callable[[str], bool]) -> float:
+        some = names[:: len(names) // 1000 + 1]
+        return sum(map(test, some)) / max(len(some), 1)
+
+    signs = (  # each is a pair: that the rows are samples, and that they are SNPs
+        (share(down, known_samples.__contains__), share(across, known_samples.__contains__)),
+        (share(across, is_snp) > 0.3, share(down, is_snp) > 0.3),
+        (False, bool(find(ends, headings.CHROMOSOMES) and find(ends, headings.POSITIONS))),
+        (not named.isdisjoint(across), not named.isdisjoint(down)),
+        (bool(find(ends, headings.LABELS)), bool(find(down, headings.LABELS))),
+        (bool(find(ends[:3], headings.SAMPLE_IDS)), bool(find(ends[:3], headings.SNP_IDS))),
+        (bool(headings.traits(ends[1:])), False),
+    )
+    for samples, snps in signs:
+        if samples != snps:
+            return "samples" if samples > snps else "snps"
+    raise InputError(
+        f"The rows of {sheet.name} could be samples or SNPs. Head its first column 'sample' or 'snp', "
+        "or say what the rows are (--rows)."
+    )
+
+
+def _read_wide(sheet: Sheet, named: frozenset[str], kind: type[CallMatrix | NumberMatrix]) -> Cohort:
+    header, width = sheet.header, len(sheet.header)
+    along = np.arange(width)
+    head = Features(sheet.head, header, sheet.head.grid(0, width).T, along, sheet.head.firsts)
+    id_column = _id_column(sheet, head, named)
+    unnamed = {"", header[id_column]} if id_column is not None else {""}
+    skipped = head.traits(named | unnamed, kind is NumberMatrix)
+    plink = [headings.key(name) for name in header[:2]] == ["fid", "iid"]
+    texts: dict[int, list[str]] = {int(column): [] for column in np.flatnonzero(skipped)}
+    if plink:  # `--recode AD` adds a column of heterozygotes to each SNP
+        skipped |= [name.endswith("_HET") for name in header]
+
+    matrix, count = kind(sheet, wide=True), 0
+    for rows in sheet.blocks():
+        count += len(rows)
+        check_size(sheet.name, width - len(texts), count, kind is NumberMatrix)
+        for column, cells in texts.items():
+            cells += rows.column(column)
+        matrix.add(Features(rows, header, rows.grid(0, width).T, along, rows.firsts), skipped)
+    ids = list(compress(header, (~skipped).tolist()))
+    data = matrix.finish(ids, count, skipped)
+    markers = (plink and _raw_markers(ids, matrix.counted)) or Markers(tuple(ids), matrix.counted, matrix.other)
+
+    notes = matrix.notes
+    if id_column is None:
+        notes.append(f"{sheet.name} has no column of sample ids, so its samples are named by their rows.")
+    elif header[id_column] and headings.key(header[id_column]) not in headings.IDS:
+        notes.append(f"The column {quoted(header[id_column])} was read as the sample ids.")
+    samples = [""] * count if id_column is None else texts.pop(id_column)
+    if plink and id_column == 1:
+        samples = pedigree_names(texts[0], samples)
+    columns: dict[str, Column] = {}
+    for column, cells in texts.items():
+        if name := header[column] or (f"column {column + 1}" if any(cells) else ""):
+            if name in columns and columns[name].cells != cells:
+                raise InputError(f"{sheet.name} has two columns named {quoted(name)}. Rename or remove one.")
+            columns[name] = Column(cells, plink=plink)
+    samples = [sample or f"row {row}" for row, sample in enumerate(samples, 1)]
+    return Cohort(sheet.name, samples, markers, data, columns, tuple(notes))
+
+
+def _id_column(sheet: Sheet, head: Features, named: frozenset[str]) -> int | None:
+    """The column that is headed as an id, or else a first column of distinct names or whole numbers."""
+    names = [name for name in sheet.outer_names() if name not in named]
+    weak = ("patient", "subject")  # these may also say who is a case
+    for wanted in ([name for name in headings.SAMPLE_IDS if name not in weak], headings.ANY_IDS, weak):
+        if name := find(names, wanted):
+            return sheet.header.index(name)
+    for column in range(2):
+        name, cells = head.names[column], head.texts(column)
+        if name and (name in named or is_snp(name) or headings.traits([name])):
+            continue
+        forms = parse_numbers(head.rows, head.cells(np.array([column])))[1]
+        if not name and any(cells):
+            return column
+        if name:
+            distinct = 2 * len(set(cells)) > len(cells) and (head.codes[column] & ODD).any()
+            return column if distinct and (forms <= WHOLE).all() and (is_wordy(name) or not forms.any()) else None
+    return None
+
+
+def _raw_markers(names: list[str], alleles: tuple[str, ...]) -> Markers | None:
+    """PLINK's .raw files end each SNP's name with the allele that they count: rs1_A, or rs1_A(/G)."""
+    matches = [match for name in names if (match := _RAW_NAME.fullmatch(name))]
+    if alleles or not names or len(matches) < len(names):
+        return None
+    ids, counted, other = zip(*(match.groups("") for match in matches), strict=True)
+    counted, other = (tuple("" if allele == "0" else allele for allele in each) for each in (counted, other))
+    return Markers(ids, counted, other)

@@ -1,0 +1,119 @@
+"""Tables with a row for each SNP, and a column for each sample after any that describe the SNPs."""
+
+import sys
+
+import numpy as np
+
+from motifnest.engine.formats.genotypes import headings
+from motifnest.engine.formats.genotypes.cohort import Cohort, Column, check_size, listed, quoted
+from motifnest.engine.formats.genotypes.headings import find
+from motifnest.engine.formats.genotypes.plink import positions_of
+from motifnest.engine.formats.genotypes.table.features import Features
+from motifnest.engine.formats.genotypes.table.matrix import CallMatrix, NumberMatrix
+from motifnest.engine.formats.genotypes.table.sheet import Sheet
+from motifnest.engine.formats.genotypes.tokenizer.codes import ODD
+from motifnest.engine.formats.genotypes.tokenizer.numbers import TEXT, parse_numbers
+from motifnest.engine.formats.genotypes.tokenizer.scanner import Rows
+from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.snps.data.study import Markers
+
+_MOST_MEASURES = 10
+
+
+def read_tall(sheet: Sheet, named: frozenset[str], kind: type[CallMatrix | NumberMatrix]) -> Cohort:
+    header = sheet.header
+    annotations = _annotations(sheet, named)
+    across = np.delete(np.arange(len(header)), list(annotations.values()))
+    wanted = {
+        "id": (*headings.SNP_IDS, *headings.ANY_IDS),
+        "chromosome": headings.CHROMOSOMES,
+        "position": headings.POSITIONS,
+        "counted": headings.COUNTED_ALLELES,
+        "other": headings.OTHER_ALLELES,
+    }
+    at: dict[str, int] = {}
+    for field, names in wanted.items():
+        if name := find((name for name, column in annotations.items() if column not in at.values()), names):
+            at[field] = annotations[name]
+    if "id" not in at and not ("position" in at and 0 in (at["position"], at.get("chromosome"))):
+        at["id"] = min(annotations.values(), key=lambda column: not any(sheet.head.column(column)))
+
+    fields: dict[str, list[str]] = {field: [] for field in ("id", *at)}
+    columns: dict[str, Column] = {}
+    matrix = kind(sheet, wide=False)
+    for rows in sheet.blocks():
+        texts = {field: rows.column(column) for field, column in at.items()}
+        texts["id"] = _ids(rows, texts)
+        block = Features(rows, texts["id"], _sample_codes(rows, across), rows.firsts, across)
+        skipped = block.traits(named, kind is NumberMatrix, fields["id"])
+        for row in np.flatnonzero(skipped).tolist():
+            if block.names[row] in columns:
+                raise InputError(f"{sheet.name} has two rows named {quoted(block.names[row])}. Rename or remove one.")
+            columns[block.names[row]] = Column(block.texts(row))
+        matrix.add(block, skipped)
+        for field, cells in texts.items():
+            kept = [cells[row] for row in np.flatnonzero(~skipped)] if skipped.any() else cells
+            fields[field] += kept if field in ("id", "position") else map(sys.intern, kept)
+        check_size(sheet.name, len(fields["id"]) + len(columns), len(across), kind is NumberMatrix)
+
+    data = matrix.finish(fields["id"], len(across), np.zeros(0, bool))
+    counted, other = matrix.counted, matrix.other
+    if not counted and "counted" in fields:
+        counted, other = tuple(fields["counted"]), tuple(fields.get("other", [""] * len(fields["id"])))
+    positions = positions_of(fields["position"]) if "position" in fields else None
+    markers = Markers(tuple(fields["id"]), counted, other, tuple(fields.get("chromosome", ())), positions)
+    if others := [
+        name for name, column in annotations.items() if column != at.get("id") and any(sheet.head.column(column))
+    ]:
+        matrix.notes.append(f"These columns describe the SNPs, and are no samples: {listed(others, 20)}.")
+    return Cohort(sheet.name, [header[column] for column in across], markers, data, columns, tuple(matrix.notes))
+
+
+def snp_column(sheet: Sheet) -> int:
+    """The column that would hold a tall table's SNP ids."""
+    name = find(sheet.outer_names(), headings.SNP_IDS)
+    return sheet.header.index(name) if name else 0
+
+
+def _sample_codes(rows: Rows, across: np.ndarray) -> np.ndarray:
+    codes = rows.grid(across[0], across[-1] + 1)
+    return codes if codes.shape[1] == len(across) else codes.take(across - across[0], axis=1)
+
+
+def _ids(rows: Rows, texts: dict[str, list[str]]) -> list[str]:
+    """A SNP without an id is named after its place."""
+    ids = texts.get("id") or [""] * len(rows)
+    if "" not in ids and "." not in ids:
+        return ids
+    parts = [texts[field] for field in ("chromosome", "position", "other", "counted") if field in texts]
+    return [
+        name if name not in ("", ".") else ":".join(part[row] for part in parts) or f"line {rows.lines[row]}"
+        for row, name in enumerate(ids)
+    ]
+
+
+def _annotations(sheet: Sheet, named: frozenset[str]) -> dict[str, int]:
+    """The columns that are no samples, by their headings or by cells that are unlike those of the samples."""
+    header, rows = sheet.header, sheet.head[:200]
+    found = np.array([not name or name in named or headings.key(name) in headings.ANNOTATIONS for name in header])
+    found[snp_column(sheet)] = True
+    names = rows.column(snp_column(sheet))
+    head = Features(rows, names, rows.grid(0, len(header)), rows.firsts, np.arange(len(header)))
+    snps = np.flatnonzero(~head.named_traits(named))
+    if len(snps) and not found.all() and (head.codes[snps][:, ~found] & ODD).any():
+        odd = head.codes[snps] & ODD > 0
+        words = odd & (parse_numbers(rows, head.cells(snps))[1] == TEXT)
+        found |= _stands_out(words, found)
+        # Many columns of other numbers are samples with dosages, among samples with calls or without values.
+        measures = _stands_out(odd, found) & ~found
+        found |= measures if measures.sum() <= min(_MOST_MEASURES, (~found).sum() / 3) else False
+    if found.all():
+        raise InputError(f"{sheet.name} has no column of a sample, only {listed(header, 4)}. Add the genotypes.")
+    columns = np.flatnonzero(found).tolist()
+    return {header[at] if header[at] not in ("", *header[:at]) else f"column {at + 1}": at for at in columns}
+
+
+def _stands_out(flags: np.ndarray, skipped: np.ndarray) -> np.ndarray:
+    """The columns in which most cells are flagged, where few are in the other columns."""
+    shares = flags.mean(axis=0)
+    return shares > np.quantile(shares[~skipped], 0.25) + 0.7

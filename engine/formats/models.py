@@ -1,0 +1,47 @@
+"""The file of a saved model."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from motifnest.engine.formats.source import MEGABYTE, Source, read_bytes
+from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.stored import FileFormat
+from motifnest.engine.snps.models.model import Model
+
+MODEL_FILE = FileFormat("MotifNest model")
+MODEL_LIMIT = 500 * MEGABYTE
+_MOST_SNPS = 10_000
+_MOST_PARTS = 1000  # fills, pairs or trees
+
+
+def write_model(model: Model) -> bytes:
+    """Return the bytes of a model file, from the `model` of a `classify` result."""
+    return MODEL_FILE.pack(model)
+
+
+def read_model(source: Source) -> Model:
+    """Return the model in a file that `write_model` or `--save-model` wrote, in this release or an earlier one."""
+    model = MODEL_FILE.unpack(read_bytes(source, MODEL_LIMIT), Model)
+    with suppress(ValueError, IndexError, TypeError, ZeroDivisionError):
+        if _is_sound(model):
+            return model
+    raise InputError(f"The parts of this {MODEL_FILE.name} file do not fit together. Save it again from its run.")
+
+
+def _is_sound(model: Model) -> bool:
+    """Whether the model is no larger than any that a run gives, and classifies a sample."""
+    markers, svm, forest = model.markers, model.classifier.svm, model.classifier.forest
+    snps = len(markers.ids)
+    lengths = {len(markers.counted) or snps, len(markers.other) or snps, len(model.importances)}
+    parts = max(len(model.coding.fills), len(model.coding.pairs), forest.roots.size if forest else 0)
+    if (
+        lengths != {snps}
+        or model.seen.shape[1:] != (2,)
+        or not 0 < snps <= _MOST_SNPS
+        or parts > _MOST_PARTS
+        or (svm and svm.classes != len(model.classes))
+    ):
+        return False
+    trial = model.probabilities(np.zeros((1, snps), np.float32), np.ones(snps, bool))
+    return trial.shape == (1, len(model.classes)) and bool(np.isfinite(trial).all())

@@ -1,0 +1,56 @@
+"""`motifnest classify`: a SNP panel that tells classes apart."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from motifnest.engine.jobs.declaration import Function, Job, Output
+from motifnest.engine.jobs.study_inputs import GENOTYPES, STUDY, study_from
+from motifnest.engine.snps.settings import ClassifySettings
+
+if TYPE_CHECKING:
+    from motifnest.engine.report.export import Export
+    from motifnest.engine.snps.data.study import Study
+    from motifnest.engine.snps.result import Classification
+
+
+def _types() -> tuple[type[Study], type[Classification]]:
+    from motifnest.engine.snps.data.study import Study
+    from motifnest.engine.snps.result import Classification
+
+    return Study, Classification
+
+
+def _load() -> Function[Study, ClassifySettings, Classification]:
+    from motifnest.engine.snps.job import classify
+
+    return classify
+
+
+def _exports(result: Classification) -> list[Export]:
+    from motifnest.engine.report.classification import exports
+
+    return exports(result)
+
+
+def _model_file(result: Classification) -> bytes:
+    from motifnest.engine.formats.models import write_model
+
+    return write_model(result.model)
+
+
+CLASSIFY = Job(
+    name="classify",
+    title="SNP panel",
+    summary="Choose a SNP panel, and score it by nested cross-validation.",
+    files=GENOTYPES,
+    keywords=STUDY,
+    outputs={"save_model": Output("Save the model, for predict.", _model_file)},
+    distributes="permutations",
+    takes_accessions=True,
+    read=study_from,
+    settings=ClassifySettings,
+    types=_types,
+    load=_load,
+    exports=_exports,
+)

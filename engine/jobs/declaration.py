@@ -1,0 +1,89 @@
+"""What a job declares. Declarations load with `--help` and the first page, so they import heavy parts in functions."""
+
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic, Literal, Protocol, TypeVar
+
+from motifnest.engine.report.export import Export
+from motifnest.engine.runtime.settings import Settings
+from motifnest.engine.runtime.tasks import Progress
+
+
+class Result(Protocol):
+    """What the command, the store and the pages ask of every result."""
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was unusual in the data or the run, a sentence each."""
+
+    def headline(self) -> str:
+        """One plain sentence: what was found, and how far to trust it."""
+
+    def rows(self) -> list[dict[str, Any]]:
+        """A short table for a terminal or a comparison, with no row for a sample or a sequence."""
+
+    def as_json(self) -> dict[str, Any]:
+        """The fields that `--json` prints."""
+
+
+D = TypeVar("D")
+S = TypeVar("S", bound=Settings)
+R = TypeVar("R", bound=Result)
+
+Function = Callable[[D, S, Progress], R]
+
+
+@dataclass(frozen=True)
+class Keyword:
+    """An option that says how files are read, where a setting says how they are searched."""
+
+    kind: Literal["file", "text", "texts", "switch"]
+    help: str
+
+
+@dataclass(frozen=True)
+class Output(Generic[R]):
+    """A file that a flag of its own saves, such as a model."""
+
+    help: str
+    build: Callable[[R], bytes]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job(Generic[D, S, R]):
+    """A job turns files into a data set, and that and its settings into a result. All three types can be stored."""
+
+    name: str  # of its command
+    title: str  # of its runs
+    summary: str
+    files: dict[str, str]  # each file's name and help; a name that ends in ... takes one or more
+    settings: type[S]
+    types: Callable[[], tuple[type[D], type[R]]]  # imports those of its data set and its result
+    read: Callable[..., D]  # takes the files, and the keywords that were given
+    load: Callable[[], Function[D, S, R]]  # imports the job's function, which is no part of its time
+    exports: Callable[[R], Sequence[Export]] = field(default=lambda _: ())
+    keywords: dict[str, Keyword] = field(default_factory=dict)
+    outputs: dict[str, Output[R]] = field(default_factory=dict)
+    distributes: str = ""  # what of it can run on a Dask cluster, such as "permutations"
+    takes_accessions: bool = False  # whether a GEO accession can stand for a file
+
+    @property
+    def data(self) -> type[D]:
+        return self.types()[0]
+
+    @property
+    def result(self) -> type[R]:
+        return self.types()[1]
+
+    def timed(self, data: D, settings: S, progress: Progress) -> tuple[R, float]:
+        """The job's result, and the seconds that it took."""
+        settings = replace(settings)  # which checks those of a stored run
+        function = self.load()
+        if "numba" in sys.modules:  # its runtime starts with the first kernel, which is no part of the job
+            from motifnest.engine.runtime.rng import new_state, uniform
+
+            uniform(new_state(0))
+        start = time.perf_counter()
+        return function(data, settings, progress), time.perf_counter() - start

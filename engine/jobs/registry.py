@@ -1,0 +1,13 @@
+"""Every job, by name. Importing a declaration here is all that it takes to add one."""
+
+# ruff: noqa: F401, I001
+from motifnest.engine.jobs.declaration import Job
+
+# In the order that --help lists them.
+from motifnest.engine.jobs.motifs import MOTIFS
+from motifnest.engine.jobs.front import FRONT
+from motifnest.engine.jobs.scan import SCAN
+from motifnest.engine.jobs.classify import CLASSIFY
+from motifnest.engine.jobs.predict import PREDICT
+
+JOBS: dict[str, Job] = {job.name: job for job in list(globals().values()) if isinstance(job, Job)}

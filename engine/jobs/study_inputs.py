@@ -1,0 +1,37 @@
+"""The genotypes that several jobs read."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from motifnest.engine.examples import is_example, load_example
+from motifnest.engine.jobs.declaration import Keyword
+from motifnest.engine.runtime.errors import InputError
+
+if TYPE_CHECKING:
+    from motifnest.engine.formats.source import Source
+    from motifnest.engine.snps.data.study import Study
+
+GENOTYPES = {"GENOTYPES...": "PLINK files, a VCF, a table, a GEO series matrix or accession, or example:study."}
+STUDY = {
+    "label": Keyword("text", "The column or characteristic that holds the classes."),
+    "labels": Keyword("file", "A table of sample ids and classes, where the genotypes have none."),
+    "positive": Keyword("text", "The class that counts as positive."),
+    "classes": Keyword("texts", "Keep only this class. Repeat it for each."),
+    "covariates": Keyword("file", "A table of sample ids and covariates, such as country or batch."),
+    "covariate_columns": Keyword("texts", "Use this column as a covariate. Repeat it for each."),
+    "ignore": Keyword("texts", "Leave this column out. Repeat it for each."),
+    "rows": Keyword("text", "What a table's rows are, samples or snps, where that is ambiguous."),
+}
+
+
+def study_from(*sources: Source, need_labels: bool = True, **keywords: Any) -> Study:
+    if not any(map(is_example, sources)):
+        from motifnest.engine.formats.genotypes.studies import read_study
+
+        return read_study(*sources, need_labels=need_labels, **keywords)
+    if keywords or len(sources) > 1:
+        raise InputError("An example comes with its labels. Give it alone, with no options for reading files.")
+    from motifnest.engine.examples.studies import EXAMPLES
+
+    return load_example(sources[0], EXAMPLES)

@@ -1,0 +1,1 @@
+"""Libraries of known motifs, and matching against them."""

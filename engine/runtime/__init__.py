@@ -1,0 +1,1 @@
+"""What every job stands on: kernels, threads, settings, errors and stored values."""

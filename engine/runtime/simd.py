@@ -1,0 +1,101 @@
+"""Vector instructions for kernels: popcount, aligned arrays, and sixteen 16-bit scores as one value.
+
+With lanes, one instruction adds a column of sixteen matrices. The operations are LLVM's portable ones: one AVX2
+register holds the value, or two NEON registers.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
+
+LANES = 16
+
+_VECTOR = ir.VectorType(ir.IntType(16), LANES)
+
+
+def aligned(shape: tuple[int, ...], kind: Any) -> np.ndarray:
+    """An empty array that starts on a cache line, so that no vector load straddles two."""
+    size = math.prod(shape) * np.dtype(kind).itemsize
+    space = np.empty(size + 64, np.uint8)
+    start = -space.ctypes.data % 64
+    return space[start : start + size].view(kind).reshape(shape)
+
+
+class _Lanes(types.Type):
+    def __init__(self) -> None:
+        super().__init__(name="lanes")
+
+
+_lanes = _Lanes()
+register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any, row: Any) -> Any:
+    rows = builder.bitcast(context.make_array(kind)(context, builder, array).data, _VECTOR.as_pointer())
+    return builder.gep(rows, [row])
+
+
+def _load(_context: Any, array: Any, row: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, signature.args[0], *arguments), align=2)
+
+    return _lanes(array, types.int64), generate
+
+
+def _store(_context: Any, array: Any, row: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.store(arguments[2], _address(context, builder, signature.args[0], *arguments[:2]), align=2)
+
+    return types.void(array, types.int64, _lanes), generate
+
+
+def _fill(_context: Any, number: Any) -> Any:
+    def generate(_target: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        first = builder.insert_element(_VECTOR(None), arguments[0], ir.IntType(32)(0))
+        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+
+    return _lanes(types.int16), generate
+
+
+def _lane(_context: Any, value: Any, index: Any) -> Any:
+    def generate(_target: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.extract_element(*arguments)
+
+    return types.int16(_lanes, types.int64), generate
+
+
+def _add(_context: Any, left: Any, right: Any) -> Any:
+    def generate(_target: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        kind = ir.FunctionType(_VECTOR, [_VECTOR, _VECTOR])
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.sadd.sat.v16i16"), arguments)
+
+    return _lanes(_lanes, _lanes), generate
+
+
+def _where_above(_context: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+    def generate(_target: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.select(builder.icmp_signed(">", *arguments[:2]), *arguments[2:])
+
+    return _lanes(_lanes, _lanes, _lanes, _lanes), generate
+
+
+def _popcount(_context: Any, word: Any) -> Any:
+    def generate(_target: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.int64(types.uint64), generate
+
+
+# The set bits of a uint64, as an int64. LLVM vectorises loops over it. Callable inside kernels only.
+popcount: Any = intrinsic(_popcount)
+load: Any = intrinsic(_load)  # a row of a contiguous int16[rows, LANES]
+store: Any = intrinsic(_store)
+fill: Any = intrinsic(_fill)  # the same number in every lane
+lane: Any = intrinsic(_lane)  # the number in one lane
+add: Any = intrinsic(_add)  # sums stop at the ends of int16, and never wrap
+where_above: Any = intrinsic(_where_above)  # np.where(left > right, then, otherwise)

@@ -1,0 +1,1 @@
+"""Studies and genotypes, with the counts and checks that need no model."""

@@ -1,0 +1,89 @@
+"""The words of a result: a methods paragraph, and notes on the samples."""
+
+import numpy as np
+
+from motifnest.engine.snps.data.call_rates import unevenly_called
+from motifnest.engine.snps.data.study import UNLABELLED
+from motifnest.engine.snps.methods.panel import Fitted
+from motifnest.engine.snps.methods.training import Training
+from motifnest.engine.snps.metrics import CROSS_VALIDATED
+from motifnest.engine.snps.settings import CLASSIFIERS, METHODS, SEARCHES
+from motifnest.engine.snps.validation.baselines import COMPONENTS, FEWEST_SNPS, has_ancestry
+from motifnest.engine.snps.validation.nested_cv import Design
+
+
+def methods_paragraph(plan: Design, training: Training, fitted: Fitted) -> str:
+    study, settings = plan.study, plan.settings
+    unit = "SNPs" if training.genotyped else "features"
+    sizes = np.bincount(training.classes)
+    classes = ", ".join(f"{size:,} {name}" for name, size in zip(study.classes, sizes, strict=True))
+    filters = [f"missing in more than {settings.max_missing:.0%} of samples"]
+    if training.genotyped and settings.min_frequency:
+        filters.append(f"with a minor allele frequency below {settings.min_frequency:g}")
+    if training.genotyped and settings.hardy_weinberg:
+        filters.append(f"out of Hardy-Weinberg equilibrium in every class (exact p < {settings.hardy_weinberg:g})")
+    sentences = [
+        f"We analysed {sizes.sum():,} samples ({classes}) at {len(training.eligible):,} {unit} with MotifNest "
+        f"(seed {settings.seed}).",
+        f"We left out {unit} that were constant, or {', or '.join(filters)}, which kept {training.eligible.sum():,}.",
+        f"The panel was built by the {settings.method} method ({_in_a_sentence(METHODS[settings.method].summary)}).",
+        *_method_details(plan, fitted),
+        f"The final panel has {len(fitted.panel.snps):,} {unit}, and every class had the same weight in fitting it.",
+        f"Performance was estimated by stratified {plan.count}-fold cross-validation, in which filtering, imputation, "
+        "selection and tuning were repeated in each training set, and relatives and duplicates shared a fold.",
+        "AUCs compare samples within a fold. Intervals and the test against chance allow for relatives, and multiply "
+        f"the variance by {CROSS_VALIDATED:g} because training sets overlap.",
+    ]
+    baselines = [each.name for each in study.covariates] + [f"{COMPONENTS} principal components"] * has_ancestry(study)
+    if baselines:
+        sentences.append(f"Baselines were logistic regressions on {', '.join(baselines)}, fitted in the same folds.")
+    if settings.permutations:
+        sentences.append(f"The whole procedure was repeated on {settings.permutations:,} permutations of the labels.")
+    return " ".join(sentences)
+
+
+def _in_a_sentence(text: str) -> str:
+    return text if text[1].isupper() else text[0].lower() + text[1:]
+
+
+def _method_details(plan: Design, fitted: Fitted) -> list[str]:
+    settings, details = plan.settings, []
+    if settings.method == "auto":
+        details.append("It also left out any SNP whose calls failed more often in one class.")
+    if settings.method in SEARCHES:
+        weight = settings.accuracy_weight
+        objective = f"{weight:g} x accuracy + {1 - weight:g} x the share of the pool left out"
+        objective = objective if settings.objective == "weighted" else "accuracy"
+        details.append(
+            f"The search scored {settings.population} subsets in each of {settings.generations} generations by an "
+            f"SVM's inner cross-validation, and maximised {objective}."
+        )
+    if fitted.choices:
+        chosen = ", ".join(f"{name.lower()} ({value})" for name, value in fitted.choices.items())
+        details.append(f"An inner cross-validation chose the final model's {chosen}.")
+    else:
+        details.append(f"The classifier was {CLASSIFIERS[fitted.classifier]}.")
+    return details
+
+
+def run_notes(plan: Design, training: Training, fitted: Fitted) -> list[str]:
+    study, notes = plan.study, []
+    if unlabelled := int(np.sum(study.labels == UNLABELLED)):
+        notes.append(f"Samples left out for lack of a label: {unlabelled:,}.")
+    sizes = np.bincount(plan.groups[plan.rows])
+    if related := int(sizes[sizes > 1].sum()):
+        notes.append(f"{related:,} samples are relatives or duplicates of others. Each such group stayed in one fold.")
+    if plan.count < plan.settings.folds:
+        notes.append(f"The smallest class allows only {plan.count} folds.")
+    if failed := int(np.sum(~training.eligible)):
+        notes.append(f"SNPs left out as constant, rare or of poor quality: {failed:,} of {len(training.eligible):,}.")
+    if training.genotyped and not has_ancestry(study):
+        notes.append(f"Ancestry was not checked, since that needs at least {FEWEST_SNPS} SNPs.")
+    if fitted.panel.coding.kind == "paper":
+        suspects = unevenly_called(training.counts, np.bincount(training.classes), training.trend())[fitted.panel.snps]
+        if suspects.any():
+            notes.append(
+                f"At {suspects.sum():,} of the panel's SNPs, calls fail more often in one class. This method learns "
+                "from missing calls, so its score may be a batch effect. The auto method does not."
+            )
+    return [*notes, *fitted.notes]

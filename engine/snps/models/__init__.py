@@ -1,0 +1,1 @@
+"""Classifiers and regressions, the encoding of genotypes for them, and the saved model."""

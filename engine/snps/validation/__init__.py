@@ -1,0 +1,1 @@
+"""Scores on held-out samples, and what they are compared with."""

@@ -1,0 +1,81 @@
+"""Nested cross-validation: a method is run from the start in each fold, and scored on the samples that it never saw."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.tasks import Progress
+from motifnest.engine.snps.data.qc import duplicate_pairs
+from motifnest.engine.snps.data.study import UNLABELLED, Study
+from motifnest.engine.snps.methods.choice import FITS
+from motifnest.engine.snps.methods.folds import deal_folds
+from motifnest.engine.snps.methods.panel import Fitted
+from motifnest.engine.snps.methods.training import Training, data_of, training_set
+from motifnest.engine.snps.settings import ClassifySettings
+
+FEWEST_FOLDS = 5  # to which a small class may lower the number asked for
+_FEWEST_SAMPLES = 4  # in a class: two folds, whose training halves are split again
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """A study dealt into folds. The folds depend on the study, the seed and their number, and not on the method."""
+
+    study: Study
+    settings: ClassifySettings
+    groups: np.ndarray
+    folds: np.ndarray  # int32[samples], or UNLABELLED
+
+    @property
+    def count(self) -> int:
+        return int(self.folds.max()) + 1
+
+    @property
+    def rows(self) -> np.ndarray:
+        """The labelled samples."""
+        return np.flatnonzero(self.folds != UNLABELLED)
+
+    def held_out(self, fold: int) -> np.ndarray:
+        return np.flatnonzero(self.folds == fold)
+
+    def training(self, fold: int) -> Training:
+        """All samples but a fold's. The fold after the last holds none, and gives the final model."""
+        labels = np.where(self.folds == fold, UNLABELLED, self.study.labels).astype(np.int32)
+        return training_set(data_of(self.study), labels, self.groups, self.settings, fold)
+
+    def fit(self, training: Training, progress: Progress) -> Fitted:
+        return FITS[self.settings.method](training, self.settings, progress)
+
+    def gather(self, by_fold: list[np.ndarray]) -> np.ndarray:
+        """The folds' arrays as one, in the order of the labelled samples."""
+        return np.concatenate(by_fold)[np.argsort(np.argsort(self.folds[self.rows], kind="stable"))]
+
+
+def design(study: Study, settings: ClassifySettings) -> Design:
+    if len(study.classes) < 2:
+        raise InputError("A study needs labelled samples of at least two classes. Choose another label.")
+    groups = related_groups(study)
+    sizes = [len(np.unique(groups[study.labels == label])) for label in range(len(study.classes))]
+    smallest, needed = int(np.argmin(sizes)), max(min(settings.folds, FEWEST_FOLDS), _FEWEST_SAMPLES)
+    if (size := sizes[smallest]) < needed:
+        related = size < int(np.sum(study.labels == smallest))
+        counted = "sample" + "s" * (size != 1) + " once families and duplicates count as one" * related
+        mend = f"use {size} folds" if size >= _FEWEST_SAMPLES else "leave that class out"
+        raise InputError(
+            f"The class {study.classes[smallest]!r} has {size} {counted}, and the folds need at least {needed}. "
+            f"Add samples, or {mend}."
+        )
+    folds = deal_folds(study.labels, groups, min(settings.folds, size), settings.seed)
+    return Design(study, settings, groups, folds)
+
+
+def related_groups(study: Study) -> np.ndarray:
+    """A number for each sample, shared by the members of a family and by duplicates."""
+    groups = np.arange(len(study.samples))
+    first: dict[str, int] = {}
+    kin = [(first.setdefault(family, sample), sample) for sample, family in enumerate(study.families) if family]
+    for one, other in [*kin, *duplicate_pairs(study).tolist()]:
+        if groups[one] != groups[other]:
+            groups[groups == groups[other]] = groups[one]
+    return groups

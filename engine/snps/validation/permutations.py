@@ -1,0 +1,99 @@
+"""A method's bare scores, for permutation tests, benchmarks and lessons."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from motifnest.engine.runtime.executors import spread
+from motifnest.engine.runtime.tasks import Progress, part, run_tasks, silent
+from motifnest.engine.snps.data.study import UNLABELLED, Study
+from motifnest.engine.snps.methods.panel import Panel, fit_panel
+from motifnest.engine.snps.methods.training import data_of
+from motifnest.engine.snps.metrics import accuracy, auc, balanced_accuracy
+from motifnest.engine.snps.models.model import Model
+from motifnest.engine.snps.predict.job import predict
+from motifnest.engine.snps.predict.result import PredictInput
+from motifnest.engine.snps.result import Permutations
+from motifnest.engine.snps.settings import ClassifySettings
+from motifnest.engine.snps.validation.nested_cv import Design, design, related_groups
+
+
+@dataclass(frozen=True)
+class Score:
+    auc: float
+    accuracy: float
+    balanced_accuracy: float
+    snps: float  # the panel's size, as a mean over the folds
+
+
+@dataclass(frozen=True)
+class Shuffle:
+    """One rerun of a permutation test."""
+
+    settings: ClassifySettings
+    number: int
+
+
+def nested_score(study: Study, settings: ClassifySettings, progress: Progress = silent) -> Score:
+    """The figures that `classify` reports, without the final model and the rest of its result."""
+    plan = design(study, settings)
+    panels = run_tasks(lambda fold, report: plan.fit(plan.training(fold), report).panel, range(plan.count), progress)
+    return _score(plan, panels)
+
+
+def select_first_score(study: Study, settings: ClassifySettings, progress: Progress = silent) -> Score:
+    """A WRONG estimate, kept to show how wrong: SNPs are chosen on all samples, and only the classifier is validated.
+
+    Show it only beside the same figure on shuffled labels.
+    """
+    plan = design(study, settings)
+    fitted = plan.fit(plan.training(plan.count), part(progress, 0, 0.7))
+    snps, coding = fitted.panel.snps, fitted.panel.coding
+
+    def refit(fold: int, _: Progress) -> Panel:
+        return fit_panel(plan.training(fold), snps, fitted.classifier, coding.kind, coding.pairs)
+
+    return _score(plan, run_tasks(refit, range(plan.count), part(progress, 0.7, 1)))
+
+
+def new_sample_auc(model: Model, study: Study) -> float:
+    """A model's AUC on a labelled study that it has not seen."""
+    measured = predict(PredictInput(model, study)).measured
+    assert measured, "The new samples must have labels of every class."
+    return measured.auc.value
+
+
+def shuffled_labels(study: Study, seed: int, *task: int) -> Study:
+    """The study with labels that bear no relation to its genotypes.
+
+    Families and duplicates of one size swap their labels as wholes, so relatives stay as alike as they were.
+    """
+    random = np.random.default_rng([seed, *task, 5])
+    rows = np.flatnonzero(study.labels != UNLABELLED)
+    groups = related_groups(study)[rows]
+    rows = rows[np.argsort(groups, kind="stable")]
+    sizes = np.bincount(groups)[np.sort(groups)]
+    labels = study.labels.copy()
+    for size in np.unique(sizes):
+        members = rows[sizes == size].reshape(-1, size)
+        labels[members] = random.permuted(study.labels[random.permutation(members)], axis=1)
+    return replace(study, labels=labels, causal=())
+
+
+def permutation_test(study: Study, settings: ClassifySettings, observed: float, progress: Progress) -> Permutations:
+    work = [(study, Shuffle(settings, number)) for number in range(settings.permutations)]
+    aucs = np.array(spread(permuted_auc, work, lambda share, _: progress(share, "Rerunning on shuffled labels")))
+    return Permutations(aucs, (1 + int(np.sum(aucs >= observed))) / (1 + len(aucs)))
+
+
+def permuted_auc(study: Study, shuffle: Shuffle, progress: Progress) -> float:
+    return nested_score(shuffled_labels(study, shuffle.settings.seed, shuffle.number), shuffle.settings, progress).auc
+
+
+def _score(plan: Design, panels: list[Panel]) -> Score:
+    scores = plan.gather([panel.scores(data_of(plan.study), plan.held_out(fold)) for fold, panel in enumerate(panels)])
+    labels = plan.study.labels[plan.rows]
+    size = float(np.mean([len(panel.snps) for panel in panels]))
+    return Score(
+        auc(scores, labels, plan.folds[plan.rows]), accuracy(scores, labels), balanced_accuracy(scores, labels), size
+    )

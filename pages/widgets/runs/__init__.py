@@ -1,0 +1,1 @@
+"""Widgets that list, show and manage runs."""

@@ -1,0 +1,101 @@
+"""The Pareto front: a picture or a table to choose from, and then the chosen point's motif."""
+
+from functools import partial
+
+import streamlit as st
+
+from motifnest.engine.motifs.front.result import Front
+from motifnest.engine.report import front as report
+from motifnest.engine.report.motifs import site_exports
+from motifnest.pages.widgets.text import escape_markdown
+from motifnest.pages.widgets.views import motif_panel
+
+_VIEWS = {f"{x.capitalize()} and {y}": (x, y) for x, y in report.VIEWS}
+_TOOLBAR = {"displaylogo": False, "modeBarButtonsToRemove": ["select2d", "lasso2d"]}
+
+
+def show(result: Front, *, key: str, private: bool) -> None:
+    for note in result.notes:
+        st.caption(escape_markdown(note))
+    if not len(result):
+        return
+    names = ["3-D front", "2-D views", "Table", "Convergence"]
+    space, plane, table, convergence = st.tabs(names, key=f"{key}_view", on_change="rerun", bind="query-params")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        order = "their lead over chance" if result.chance else "width × support × similarity"
+        number = st.number_input(
+            "Point",
+            1,
+            len(result),
+            key=f"{key}_point",
+            bind="query-params",
+            width=150,
+            help=f"Points are numbered by {order}. You can also click one in a 2-D view or in the table.",
+        )
+        point = int(result.ranking[number - 1])
+        placed = report.placed(result, point)
+        st.markdown(f"**{report.describe(result, point).capitalize()}**", width="content")
+        if private:
+            bed = site_exports([placed])[0].build
+            style = {"icon": ":material/download:", "type": "tertiary", "on_click": "ignore"}
+            st.download_button("BED", bed, f"{placed.motif.name}.bed", key=f"{key}_bed", **style)  # type: ignore[arg-type]
+
+    if space.open:
+        space.plotly_chart(report.front_3d(result, point), key=f"{key}_3d", config=_TOOLBAR)
+        space.caption(f"{report.OBJECTIVES} Drag to turn the picture. Click points in the 2-D views or the table.")
+    if plane.open:
+        with plane:
+            _plane(result, point, key)
+    if table.open:
+        with table:
+            _table(result, key)
+    if convergence.open:
+        convergence.plotly_chart(report.convergence(result), key=f"{key}_convergence", config=_TOOLBAR)
+        convergence.caption(
+            "Hypervolume is the share of the box of width (to 60), support and similarity that the front dominates. "
+            "If the curve still rises at its end, more generations will find a better front."
+        )
+    motif_panel.show(placed, key=key, private=private)
+
+
+def _plane(result: Front, point: int, key: str) -> None:
+    view = st.segmented_control(
+        "Axes",
+        list(_VIEWS),
+        default=next(iter(_VIEWS)),
+        required=True,
+        key=f"{key}_axes",
+        bind="query-params",
+        label_visibility="collapsed",
+    )
+    figure = report.front_2d(result, *_VIEWS[view], point)
+    st.plotly_chart(figure, key=f"{key}_2d", on_select=partial(_clicked, key), selection_mode="points", config=_TOOLBAR)
+    chance = report.CHANCE * bool(result.chance)
+    st.caption(f"Click a point to see its motif. Larger markers are better on the third objective. {chance}")
+
+
+def _clicked(key: str) -> None:
+    for clicked in st.session_state[f"{key}_2d"]["selection"]["points"][-1:]:
+        if "customdata" in clicked:
+            st.session_state[f"{key}_point"] = clicked["customdata"]
+
+
+def _table(result: Front, key: str) -> None:
+    columns = {
+        "similarity": st.column_config.NumberColumn(format="%.3f"),
+        "beats_chance": st.column_config.CheckboxColumn("beats chance"),
+    }
+    st.dataframe(
+        report.table(result),
+        key=f"{key}_table",
+        hide_index=True,
+        column_config=columns,
+        on_select=partial(_picked, key),
+        selection_mode="single-cell",
+    )
+    st.caption("Click a row to see its motif.")
+
+
+def _picked(key: str) -> None:
+    for row, _ in st.session_state[f"{key}_table"]["selection"]["cells"]:
+        st.session_state[f"{key}_point"] = row + 1

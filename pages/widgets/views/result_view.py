@@ -1,0 +1,40 @@
+"""Any result on a page. A view is imported when it is first shown, as it brings the plotting libraries with it."""
+
+import streamlit as st
+
+from motifnest.engine.jobs.declaration import Result
+from motifnest.engine.motifs.discovery.result import Discovery
+from motifnest.engine.motifs.front.result import Front
+from motifnest.engine.motifs.scan.result import Scan
+from motifnest.engine.snps.predict.result import Predictions
+from motifnest.engine.snps.result import Classification
+from motifnest.pages.widgets.text import escape_markdown
+
+
+def show_result(result: Result, *, key: str, private: bool) -> None:
+    """A result with no view of its own shows its table and its notes."""
+    match result:
+        case Discovery():
+            from motifnest.pages.widgets.views import discovery_view
+
+            discovery_view.show(result, key=key, private=private)
+        case Front():
+            from motifnest.pages.widgets.views import front_view
+
+            front_view.show(result, key=key, private=private)
+        case Scan():
+            from motifnest.pages.widgets.views import scan_view
+
+            scan_view.show(result, key=key, private=private)
+        case Classification():
+            from motifnest.pages.widgets.views import classification_view
+
+            classification_view.show(result, key=key, private=private)
+        case Predictions():
+            from motifnest.pages.widgets.views import predictions_view
+
+            predictions_view.show(result, key=key, private=private)
+        case _:
+            st.dataframe(result.rows(), hide_index=True)
+            for note in result.notes:
+                st.caption(escape_markdown(note))

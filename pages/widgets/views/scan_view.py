@@ -1,0 +1,44 @@
+"""A scan: which motifs are enriched, and then one motif's sites."""
+
+import streamlit as st
+
+from motifnest.engine.motifs.known.jaspar import jaspar_url
+from motifnest.engine.motifs.scan.result import Scan
+from motifnest.engine.report.motifs import title
+from motifnest.engine.report.scan import PLOTTED, enrichment_figure, evidence, method, motif_table, placed
+from motifnest.pages.widgets.text import escape_markdown
+from motifnest.pages.widgets.views import motif_panel
+
+_COLUMNS = {
+    "by chance": "How many sites background sequences of these lengths would have.",
+    "sequences": "How many sequences have a site.",
+    "fold": "How much more often a stretch holds a site than in the control, with one added to each count. Its "
+    "threshold can be looser than the one for listed sites.",
+    "enrichment q": "The false discovery rate at which this motif counts as enriched.",
+}
+
+
+def show(result: Scan, *, key: str, private: bool) -> None:
+    if len(result.motifs) > 1:
+        if result.tested:
+            st.plotly_chart(enrichment_figure(result), key=f"{key}_enrichment", config={"displayModeBar": False})
+            if len(result.motifs) > PLOTTED:
+                st.caption(f"The {PLOTTED} most enriched of {len(result.motifs):,} motifs.")
+        helps = {name: st.column_config.Column(help=text) for name, text in _COLUMNS.items()}
+        st.dataframe(motif_table(result), hide_index=True, column_config=helps)
+    _detail(result, key, private)
+    for note in result.notes:
+        st.caption(escape_markdown(note))
+    with st.expander("How this was found"):
+        st.write(escape_markdown(method(result)))
+
+
+@st.fragment
+def _detail(result: Scan, key: str, private: bool) -> None:
+    scanned = result.motifs[0]
+    if len(result.motifs) > 1:
+        titles = {f"{rank}. {title(each.motif)}": each for rank, each in enumerate(result.motifs, 1)}
+        scanned = titles[st.selectbox("Look closer at", list(titles), key=f"{key}_motif", bind="query-params")]
+    link = f" [This motif at JASPAR]({url})" if (url := jaspar_url(scanned.motif)) else ""
+    st.markdown(escape_markdown(evidence(result, scanned)) + link)
+    motif_panel.show(placed(result, scanned), key=key, private=private)

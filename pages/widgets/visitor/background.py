@@ -1,0 +1,48 @@
+"""Work in the server's queue, shown as a progress bar with Cancel until it ends."""
+
+import random
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from motifnest.datastore.jobs.queue import Ticket
+from motifnest.engine.runtime.tasks import Progress
+from motifnest.pages.widgets.text import escape_markdown
+from motifnest.pages.widgets.visitor.identity import current_visitor
+from motifnest.pages.widgets.visitor.server import service
+
+POLL_SECONDS = 0.5
+CROWDED_POLL_SECONDS = 2.0
+
+
+def submit(key: str, work: Callable[[Progress], Any]) -> Ticket:
+    """Queue `work(progress)`. Requests with one key compute once. Raises InputError where there is no room."""
+    return service().queue.submit(key, current_visitor().id, work)
+
+
+def under_way(key: str) -> bool:
+    """Whether this visitor waits for work with this key, also from before a reload."""
+    return service().queue.under_way(key, current_visitor().id)
+
+
+def watch(key: str, cancel: Callable[[], None] | None = None) -> None:
+    """Show the work's place in the queue or its progress, and rerun the page when it ends or is cancelled."""
+    queue = service().queue
+    ticket = queue.ticket(key)
+    far_back = ticket is None or queue.place(ticket) > 2
+
+    # A room that clicks at once would otherwise poll, and draw its results, in step.
+    @st.fragment(run_every=CROWDED_POLL_SECONDS * random.uniform(0.7, 1.3) if far_back else POLL_SECONDS)
+    def bar() -> None:
+        if ticket is None or not under_way(key):
+            st.rerun()
+        place = queue.place(ticket)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text = f"Waiting: number {place} in the queue" if place else ticket.stage or "Starting"
+            st.progress(min(max(ticket.share, 0.0), 1.0), escape_markdown(text))
+            if st.button("Cancel", key=f"cancel_{key}"):
+                cancel() if cancel else queue.cancel(key, current_visitor().id)
+                st.rerun()
+
+    bar()

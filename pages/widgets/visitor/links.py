@@ -1,0 +1,91 @@
+"""The address bar holds what a page shows, so that a reload or a link restores it.
+
+A run on a user's data is named by its id, which only its owner can open. A run on an example is named by the
+example and its settings, so that the link works for anyone, also where the store was wiped.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import streamlit as st
+
+from motifnest.datastore.jobs.request import Request
+from motifnest.datastore.store.run import Run
+from motifnest.engine.api import read_input
+from motifnest.engine.examples import EXAMPLE
+from motifnest.engine.jobs.registry import JOBS
+from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.settings import Settings
+from motifnest.pages.widgets.forms import as_link, from_link
+from motifnest.pages.widgets.visitor.identity import current_visitor
+from motifnest.pages.widgets.visitor.server import service
+
+
+@st.cache_resource(show_spinner="Loading the example", max_entries=32)
+def example_data(job: str, example: str) -> Any:
+    return read_input(job, EXAMPLE + example)
+
+
+def open_example(example: str, settings: dict[str, Settings]) -> None:
+    """Point the page at an example, with each job's settings."""
+    link = {"example": example}
+    for job, chosen in settings.items():
+        link |= as_link(job, chosen)
+    st.session_state.pop("example_runs", None)
+    _replace_link(link)
+
+
+def start_runs(requests: Sequence[Request], *, beside: bool = False) -> None:
+    """Start runs and point the page at them, in place of what it shows or beside it."""
+    link = {request.job: service().start(request, current_visitor().id).id for request in requests}
+    if beside:
+        st.query_params.update(link)
+        st.rerun()
+    _replace_link(link)
+
+
+def has_link(job: str) -> bool:
+    return job in st.query_params or "example" in st.query_params
+
+
+def input_panel(job: str) -> Any:
+    """The fold around a page's data and settings. It closes when a run starts, to bring the result into view."""
+    launch = st.session_state.get("launches", 0)
+    return st.expander("Data and settings", expanded=not has_link(job), key=f"{job}_input_{launch}")
+
+
+def linked_settings(job: str) -> Any:
+    """The settings of the run that the address names, for the form to start from."""
+    if run := service().find(current_visitor().id, st.query_params[job]) if job in st.query_params else None:
+        return run.settings
+    return from_link(job, JOBS[job].settings, st.query_params.to_dict())
+
+
+def linked_run(job: str) -> Run:
+    """The run that the address names. An example's run is started if need be."""
+    if job in st.query_params:
+        return own_run(st.query_params[job])
+    example, settings, owner = st.query_params["example"], linked_settings(job), current_visitor().id
+    # Remembered, so that a run that was cancelled does not start again with the page.
+    started = st.session_state.setdefault("example_runs", {})
+    run = service().find(owner, started.get((job, example, settings), ""))
+    if run is None:
+        name = EXAMPLE + example
+        run = service().start(Request(job, example_data(job, example), settings, name, (name,)), owner)
+        started[job, example, settings] = run.id
+    return run
+
+
+def own_run(run_id: str) -> Run:
+    if run := service().find(current_visitor().id, run_id):
+        return run
+    raise InputError("This run was deleted, or belongs to another browser. Its owner can send a link made with Share.")
+
+
+def _replace_link(link: dict[str, str]) -> None:
+    for name in list(st.query_params):
+        if name in ("example", "own") or name.partition(".")[0] in JOBS:
+            del st.query_params[name]
+    st.query_params.update(link)
+    st.session_state["launches"] = st.session_state.get("launches", 0) + 1
+    st.rerun()

@@ -1,0 +1,65 @@
+"""The one store and queue that all sessions of a server share."""
+
+import atexit
+import gc
+import os
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+import streamlit as st
+from threadpoolctl import threadpool_limits
+
+from motifnest.datastore.home import home
+from motifnest.datastore.jobs.limits import Limits
+from motifnest.datastore.service import Service
+from motifnest.datastore.store.store import Store
+
+ROOT = Path(__file__).resolve().parents[3]
+
+
+def service() -> Service:
+    return _service(home())
+
+
+def launched_locally() -> bool:
+    """Whether the `motifnest` command started this server, for the person at the computer."""
+    return os.environ.get("MOTIFNEST_LOCAL") == "1"
+
+
+@st.cache_resource(show_spinner=False)
+def _service(folder: Path) -> Service:
+    _spare_the_pages()
+    made = Service(Store(folder), Limits.from_environment(), _page_is_drawing)
+    threading.Thread(target=made.keep_sweeping, name="sweep", daemon=True).start()
+    if os.environ.get("MOTIFNEST_COMPILE_AT_START") != "0":
+        threading.Thread(target=_compile_ahead, args=[made], name="compile", daemon=True).start()
+    return made
+
+
+def _spare_the_pages() -> None:
+    # The engine runs its own threads. BLAS's would spin on the core that is left to the pages.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for SciPy's copy, which loads later
+    threadpool_limits(1, "blas")
+    # A full collection stops every visitor for 150 ms. By default one comes every few seconds.
+    gc.set_threshold(10_000)
+
+
+def _page_is_drawing() -> bool:
+    """Whether a page wants the GIL. One person's own jobs are what they wait for, so those never pause."""
+    return not launched_locally() and any(thread.name.startswith("ScriptRunner") for thread in threading.enumerate())
+
+
+def _compile_ahead(made: Service) -> None:
+    """Fill the kernel cache from another process, as compiling here would hold the GIL that the pages need.
+
+    A shared server may lack the memory for both, so there the first job ends it.
+    """
+    command = [sys.executable, str(ROOT / "cli.py"), "compile"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        atexit.register(process.kill)
+        while process.poll() is None and (launched_locally() or not made.queue.busy):
+            time.sleep(0.1)
+        process.kill()

@@ -1,0 +1,48 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+from scipy import stats
+
+from motifnest.engine.runtime import jit
+from motifnest.engine.runtime.rng import below, new_state, normal, random_word
+
+
+def test_a_cached_kernel_follows_its_callee_and_an_unwritable_cache(tmp_path):
+    package = tmp_path / "motifnest" / "engine" / "runtime"
+    package.mkdir(parents=True)
+    shutil.copy(jit.__file__, package)
+    header = "from motifnest.engine.runtime.jit import kernel\n"
+    caller = "from motifnest.engine.runtime.callee import f\n@kernel\ndef g(): return f()"
+    (package / "caller.py").write_text(header + caller)
+    (tmp_path / "motifnest" / "__init__.py").touch()
+
+    def call(value, cache):
+        (package / "callee.py").write_text(f"{header}@kernel\ndef f(): return {value}")
+        code = "from motifnest.engine.runtime.caller import g; print(g(), sum(g.stats.cache_hits.values()))"
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(cache)}
+        command = [sys.executable, "-B", "-c", code]
+        return subprocess.check_output(command, env=environment, cwd=tmp_path, text=True).split()
+
+    cache = tmp_path / "cache"
+    assert call(1, cache) == ["1", "0"]
+    assert call(2, cache) == ["2", "0"]
+    assert call(2, cache) == ["2", "1"]
+    assert call(3, package / "jit.py" / "no folder") == ["3", "0"]
+
+
+def test_the_generator_is_splitmix64():
+    mask, plain, state = 2**64 - 1, 1234567, np.array([1234567], np.uint64)
+    for _ in range(5):
+        word = plain = (plain + 0x9E3779B97F4A7C15) & mask
+        word = (word ^ word >> 30) * 0xBF58476D1CE4E5B9 & mask
+        word = (word ^ word >> 27) * 0x94D049BB133111EB & mask
+        assert random_word(state) == word ^ word >> 31
+
+
+def test_draws_have_their_distributions():
+    state = new_state(1, 2)
+    assert stats.kstest([normal(state) for _ in range(4000)], "norm").pvalue > 0.01
+    assert stats.chisquare(np.bincount([below(state, 7) for _ in range(4000)], minlength=7)).pvalue > 0.01
