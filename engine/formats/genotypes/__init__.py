@@ -1,1 +1,1 @@
-"""Readers of genotype files and of the tables that describe their samples. `formats.studies` is the way in."""
+"""Readers of genotype files and of the tables that describe their samples. `studies` is the way in."""

@@ -94,10 +94,8 @@ def _plink_parts(sources: Sequence[Source], suffixes: tuple[str, ...]) -> list[S
             start = _start(given[suffixes[0]])
             if suffixes[0] == ".bed" and not start.startswith(BED_MAGIC):
                 raise InputError(f"{name_of(first)} holds no PLINK genotypes. A BED file of intervals has none.")
-        mend = (
+        fix = (
             "Upload all of them together." if isinstance(first, Upload) else "Keep them in one folder, under one name."
         )
-        raise InputError(
-            f"{name_of(first)} lacks its {' and '.join(absent)}: PLINK needs {', '.join(suffixes)}. {mend}"
-        )
+        raise InputError(f"{name_of(first)} lacks its {' and '.join(absent)}: PLINK needs {', '.join(suffixes)}. {fix}")
     return [given[suffix] for suffix in suffixes]

@@ -61,13 +61,13 @@ def read_markers(source: Source, widths: tuple[int, ...]) -> Markers:
     alleles: tuple[list[str], list[str]] = ([], [])
     positions = []
     for chromosome, names, *rest in _fields(source, widths, MAX_SNPS, "SNPs"):
-        place, letters = (rest[1], rest[2:]) if len(rest) == 4 else (rest[-1], [])
+        position, letters = (rest[1], rest[2:]) if len(rest) == 4 else (rest[-1], [])
         if "." in names:
-            parts = zip(chromosome, place, *letters[::-1], strict=True)
+            parts = zip(chromosome, position, *letters[::-1], strict=True)
             names = [":".join(part) if name == "." else name for name, part in zip(names, parts, strict=True)]
         ids += names
         chromosomes += map(sys.intern, chromosome)
-        positions.append(positions_of(place))
+        positions.append(positions_of(position))
         for whole, part in zip(alleles, letters, strict=False):
             spelled = {allele: "" if allele in ("0", ".") else allele.upper() for allele in set(part)}
             whole += map(spelled.__getitem__, part)
@@ -117,7 +117,7 @@ def _uneven_fields(text: str, widths: tuple[int, ...], name: str, first_line: in
         if len(cells) not in widths:
             raise InputError(
                 f"{name}, line {number:,}, has {len(line.split())} fields where PLINK writes {widths[0]}: "
-                f"{quoted(line)}. Mend that line, or write the file again with PLINK."
+                f"{quoted(line)}. Fix that line, or write the file again with PLINK."
             )
         fields += [*cells, "\0"]
         widths = (len(cells),)

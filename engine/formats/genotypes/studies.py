@@ -31,7 +31,7 @@ def read_study(
     rows: str | None = None,
     need_labels: bool = True,
 ) -> Study:
-    """Read genotypes with their labels and covariates. The study's notes say what was changed or left out.
+    """Read genotypes with their labels and covariates, and return a Study, whose notes say what was left out.
 
     sources: one file, or those of a PLINK set. A path to one file of a set finds the others.
     label: the column, row or GEO characteristic that holds the classes, where its name does not show that.
@@ -41,7 +41,7 @@ def read_study(
     classes: the classes to keep. By default, all.
     ignore: columns or rows of a table that are no SNPs.
     rows: "samples" or "snps", for a table that does not show which way round it is.
-    need_labels: False keeps every sample, as for prediction, and reads labels only where they are plain.
+    need_labels: False keeps every sample, as for prediction, and reads labels only where they are unambiguous.
     """
     named = [*ignore, *covariate_columns, *filter(None, [label])]
     cohort = read_cohort(*sources, labels=labels, covariates=covariates, named=named, rows=rows)

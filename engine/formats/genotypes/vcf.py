@@ -50,21 +50,21 @@ def read_vcf(blocks: Iterator[bytes], name: str) -> Cohort:
         flagged += len(filters := rows.column(_FILTER)) - filters.count("PASS") - filters.count(".")
         calls = calls_of_snps(codes, seen, reference=True)
 
-        chromosome, place, names, reference, alternative = map(rows.column, (_CHROM, _POS, _ID, _REF, _ALT))
+        chromosome, position, names, reference, alternative = map(rows.column, (_CHROM, _POS, _ID, _REF, _ALT))
         for row in np.flatnonzero((seen & CARRIED > 3) | ["," in text for text in alternative]):
             alleles = alternative[row].split(",")
             if int(seen[row] & CARRIED).bit_length() - 1 > len(alleles):
-                raise InputError(f"{name}, line {rows.lines[row]:,}, calls an allele that ALT lacks. Mend that line.")
+                raise InputError(f"{name}, line {rows.lines[row]:,}, calls an allele that ALT lacks. Fix that line.")
             alternative[row] = alleles[int(calls.alleles[1, row]).bit_length() - 2]
             several += 1
         if "." in names:
-            places = zip(chromosome, place, reference, alternative, strict=True)
-            names = [":".join(part) if text == "." else text for text, part in zip(names, places, strict=True)]
+            loci = zip(chromosome, position, reference, alternative, strict=True)
+            names = [":".join(part) if text == "." else text for text, part in zip(names, loci, strict=True)]
         ids += names
         chromosomes += map(sys.intern, chromosome)
         references += map(sys.intern, map(str.upper, reference))
         alternatives += ["" if text == "." else sys.intern(text.upper()) for text in alternative]
-        positions.append(positions_of(place))
+        positions.append(positions_of(position))
         parts.append(calls)
     if not ids:
         raise InputError(f"{name} has a header but no records. Choose another file.")
@@ -96,6 +96,6 @@ def _count_unread(rows: Rows, codes: np.ndarray) -> int:
         if not _ANY_PLOIDY.fullmatch(text):
             raise InputError(
                 f"{rows.name}, line {rows.lines[row]:,}, has {quoted(text)} in place of a genotype such as 0/1. "
-                "The file may be cut short: copy it again, or mend that line."
+                "The file may be cut short: copy it again, or fix that line."
             )
     return len(lines)

@@ -44,7 +44,7 @@ def read_covariate(name: str, column: Column) -> Covariate:
             raise InputError(f"The covariate {quoted(name)} mixes ways to write numbers. Use plain decimal points.")
         return Covariate(name, values)
     if words and len(levels) > max(10, 5 * len(words)):
-        raise InputError(f"The covariate {quoted(name)} has {quoted(words[0])} among numbers. Mend it, or write NA.")
+        raise InputError(f"The covariate {quoted(name)} has {quoted(words[0])} among numbers. Fix it, or write NA.")
     if len(levels) > _most_levels(column):
         raise InputError(
             f"The covariate {quoted(name)} has {len(levels):,} different values, too many for groups. Leave it out."

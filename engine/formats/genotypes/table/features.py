@@ -17,7 +17,7 @@ from motifnest.engine.formats.genotypes.tokenizer.numbers import TEXT, parse_num
 from motifnest.engine.formats.genotypes.tokenizer.scanner import Rows
 from motifnest.engine.runtime.errors import InputError
 
-_MOST_STRAYS = 0.2  # a feature with a larger share of other cells is no SNP with a few mistyped calls
+_MOST_STRAYS = 0.2  # a feature with a larger fraction of other cells is no SNP with a few mistyped calls
 _MANY_FEATURES = 10
 
 
@@ -79,12 +79,12 @@ class Features:
         if numbers:
             wordy = np.array([*map(str.__eq__, self.names, without_digits(self.names))]) & of_snps
             texts = np.flatnonzero((self.numbers[1] == TEXT).any(axis=1))
-            wordy[texts] |= _share(self.numbers[1][texts] == TEXT, self.codes[texts]) > _MOST_STRAYS
+            wordy[texts] |= _fraction(self.numbers[1][texts] == TEXT, self.codes[texts]) > _MOST_STRAYS
             return found | self._unless_snps(np.flatnonzero(wordy))
 
         codes = self.codes[odd]
         values, forms = parse_numbers(self.rows, self.cells(odd))
-        words = _share(forms == TEXT, codes) > _MOST_STRAYS
+        words = _fraction(forms == TEXT, codes) > _MOST_STRAYS
         names = [self.names[feature] for feature in odd.tolist()]
         wordy = np.array([*map(str.__eq__, names, without_digits(names))])
         # The table holds numbers if most features have other numbers than calls, or if any SNP has a dosage.
@@ -94,7 +94,7 @@ class Features:
         dosage = ~wordy & ~beyond.any(axis=1)
         if not (self.seen[~found] & LETTERS).any() and (voting.sum() > max(plain, of_snps) or dosage.any()):
             raise RealValues
-        return found | self._unless_snps(odd[_share(codes & ODD > 0, codes) > _MOST_STRAYS])
+        return found | self._unless_snps(odd[_fraction(codes & ODD > 0, codes) > _MOST_STRAYS])
 
     def _unless_snps(self, features: np.ndarray) -> np.ndarray:
         """Flags for these features. One that is named like a SNP stays a SNP, and its cells get a message."""
@@ -117,12 +117,12 @@ class Features:
     def refuse(self, feature: int, sample: int, wanted: str) -> NoReturn:
         raise InputError(
             f"{self.rows.name}, line {self.line(feature, sample):,}, has {quoted(self.texts(feature)[sample])} for "
-            f"{quoted(self.names[feature])}, which is not {wanted}. Mend it, write NA, or ignore that name."
+            f"{quoted(self.names[feature])}, which is not {wanted}. Fix it, write NA, or ignore that name."
         )
 
 
-def _share(flags: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """The share of each feature's filled cells that is flagged."""
+def _fraction(flags: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """The fraction of each feature's filled cells that is flagged."""
     return flags.sum(axis=1) / np.maximum(((codes != EMPTY) & (codes & NO_CALL == 0)).sum(axis=1), 1)
 
 

@@ -97,11 +97,11 @@ class NumberMatrix:
     def _check_commas(self) -> None:
         """A comma is a decimal mark only in a file that shows it to be one."""
         comma = self._examples.get(COMMA) or self._examples.get(DOUBTFUL)
-        mend = "Save the numbers with decimal points and no thousands separator."
+        fix = "Save the numbers with decimal points and no thousands separator."
         if comma and POINT in self._examples:
-            raise InputError(f"{self.name} has both {comma} and {self._examples[POINT]}. {mend}")
+            raise InputError(f"{self.name} has both {comma} and {self._examples[POINT]}. {fix}")
         if comma and COMMA not in self._examples and self._delimiter != ";":
-            raise InputError(f"{self.name} has {comma}, whose comma may mark decimals or thousands. {mend}")
+            raise InputError(f"{self.name} has {comma}, whose comma may mark decimals or thousands. {fix}")
 
 
 def _one_code(values: np.ndarray) -> bool:

@@ -70,13 +70,13 @@ def _rows_hold(sheet: Sheet, named: frozenset[str], known_samples: Collection[st
     """Whether the rows are "samples" or "snps", by the strongest sign that tells them apart."""
     across, down, ends = sheet.header[1:], sheet.head.column(snp_column(sheet)), sheet.outer_names()
 
-    def share(names: Sequence[str], test: Callable[[str], bool]) -> float:
+    def fraction(names: Sequence[str], test: Callable[[str], bool]) -> float:
         some = names[:: len(names) // 1000 + 1]
         return sum(map(test, some)) / max(len(some), 1)
 
     signs = (  # each is a pair: that the rows are samples, and that they are SNPs
-        (share(down, known_samples.__contains__), share(across, known_samples.__contains__)),
-        (share(across, is_snp) > 0.3, share(down, is_snp) > 0.3),
+        (fraction(down, known_samples.__contains__), fraction(across, known_samples.__contains__)),
+        (fraction(across, is_snp) > 0.3, fraction(down, is_snp) > 0.3),
         (False, bool(find(ends, headings.CHROMOSOMES) and find(ends, headings.POSITIONS))),
         (not named.isdisjoint(across), not named.isdisjoint(down)),
         (bool(find(ends, headings.LABELS)), bool(find(down, headings.LABELS))),

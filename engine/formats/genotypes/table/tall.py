@@ -81,7 +81,7 @@ def _sample_codes(rows: Rows, across: np.ndarray) -> np.ndarray:
 
 
 def _ids(rows: Rows, texts: dict[str, list[str]]) -> list[str]:
-    """A SNP without an id is named after its place."""
+    """A SNP without an id is named after its position."""
     ids = texts.get("id") or [""] * len(rows)
     if "" not in ids and "." not in ids:
         return ids
@@ -115,5 +115,5 @@ def _annotations(sheet: Sheet, named: frozenset[str]) -> dict[str, int]:
 
 def _stands_out(flags: np.ndarray, skipped: np.ndarray) -> np.ndarray:
     """The columns in which most cells are flagged, where few are in the other columns."""
-    shares = flags.mean(axis=0)
-    return shares > np.quantile(shares[~skipped], 0.25) + 0.7
+    fractions = flags.mean(axis=0)
+    return fractions > np.quantile(fractions[~skipped], 0.25) + 0.7

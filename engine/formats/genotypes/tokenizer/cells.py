@@ -72,7 +72,7 @@ def _word_at(_context: Any, content: Any, _position: Any) -> Any:
     return types.uint64(content, types.int64), _load
 
 
-def _places_of(_context: Any, content: Any, _position: Any, _byte: Any) -> Any:
+def _byte_mask(_context: Any, content: Any, _position: Any, _byte: Any) -> Any:
     def generate(target: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = ir.VectorType(ir.IntType(8), 64)
         one = builder.insert_element(vector(None), arguments[2], ir.IntType(32)(0))
@@ -84,7 +84,7 @@ def _places_of(_context: Any, content: Any, _position: Any, _byte: Any) -> Any:
 
 
 word_at: Any = intrinsic(_word_at)  # the 8 bytes from a position on
-places_of: Any = intrinsic(_places_of)  # a bit for each of the 64 bytes from a position on that equals a byte
+byte_mask: Any = intrinsic(_byte_mask)  # a bit for each of the 64 bytes from a position on that equals a byte
 
 
 @lean_kernel
@@ -155,8 +155,8 @@ def _remembered(
     """Code cells for as long as their first bytes, up to and with the delimiter or a stop, are known, or a number's."""
     one, base = np.uint64(1), start
     while base + 72 <= len(content):  # both kinds of load stay inside it
-        newlines = places_of(content, base, _NEWLINE)
-        marks = (places_of(content, base, delimiter) | places_of(content, base, second)) & (newlines - one) & ~newlines
+        newlines = byte_mask(content, base, _NEWLINE)
+        marks = (byte_mask(content, base, delimiter) | byte_mask(content, base, second)) & (newlines - one) & ~newlines
         while marks:
             end = base + popcount(~marks & (marks - one))
             marks &= marks - one

@@ -1,4 +1,4 @@
-"""Delimited text as rows of cells, each with its code and its place in the text."""
+"""Delimited text as rows of cells, each with its code and its position in the text."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -66,10 +66,10 @@ class Rows:
         inside = replace(self, widths=np.minimum(self.widths, width)).filled()
         for row in np.flatnonzero((filled > inside) | ((self.widths < width) & (filled > 0)))[:1]:
             short = self.widths[row] < width
-            mend = "The file may be cut short: copy it again, or" if short else "Quote any cell with a separator, or"
+            fix = "The file may be cut short: copy it again, or" if short else "Quote any cell with a separator, or"
             raise InputError(
                 f"{self.name}, line {self.lines[row]:,}, has {self.widths[row]:,} cells where {expected} {width:,}. "
-                f"{mend} mend that line."
+                f"{fix} fix that line."
             )
         return self[filled > 0]
 
