@@ -8,12 +8,12 @@ from motifnest.engine.report.sections import Chart, Table, class_colour
 from motifnest.engine.report.theme import GREEN, GREY, RED, SKY, escape_html, new_figure
 from motifnest.engine.snps.result import ChosenSnp, Classification
 
-_MOST_BARS = 20
+_MAX_BARS = 20
 
 
 def manhattan(result: Classification) -> Chart:
     points = result.manhattan
-    x_title = "Chromosome" if points.chromosomes else "Place in the file"
+    x_title = "Chromosome" if points.chromosomes else "Position in the file"
     figure = new_figure(x_title, "−log₁₀ p", HEIGHT)
     for parity, colour in enumerate((GREY, SKY)):
         shown = points.chromosome % 2 == parity
@@ -42,9 +42,9 @@ def manhattan(result: Classification) -> Chart:
     for name, at, ids, marker in marks:
         if len(at):
             text = [escape_html(snp) for snp in ids]
-            place = {"x": points.x[at], "y": points.log_p[at]}
+            position = {"x": points.x[at], "y": points.log_p[at]}
             figure.add_scatter(
-                **place, text=text, hoverinfo="text", mode="markers", marker=marker, name=name, showlegend=True
+                **position, text=text, hoverinfo="text", mode="markers", marker=marker, name=name, showlegend=True
             )
     figure.add_hline(points.threshold, line=CHANCE)
     figure.update_xaxes(showgrid=False, zeroline=False).update_yaxes(rangemode="tozero")
@@ -57,8 +57,8 @@ def manhattan(result: Classification) -> Chart:
 
 
 def stability(result: Classification) -> Chart:
-    leading = result.panel[:_MOST_BARS]
-    figure = new_figure("", "Share of folds", HEIGHT)
+    leading = result.panel[:_MAX_BARS]
+    figure = new_figure("", "Fraction of folds", HEIGHT)
     figure.add_bar(
         x=[escape_html(snp.id) for snp in leading],
         y=[snp.fold_share for snp in leading],
@@ -67,19 +67,24 @@ def stability(result: Classification) -> Chart:
     )
     figure.update_xaxes(type="category").update_yaxes(range=[0, 1], tickformat=".0%")
     caption = "A SNP that few folds chose is unlikely to be chosen again in new data."
-    caption += f" These are the first {_MOST_BARS}." * (len(result.panel) > _MOST_BARS)
+    caption += f" These are the first {_MAX_BARS}." * (len(result.panel) > _MAX_BARS)
     caption += " Green ones are causal." * any(snp.causal for snp in leading)
     return Chart("How often the folds chose each SNP", figure, caption)
 
 
 def genotypes(result: Classification, snp: ChosenSnp) -> Chart:
-    """The share of each class that has each genotype."""
-    figure = new_figure("Genotype" if snp.counted and snp.other else "Copies", "Share of the class", HEIGHT - 70)
+    """The fraction of each class that has each genotype."""
+    figure = new_figure("Genotype" if snp.counted and snp.other else "Copies", "Fraction of the class", HEIGHT - 70)
     calls = [escape_html(name) for name in _genotype_names(snp)]
     for label, (name, counts) in enumerate(zip(result.classes, snp.counts, strict=True)):
-        shares = np.array(counts) / max(sum(counts), 1)
+        fractions = np.array(counts) / max(sum(counts), 1)
         figure.add_bar(
-            x=calls, y=shares, text=list(counts), textangle=0, name=escape_html(name), marker_color=class_colour(label)
+            x=calls,
+            y=fractions,
+            text=list(counts),
+            textangle=0,
+            name=escape_html(name),
+            marker_color=class_colour(label),
         )
     figure.update_xaxes(type="category").update_yaxes(tickformat=".0%")
     allele = snp.counted or "the counted allele"
@@ -105,8 +110,8 @@ def panel_rows(result: Classification) -> pd.DataFrame:
             "Position": snp.position,
             "Counted allele": snp.counted or None,
             "Other allele": snp.other or None,
-            "Share of weight": snp.importance,
-            "Share of folds": snp.fold_share,
+            "Fraction of weight": snp.importance,
+            "Fraction of folds": snp.fold_share,
             "p-value": snp.p_value,
             "Odds ratio": ratio and ratio.value,
             "95% from": ratio and ratio.low,
@@ -127,5 +132,5 @@ def panel_table(result: Classification, most: int | None = None) -> Table:
 
 def interaction_table(result: Classification) -> Table:
     rows = [(pair.first, pair.second, pair.p_value, pair.fold_share) for pair in result.interactions]
-    table = pd.DataFrame(rows, columns=["SNP", "Partner", "p-value", "Share of folds"])
+    table = pd.DataFrame(rows, columns=["SNP", "Partner", "p-value", "Fraction of folds"])
     return Table("Interacting pairs", table, "The p-values are corrected for the number of pairs that were tested.")

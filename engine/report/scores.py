@@ -29,7 +29,9 @@ def score_parts(measured: HeldOut, rocs: Sequence[Roc], classes: Sequence[str]) 
             _measures(measured),
             "Always naming the largest class gives the majority rate.",
         ),
-        Chart("Confusion matrix", _confusion(measured.confusion, classes), "Shading is the share of each true class."),
+        Chart(
+            "Confusion matrix", _confusion(measured.confusion, classes), "Shading is the fraction of each true class."
+        ),
         Table("Scores", pd.DataFrame(rows), caption),
     ]
 

@@ -38,11 +38,17 @@ class _Fold:
 
 
 def classify(study: Study, settings: ClassifySettings | None = None, progress: Progress = silent) -> Classification:
+    """Choose a SNP panel that tells a study's classes apart, and score the method by nested cross-validation.
+
+    Takes a labelled `study` from `read_study`, the `settings` (None for the defaults), and a `progress` callback.
+    Returns a `Classification`, whose `model` goes to `predict` or `write_model`. Raises `InputError` if a class is too
+    small for the folds, or if no SNP passes the quality filters.
+    """
     settings = settings or ClassifySettings()
     progress(0, "Dealing folds")
     plan = design(study, settings)
     baselines = Baselines(plan)
-    share = 1 / (1 + settings.permutations)
+    fraction = 1 / (1 + settings.permutations)
 
     def run(fold: int, report: Progress) -> _Fold | tuple[Training, Fitted]:
         training = plan.training(fold)
@@ -51,7 +57,7 @@ def classify(study: Study, settings: ClassifySettings | None = None, progress: P
             return training, fitted
         return _test(training, fitted, plan.held_out(fold), baselines.fit(fold), part(report, 0.9, 1))
 
-    outcomes: list = run_tasks(run, range(plan.count + 1), part(progress, 0, share))
+    outcomes: list = run_tasks(run, range(plan.count + 1), part(progress, 0, fraction))
     *folds, (training, fitted) = outcomes
     rows, panel = plan.rows, fitted.panel
     scores = plan.gather([fold.scores for fold in folds])
@@ -60,9 +66,9 @@ def classify(study: Study, settings: ClassifySettings | None = None, progress: P
 
     permutations, p_value = None, measured.p_value
     if settings.permutations:
-        permutations = permutation_test(study, settings, measured.auc.value, part(progress, share, 1))
+        permutations = permutation_test(study, settings, measured.auc.value, part(progress, fraction, 1))
         # Too few permutations cannot reach significance, but any that match the real labels count against it.
-        if permutations.p_value > share:
+        if permutations.p_value > fraction:
             p_value = max(p_value, permutations.p_value)
 
     importances, names = _importances(training, panel), [study.samples[row] for row in rows]
@@ -81,7 +87,7 @@ def classify(study: Study, settings: ClassifySettings | None = None, progress: P
 
     ids, trend = study.markers.ids, training.trend()
     chosen = Counter(snp for fold in folds for snp in fold.snps.tolist())
-    shares = np.array([chosen[snp] for snp in panel.snps.tolist()]) / plan.count
+    fractions = np.array([chosen[snp] for snp in panel.snps.tolist()]) / plan.count
     by_importance = panel.snps[np.argsort(-importances, kind="stable")]
     causal = np.array([snp for snp, name in enumerate(ids) if name in study.causal] if study.causal else [], np.int64)
     return Classification(
@@ -93,7 +99,7 @@ def classify(study: Study, settings: ClassifySettings | None = None, progress: P
         rocs=rocs(scores, labels, fold_numbers, study.classes),
         size_curve=_size_curve(plan, folds),
         convergence=None if fitted.convergence is None else np.array([fold.convergence for fold in folds]),
-        panel=chosen_snps(study, training, trend, panel.snps, importances, shares),
+        panel=chosen_snps(study, training, trend, panel.snps, importances, fractions),
         fold_panel_sizes=tuple(len(fold.snps) for fold in folds),
         interactions=tuple(
             Interaction(ids[pair[0]], ids[pair[1]], p, sum(pair in fold.pairs for fold in folds) / plan.count)
@@ -155,7 +161,7 @@ def _calibration(scores: np.ndarray, labels: np.ndarray) -> float:
 
 
 def _importances(training: Training, panel: Panel) -> np.ndarray:
-    """Each SNP's share of a linear model's squared weights, or else of the squared covariances with the scores."""
+    """Each SNP's fraction of a linear model's squared weights, or else of the squared covariances with the scores."""
     polynomial, snps = panel.classifier.polynomial, len(panel.snps)
     if polynomial and polynomial.squares is None:
         weights = polynomial.weights
@@ -163,6 +169,6 @@ def _importances(training: Training, panel: Panel) -> np.ndarray:
         columns = panel.coding.training_columns(training.values(panel.snps))
         weights = (columns - columns.mean(axis=0)).T @ panel.classifier.scores(columns)
     singles, cells = np.split(weights.var(axis=1) + 1e-300, [len(weights) - CELLS * len(panel.coding.pairs)])
-    shares = singles.reshape(snps, -1).sum(axis=1)
-    np.add.at(shares, panel.coding.pairs, cells.reshape(-1, CELLS).sum(axis=1, keepdims=True) / 2)
-    return shares / shares.sum()
+    fractions = singles.reshape(snps, -1).sum(axis=1)
+    np.add.at(fractions, panel.coding.pairs, cells.reshape(-1, CELLS).sum(axis=1, keepdims=True) / 2)
+    return fractions / fractions.sum()

@@ -52,7 +52,7 @@ def _method_details(plan: Design, fitted: Fitted) -> list[str]:
         details.append("It also left out any SNP whose calls failed more often in one class.")
     if settings.method in SEARCHES:
         weight = settings.accuracy_weight
-        objective = f"{weight:g} x accuracy + {1 - weight:g} x the share of the pool left out"
+        objective = f"{weight:g} x accuracy + {1 - weight:g} x the fraction of the pool left out"
         objective = objective if settings.objective == "weighted" else "accuracy"
         details.append(
             f"The search scored {settings.population} subsets in each of {settings.generations} generations by an "

@@ -52,7 +52,7 @@ def held_out(scores: np.ndarray, labels: np.ndarray, folds: np.ndarray, groups: 
     inflation = _inflation((predicted == labels).astype(float), labels, folds, groups)
     positives, total = _positives(scores), len(labels)
 
-    def share(hits: np.ndarray, totals: np.ndarray) -> Estimate:
+    def proportion(hits: np.ndarray, totals: np.ndarray) -> Estimate:
         """The mean of several proportions."""
         totals = np.maximum(totals, 1)
         return _wilson(float(np.mean(hits / totals)), len(totals) ** 2 / float(np.sum(1 / totals)) / inflation)
@@ -60,12 +60,12 @@ def held_out(scores: np.ndarray, labels: np.ndarray, folds: np.ndarray, groups: 
     area, p_value = auc_estimate(scores, labels, folds, groups)
     return HeldOut(
         auc=area,
-        accuracy=share(right.sum(keepdims=True), true.sum(keepdims=True)),
-        balanced_accuracy=share(right, true),
-        sensitivity=share(right[positives], true[positives]),
-        specificity=share((total - true - named + right)[positives], (total - true)[positives]),
-        precision=share(right[positives], named[positives]),
-        f1=share(right[positives], (true + named)[positives] / 2),
+        accuracy=proportion(right.sum(keepdims=True), true.sum(keepdims=True)),
+        balanced_accuracy=proportion(right, true),
+        sensitivity=proportion(right[positives], true[positives]),
+        specificity=proportion((total - true - named + right)[positives], (total - true)[positives]),
+        precision=proportion(right[positives], named[positives]),
+        f1=proportion(right[positives], (true + named)[positives] / 2),
         majority_rate=float(true.max() / total),
         p_value=p_value,
         confusion=confusion,
@@ -137,8 +137,8 @@ def _chance_variance(scores: np.ndarray, labels: np.ndarray, folds: np.ndarray) 
     )
     centred /= np.square(centred).T.dot(sizes[folds]).clip(1) * len(classes)
     for fold in np.flatnonzero(sizes > 1):
-        sides, places = centred[folds == fold], ranks[folds == fold]
-        variance += float(np.sum(sides.T @ sides * (places.T @ places))) / (sizes[fold] - 1)
+        sides, positions = centred[folds == fold], ranks[folds == fold]
+        variance += float(np.sum(sides.T @ sides * (positions.T @ positions))) / (sizes[fold] - 1)
     return variance
 
 

@@ -79,8 +79,8 @@ class ChosenSnp:
     position: int | None
     counted: str
     other: str
-    importance: float  # its share of the model's weight
-    fold_share: float  # the share of folds that chose it too
+    importance: float  # its fraction of the model's weight
+    fold_share: float  # the fraction of folds that chose it too
     p_value: float  # of the trend test
     counts: tuple[tuple[int, ...], ...]  # for each class: 0, 1 and 2 copies, and no call; empty for real values
     odds_ratio: Estimate | None  # for each copy of the counted allele; None for real values or three classes
@@ -99,7 +99,7 @@ class Interaction:
 
 @dataclass(frozen=True, eq=False)
 class Manhattan:
-    """Trend tests of all SNPs, thinned where points overlap. Without a map, x is the SNP's place in the file."""
+    """Trend tests of all SNPs, thinned where points overlap. Without a map, x is the SNP's position in the file."""
 
     x: np.ndarray  # float64
     log_p: np.ndarray  # float32: -log10 p
@@ -113,7 +113,7 @@ class Manhattan:
 
 @dataclass(frozen=True)
 class Choice:
-    """One thing that the method chose for the final model, and the share of folds that chose the same."""
+    """One thing that the method chose for the final model, and the fraction of folds that chose the same."""
 
     name: str
     value: str
@@ -152,7 +152,10 @@ class HeldOutSamples:
 
 @dataclass(frozen=True, eq=False)
 class Classification:
-    """The panel and the model come from all samples. The scores are those of the same method, rerun in each fold."""
+    """What `classify` returns: a `panel` of SNPs, its `model`, and the `held_out` scores.
+
+    The panel and the model come from all samples. The scores are those of the same method, rerun in each fold.
+    """
 
     method: str
     classes: tuple[str, ...]
@@ -177,17 +180,21 @@ class Classification:
 
     @property
     def samples(self) -> int:
+        """The number of labelled samples."""
         return sum(self.class_sizes)
 
     @property
     def selected(self) -> tuple[str, ...]:
+        """The ids of the panel's SNPs, the most important first."""
         return tuple(snp.id for snp in self.panel)
 
     @property
     def beats_chance(self) -> bool:
+        """Whether the held-out score is significantly above chance."""
         return self.model.beats_chance
 
     def headline(self) -> str:
+        """One sentence: what was found, and how far to trust it."""
         panel = f"The panel of {len(self.panel):,} {'SNP' if self.model.genotyped else 'feature'}"
         panel += "s" * (len(self.panel) != 1)
         figures = f"its AUC on held-out samples is {self.held_out.auc}, where chance gives 0.5"
@@ -200,6 +207,7 @@ class Classification:
         return f"{panel} beats chance{caveat}: {figures}."
 
     def rows(self) -> list[dict[str, Any]]:
+        """A row for each held-out measure, with its 95% interval."""
         estimates = self.held_out.measures()
         for baseline in self.baselines:
             estimates[f"AUC of {baseline.name} alone"] = baseline.alone
@@ -214,6 +222,7 @@ class Classification:
         ]
 
     def as_json(self) -> dict[str, Any]:
+        """The fields that `--json` prints."""
         estimates = {name.lower().replace(" ", "_"): each for name, each in self.held_out.measures().items()}
         return {
             "headline": self.headline(),

@@ -40,6 +40,7 @@ class _Selector(SelectorMixin, BaseEstimator):
     """After `fit`, `selected_` holds the chosen columns, best first where the method ranks them."""
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Choose columns of `X`, float[samples, SNPs], that tell the classes in `y` apart. Returns the selector."""
         X, y = validate_data(self, X, y, ensure_all_finite="allow-nan")
         check_classification_targets(y)
         classes, labels = np.unique(y, return_inverse=True)
@@ -181,31 +182,31 @@ class _Wrapper(_Selector):
 
 
 class IBCS(_Wrapper):
-    """Improved binary cuckoo search."""
+    """Improved binary cuckoo search for the subset on which an SVM cross-validates best."""
 
     _search = ibcs
 
 
 class BCS(_Wrapper):
-    """Binary cuckoo search."""
+    """Binary cuckoo search for the subset on which an SVM cross-validates best."""
 
     _search = bcs
 
 
 class BPSO(_Wrapper):
-    """Binary particle swarm optimisation."""
+    """Binary particle swarm optimisation for the subset on which an SVM cross-validates best."""
 
     _search = bpso
 
 
 class BACO(_Wrapper):
-    """Binary ant colony optimisation."""
+    """Binary ant colony optimisation for the subset on which an SVM cross-validates best."""
 
     _search = baco
 
 
 class BGA(_Wrapper):
-    """A binary genetic algorithm."""
+    """A binary genetic algorithm for the subset on which an SVM cross-validates best."""
 
     _search = bga
 

@@ -40,6 +40,8 @@ RANKINGS = tuple(name for name, method in METHODS.items() if method.ranks)
 
 @dataclass(frozen=True, kw_only=True)
 class ClassifySettings(Settings):
+    """The settings of `classify`. Each keyword is a flag of the command, and is checked when the settings are made."""
+
     method: str = setting(
         "auto", "Method", "How the SNPs are chosen. cmim-ibcs is the paper's.", choices=METHODS, expert=False
     )
@@ -60,10 +62,13 @@ class ClassifySettings(Settings):
         between=(0, 10_000),
     )
     max_missing: float = setting(
-        0.5, "Most missing calls", "A SNP that is missing in a larger share of samples is left out.", between=(0, 1)
+        0.5,
+        "Maximum missing rate",
+        "A SNP that is missing in a larger fraction of samples is left out.",
+        between=(0, 1),
     )
     min_frequency: float = setting(
-        0.01, "Least minor allele frequency", "A SNP with a rarer minor allele is left out.", between=(0, 0.5)
+        0.01, "Minimum minor allele frequency", "A SNP with a rarer minor allele is left out.", between=(0, 0.5)
     )
     hardy_weinberg: float = setting(
         0.0,

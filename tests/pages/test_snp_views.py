@@ -32,7 +32,7 @@ def all_text(app):
         ("auto", "Selection", "What was chosen", 1),
         ("auto", "Methods", "fold", 0),
         ("values", "Scores", "means over the classes", 3),
-        ("values", "Panel", "Share of folds", 2),
+        ("values", "Panel", "Fraction of folds", 2),
         ("values", "Selection", "Convergence of the search", 2),
     ],
 )

@@ -16,8 +16,8 @@ from motifnest.engine.snps.data.counts import class_masks, class_sizes, genotype
 from motifnest.engine.snps.data.genotypes import Genotypes
 
 _UNIT = 2**18
-_PLACES = 2**26  # a sort key is score * _PLACES - place, so that the earlier place wins a tie
-_WORDS_A_CALL = 10**7  # about a tenth of a second between progress reports
+_POSITIONS = 2**26  # a sort key is score * _POSITIONS - position, so that the earlier position wins a tie
+_WORDS_PER_CALL = 10**7  # about a tenth of a second between progress reports
 
 
 def cmim(
@@ -37,9 +37,9 @@ def cmim(
     genotypes = as_genotypes(data, labels)
     masks, sizes = class_masks(labels), class_sizes(labels)
     n_log_n = _n_log_n(sizes.sum())
-    keys = _relevance(genotypes, labels, missing_as_state) * _PLACES - np.arange(genotypes.snps)
+    keys = _relevance(genotypes, labels, missing_as_state) * _POSITIONS - np.arange(genotypes.snps)
     keys = -np.sort(-keys if eligible is None else -keys[eligible])
-    ranking = -keys % _PLACES
+    ranking = -keys % _POSITIONS
     heap = keys + ranking - np.arange(len(keys))  # among equal scores, the SNP that tells more alone comes first
 
     picks = np.empty(min(count, len(heap)), np.int64)
@@ -54,8 +54,8 @@ def cmim(
             genotypes.planes, masks, missing_as_state, n_log_n,
             ranking, heap, compared, strata, totals, table, picks, done,
         )  # fmt: skip
-    places = -picks % _PLACES
-    return ranking[places], (picks + places) // _PLACES / (_UNIT * sizes.sum())
+    positions = -picks % _POSITIONS
+    return ranking[positions], (picks + positions) // _POSITIONS / (_UNIT * sizes.sum())
 
 
 def mutual_information(
@@ -173,17 +173,17 @@ def _pick(
     free slot of `strata`, where it stays if it is picked.
     """
     work = 0
-    while done < len(picks) and work < _WORDS_A_CALL:
+    while done < len(picks) and work < _WORDS_PER_CALL:
         size = len(heap) - done
         key = heap[0]
-        place = -key % _PLACES
-        rival = heap[2] if size > 2 and heap[2] > heap[1] else heap[1] if size > 1 else -_PLACES
-        _split(planes, ranking[place], masks, strata, totals, done)
-        while compared[place] < done and key > rival and key > 0:
-            _tabulate(strata, totals, compared[place], done, missing_as_state, table)
-            lowered = _information(table, n_log_n) * _PLACES - place
+        position = -key % _POSITIONS
+        rival = heap[2] if size > 2 and heap[2] > heap[1] else heap[1] if size > 1 else -_POSITIONS
+        _split(planes, ranking[position], masks, strata, totals, done)
+        while compared[position] < done and key > rival and key > 0:
+            _tabulate(strata, totals, compared[position], done, missing_as_state, table)
+            lowered = _information(table, n_log_n) * _POSITIONS - position
             key = lowered if lowered < key else key
-            compared[place] += 1
+            compared[position] += 1
             work += masks.size
         if key > rival:
             picks[done] = key

@@ -42,9 +42,9 @@ def lay_out(genotypes: Genotypes, labels: np.ndarray, counts: np.ndarray) -> Til
         own[:, label, :2] = np.bitwise_count(words).sum(axis=1, dtype=np.int32)
         own[:, label, 2] = size - own[:, label, :2].sum(axis=1)
     everyone = np.broadcast_to(own.sum(axis=1, keepdims=True), own.shape)
-    share = (sizes / sizes.sum())[:, None, None]
+    fraction = (sizes / sizes.sum())[:, None, None]
     # Each SNP carries half of the division by the class's overall odds.
-    odds = (own + share) / (everyone - own + 1 - share) / np.sqrt(share / (1 - share))
+    odds = (own + fraction) / (everyone - own + 1 - fraction) / np.sqrt(fraction / (1 - fraction))
     margins = aligned((tiles, len(sizes), 9 * TILE), np.float32)
     margins[:] = np.stack([own, everyone, odds], axis=2).reshape(margins.shape)
     boosts = 1 / np.maximum(counts.sum(axis=(0, 1)) / sizes.sum(), 0.7)
@@ -56,13 +56,13 @@ def _pack_class(planes: np.ndarray, members: np.ndarray, limits: np.ndarray, fir
     for tile in range(len(bits)):
         first, last = tile * TILE, (tile + 1) * TILE
         below_one, below_two = limits[0, first:last], limits[1, first:last]
-        for place in range(len(members)):
-            sample = members[place]
+        for position in range(len(members)):
+            sample = members[position]
             other, counted = planes[0, sample >> 6, first:last], planes[1, sample >> 6, first:last]
-            own, bit = np.uint64(1) << np.uint64(sample & 63), np.uint32(1 << (place & 31))
-            half = bits[tile, first_word + (place >> 6), (place >> 5 & 1) * 2 * TILE :]
+            own, bit = np.uint64(1) << np.uint64(sample & 63), np.uint32(1 << (position & 31))
+            half = bits[tile, first_word + (position >> 6), (position >> 5 & 1) * 2 * TILE :]
             for snp in range(len(other)):
-                mixed = np.uint32((first + snp) * 0x9E3779B1 + place * 0x85EBCA77)
+                mixed = np.uint32((first + snp) * 0x9E3779B1 + position * 0x85EBCA77)
                 mixed = np.uint32((mixed ^ mixed >> 15) * 0x2C1B3C6D)
                 draw = np.uint32((mixed ^ mixed >> 13) * 0x297A2D39) >> 16
                 a, b = other[snp] & own != 0, counted[snp] & own != 0
@@ -94,7 +94,7 @@ def _count_cells(own: np.ndarray, snp: int, tile: np.ndarray, first: int, last: 
 
 @kernel(_nrt=False, no_cpython_wrapper=True, fastmath=True)
 def _misfit(inside: np.float32, size: np.float32, odds: np.float32) -> np.float32:
-    """One cell's share of the chi-square. A quarter added to its variance tames the nearly empty cells."""
+    """One cell's fraction of the chi-square. A quarter added to its variance tames the nearly empty cells."""
     excess, spread = inside - (size - inside) * odds, np.float32(0.5) * odds + np.float32(0.5)
     return excess * excess / (size * odds + spread * spread)
 
@@ -127,7 +127,7 @@ def _add_misfits(
 def screen(
     tiles: Tiles, rows: int, columns: int, floor: float, cells: np.ndarray, scores: np.ndarray, passed: np.ndarray
 ) -> int:
-    """List in `passed` the pairs between two tiles that score at least `floor`, and say how many they are.
+    """List in `passed` the pairs between two tiles that score at threshold `floor`, and say how many they are.
 
     `cells` is int32[classes + 1, 4 * TILE] and `scores` float32[TILE], both scratch.
     """
@@ -148,12 +148,12 @@ def screen(
             scores[t] = -by_chance
         for label in range(compared):
             _add_misfits(cells[label], totals, tiles.margins[rows, label], snp, tiles.margins[columns, label], scores)
-        least = np.float32((floor - by_chance) / tiles.boosts[rows, snp])
+        threshold = np.float32((floor - by_chance) / tiles.boosts[rows, snp])
         any_passed = False
         for t in range(TILE):
-            any_passed |= scores[t] * boosts[t] >= least
+            any_passed |= scores[t] * boosts[t] >= threshold
         for t in range(snp + 1 if rows == columns else 0, TILE if any_passed else 0):
-            if scores[t] * boosts[t] >= least:
+            if scores[t] * boosts[t] >= threshold:
                 passed[found, 0], passed[found, 1] = rows * TILE + snp, columns * TILE + t
                 found += 1
     return found

@@ -18,7 +18,7 @@ from motifnest.engine.snps.data.counts import best_first, class_masks, genotype_
 from motifnest.engine.snps.data.genotypes import Genotypes
 from motifnest.engine.snps.filters.pair_screen import TILE, lay_out, screen
 
-_SHORTLIST, _SHORTLIST_SHARE = 20_000, 0.001  # the larger is about how many pairs pass the screen by chance
+_SHORTLIST, _SHORTLIST_FRACTION = 20_000, 0.001  # the larger is about how many pairs pass the screen by chance
 _MAX_ROUNDS = 500
 
 
@@ -57,7 +57,7 @@ def pair_scan(
 
     genotypes, masks = genotypes.take_snps(usable), class_masks(labels)
     tiles = lay_out(genotypes, labels, counts[:, :, usable])
-    passing = np.clip(max(_SHORTLIST, 20 * count) / tested, _SHORTLIST_SHARE, 1)
+    passing = np.clip(max(_SHORTLIST, 20 * count) / tested, _SHORTLIST_FRACTION, 1)
     floor = float(chdtri(4 * (len(classes) - 1), passing))
 
     def scan_strip(columns: int, report: Progress) -> np.ndarray:

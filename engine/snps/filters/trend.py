@@ -1,6 +1,6 @@
 """The Cochran-Armitage trend test, and its form for several classes and for real values.
 
-The statistic is the number of called samples times the share of the dosage's variance that lies between classes.
+The statistic is the number of called samples times the fraction of the dosage's variance that lies between classes.
 Without an association it is chi-square, with one degree of freedom fewer than there are classes.
 """
 
@@ -9,8 +9,8 @@ import numpy as np
 from motifnest.engine.snps.data.counts import genotype_counts
 from motifnest.engine.snps.data.genotypes import Genotypes
 
-_COUNTS_A_BLOCK = 8192
-_VALUES_A_BLOCK = 2**17
+_COUNTS_PER_BLOCK = 8192
+_VALUES_PER_BLOCK = 2**17
 
 
 def trend_test(data: Genotypes | np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -20,7 +20,7 @@ def trend_test(data: Genotypes | np.ndarray, labels: np.ndarray) -> np.ndarray:
     used = np.flatnonzero(labels >= 0)
     members = (labels[used] == np.arange(labels.max() + 1)[:, None]).astype(float)
     statistics = np.empty(len(data))
-    step = max(1, _VALUES_A_BLOCK // len(used))
+    step = max(1, _VALUES_PER_BLOCK // len(used))
     for first in range(0, len(data), step):
         values = data[first : first + step].take(used, axis=1).astype(float)
         called = np.isfinite(values)
@@ -34,10 +34,10 @@ def trend_test(data: Genotypes | np.ndarray, labels: np.ndarray) -> np.ndarray:
 def trend_from_counts(counts: np.ndarray) -> np.ndarray:
     """The same from the counts of `genotype_counts`."""
     statistics = np.empty(counts.shape[2])
-    for first in range(0, len(statistics), _COUNTS_A_BLOCK):
-        zero, one, two = counts[:, :, first : first + _COUNTS_A_BLOCK].astype(float).swapaxes(0, 1)
+    for first in range(0, len(statistics), _COUNTS_PER_BLOCK):
+        zero, one, two = counts[:, :, first : first + _COUNTS_PER_BLOCK].astype(float).swapaxes(0, 1)
         squares = (one + 4 * two).sum(axis=0)
-        statistics[first : first + _COUNTS_A_BLOCK] = _chi_square(zero + one + two, one + 2 * two, squares)
+        statistics[first : first + _COUNTS_PER_BLOCK] = _chi_square(zero + one + two, one + 2 * two, squares)
     return statistics
 
 

@@ -110,7 +110,7 @@ class _Builder:
         if candidate.classifier == SHRINKAGE:
             return self._shrunk.panel(size)
         kind = coding_kind(self._training, candidate.classifier, as_published=False)
-        return fit_panel(self._training, ranking[:size], candidate.classifier, kind, self._pairs.places)
+        return fit_panel(self._training, ranking[:size], candidate.classifier, kind, self._pairs.positions)
 
     def _prune(self, pool: np.ndarray, progress: Progress) -> np.ndarray:
         training = self._training

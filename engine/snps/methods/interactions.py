@@ -28,8 +28,8 @@ class Interactions:
         return np.array(list(dict.fromkeys(snp for pair in self.p_values for snp in pair)), np.int64)
 
     @property
-    def places(self) -> np.ndarray:
-        """int64[pairs, 2]: places in `snps`."""
+    def positions(self) -> np.ndarray:
+        """int64[pairs, 2]: positions in `snps`."""
         snps = self.snps.tolist()
         return np.array([[snps.index(snp) for snp in pair] for pair in self.p_values], np.int64).reshape(-1, 2)
 

@@ -16,7 +16,7 @@ from motifnest.engine.snps.settings import ClassifySettings
 
 POOL = 2000  # SNPs that pass the trend test's screen
 _FOLDS = 5
-_PENALTIES = np.geomspace(0.95, 0.05, 16)  # as shares of the least penalty that keeps no SNP
+_PENALTIES = np.geomspace(0.95, 0.05, 16)  # as fractions of the smallest penalty that keeps no SNP
 
 
 def fit(training: Training, settings: ClassifySettings, progress: Progress) -> Fitted:

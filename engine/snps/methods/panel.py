@@ -42,14 +42,14 @@ def coding_kind(training: Training, classifier: str, as_published: bool) -> str:
 
 
 def fit_panel(training: Training, snps: np.ndarray, classifier: str, kind: str, pairs: np.ndarray = NO_PAIRS) -> Panel:
-    """Fit a classifier to these SNPs, and to those of the `pairs` of places that lie among them."""
+    """Fit a classifier to these SNPs, and to those of the `pairs` of positions that lie among them."""
     values = training.values(snps)
     coding = fit_coding(kind, values, training.genotyped, pairs[(pairs < len(snps)).all(axis=1)])
     return Panel(snps, coding, FITTERS[classifier](coding.training_columns(values), training.classes, training.seed))
 
 
 def features_of(training: Training, snps: np.ndarray, kind: str) -> np.ndarray:
-    """float32[samples, snps, columns a SNP], as the searches take them."""
+    """float32[samples, snps, columns per SNP], as the searches take them."""
     values = training.values(snps)
     return fit_coding(kind, values, training.genotyped).training_columns(values).reshape(*values.shape, -1)
 

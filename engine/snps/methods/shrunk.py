@@ -16,7 +16,7 @@ from motifnest.engine.snps.models.shrinkage import class_contrasts, effect_prior
 _SMALLEST_POOL = 200
 _LARGEST_POOL = 2000
 _TOLERANCE = 0.002  # of the correlation of score and class, given up for a smaller panel: about 0.001 of AUC
-_SHARE_TOLERATED = 0.01  # of that correlation, where it is weak
+_RELATIVE_TOLERANCE = 0.01  # of that correlation, where it is weak
 _CELL_RIDGE = 0.02
 
 
@@ -39,7 +39,7 @@ class Shrunk:
         covariances = cells + (weights * (self.linkage @ weights)).sum(axis=1).cumsum()
         variances = cells + (weights * (2 * (np.tril(self.linkage, -1) @ weights) + weights)).sum(axis=1).cumsum()
         reach = covariances / np.sqrt(variances.clip(1e-12))
-        short = np.flatnonzero(reach < reach[-1] - min(_TOLERANCE, _SHARE_TOLERATED * abs(reach[-1])))
+        short = np.flatnonzero(reach < reach[-1] - min(_TOLERANCE, _RELATIVE_TOLERANCE * abs(reach[-1])))
         return int(max(short.max(initial=-1) + 2, self.coding.pairs.max(initial=0) + 1))
 
     def panel(self, size: int) -> Panel:
@@ -64,7 +64,7 @@ def shrink(training: Training, pairs: Interactions, largest: int = _LARGEST_POOL
     best = best_first(trend, int(np.clip(4 * len(trend) * (1 - prior[0]), _SMALLEST_POOL, largest)))
     pool = leading(pairs.snps, eligible[best])
     values = training.values(pool)
-    coding = fit_coding("mean", values, training.genotyped, pairs.places)
+    coding = fit_coding("mean", values, training.genotyped, pairs.positions)
     columns, cells = np.hsplit(coding.training_columns(values), [len(pool)])
 
     # The pairs have already proved themselves, so they are fitted first and hardly shrunk.

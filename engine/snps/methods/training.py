@@ -62,7 +62,7 @@ class Training:
                 yield self._within(labels), np.flatnonzero(folds == fold)
 
     def at_most(self, samples: int) -> "Training":
-        """This set, or if it is larger, a random part of it in which no class has more than an equal share."""
+        """This set, or if it is larger, a random part of it in which no class has more than an equal fraction."""
         if len(self.rows) <= samples:
             return self
         labels, random = self.labels.copy(), np.random.default_rng(self.seed)

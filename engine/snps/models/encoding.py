@@ -24,7 +24,7 @@ class Coding:
 
     kind: str
     fills: np.ndarray  # float32[fills, snps]: each SNP's training values at even quantiles, in a random order
-    pairs: np.ndarray  # int64[pairs, 2]: places in the panel
+    pairs: np.ndarray  # int64[pairs, 2]: positions in the panel
     cuts: np.ndarray  # float32[2, pairs, 2]: the bounds between the three levels of each pair's SNPs
     means: np.ndarray  # float32[columns]
     scales: np.ndarray  # float32[columns]

@@ -6,7 +6,7 @@ import numpy as np
 
 from motifnest.engine.snps.models.svm_model import Svm
 
-_SAMPLES_A_BLOCK = 512
+_SAMPLES_PER_BLOCK = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +33,8 @@ class Neighbours:
     def scores(self, columns: np.ndarray) -> np.ndarray:
         known = self.columns.astype(float)
         votes = np.empty((len(columns), self.votes.shape[1]))
-        for first in range(0, len(columns), _SAMPLES_A_BLOCK):
-            block = slice(first, first + _SAMPLES_A_BLOCK)
+        for first in range(0, len(columns), _SAMPLES_PER_BLOCK):
+            block = slice(first, first + _SAMPLES_PER_BLOCK)
             distances = np.square(known).sum(axis=1) - 2 * columns[block] @ known.T
             reach = np.partition(distances, self.count - 1, axis=1)[:, self.count - 1, None]
             votes[block] = (distances <= reach + 1e-6) @ self.votes

@@ -8,5 +8,5 @@ _BITS = np.array([[1, 1], [0, 1], [1, 0], [0, 0]], np.float32)  # AA, AB, BB and
 
 
 def paper_code(genotypes: Genotypes, snps: np.ndarray) -> np.ndarray:
-    """float32[samples, snps, 2]: Phogat and Kumar's two bits a call, each bit a feature."""
+    """float32[samples, snps, 2]: Phogat and Kumar's two bits per call, each bit a feature."""
     return _BITS.take(genotypes.calls(snps).T, axis=0)

@@ -13,7 +13,7 @@ from motifnest.engine.snps.models.fitted import Classifier
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """All that `predict` needs."""
+    """A fitted panel: its SNPs, their coding and a classifier. `predict` applies it, and `write_model` saves it."""
 
     classes: tuple[str, ...]
     markers: Markers
@@ -21,7 +21,7 @@ class Model:
     coding: Coding
     classifier: Classifier
     slope: float  # turns scores into log odds; it is fitted to the held-out scores
-    importances: np.ndarray  # float64[snps]: each SNP's share of the model's weight
+    importances: np.ndarray  # float64[snps]: each SNP's fraction of the model's weight
     beats_chance: bool
     held_out_auc: float
     seen: np.ndarray  # the `sample_digests` of the training samples, so that the model is not scored on them

@@ -2,7 +2,7 @@
 
 Keeping the top of a ranking trusts a lucky SNP as much as a real one, and the lasso shrinks real ones as hard as lucky
 ones. Here the test statistics of all SNPs say how common effects of each size are (empirical Bayes, as in Stephens
-2017), and a Gibbs sampler shares the signal among linked SNPs (as in BayesR). A prior that knows how many SNPs were
+2017), and a Gibbs sampler divides the signal among linked SNPs (as in BayesR). A prior that knows how many SNPs were
 tested leaves no winner's curse in the pool.
 
 Effects are in units of a z-score. The classes enter as contrasts of unit variance, which makes this a discriminant
@@ -20,16 +20,16 @@ from motifnest.engine.runtime.rng import new_state, normal, uniform
 VARIANCES = np.array([0.0, 1.0, 4.0, 16.0, 64.0, 256.0])  # of an effect over the noise, in each part of the prior
 _KEPT = VARIANCES / (1 + VARIANCES)  # how much of a z-score each part believes
 _FLOOR = 0.1  # SNPs that every part is granted, so that no size of effect is ruled out
-_MOST_SIGNAL = 0.5  # that one part may hold, over the noise
+_MAX_SIGNAL = 0.5  # that one part may hold, over the noise
 _USUAL_INFLATION = 1.1
 _BINS = 20  # in a unit of |z|
 _START = np.array([1, 0.04, 0.005, 0, 0, 0])  # many small effects look like none, and cost little if assumed
 _EM_ROUNDS = 200
 _BURN_IN = 25
 _SWEEPS = 75
-_LEAST_NOISE = 0.05
-_LINKED = 0.5  # the least correlation of two SNPs that may trade effects
-_LINKS_A_SNP = 8
+_MIN_NOISE = 0.05
+_LINKED = 0.5  # the minimum correlation of two SNPs that may trade effects
+_LINKS_PER_SNP = 8
 _WORTH_TRADING = 2.0  # smaller effects wander well enough alone
 
 
@@ -40,7 +40,7 @@ def class_contrasts(labels: np.ndarray) -> np.ndarray:
 
 
 def effect_prior(chi_squares: np.ndarray, contrasts: int, samples: int) -> tuple[np.ndarray, float]:
-    """The share of SNPs in each part of the prior, by EM, and the factor by which all chi-squares are inflated.
+    """The fraction of SNPs in each part of the prior, by EM, and the factor by which all chi-squares are inflated.
 
     Ancestry inflates them all. As in genomic control, that is divided out, and it counts as many small effects.
     """
@@ -71,13 +71,13 @@ def posterior_effects(
     prior, scratch, state = prior.copy(), np.empty(len(prior)), new_state(seed)
     odds = (1 + VARIANCES) ** (-len(z_scores) / 2)
     links = np.flatnonzero(np.triu(np.abs(correlations) > _LINKED, 1))
-    links = links[:: 1 + len(links) // (_LINKS_A_SNP * len(correlations))].copy()
+    links = links[:: 1 + len(links) // (_LINKS_PER_SNP * len(correlations))].copy()
     for sweep in range(_BURN_IN + _SWEEPS):
         explained = float(np.vdot(effects, z_scores + residuals)) / (samples * len(z_scores))
-        noise = max(variance - explained, _LEAST_NOISE)
+        noise = max(variance - explained, _MIN_NOISE)
         members = np.full(len(prior), _FLOOR)
-        share = (sweep >= _BURN_IN) / _SWEEPS
-        _sweep(correlations, residuals, effects, noise, prior * odds, state, scratch, members, means, share)
+        fraction = (sweep >= _BURN_IN) / _SWEEPS
+        _sweep(correlations, residuals, effects, noise, prior * odds, state, scratch, members, means, fraction)
         _trade(correlations, residuals, effects, noise, links, state)
         _update_prior(likelihoods, counts, members, prior, scratch, 1)
         prior = _capped(prior, len(correlations) + len(outside), samples)
@@ -86,8 +86,8 @@ def posterior_effects(
 
 def _capped(prior: np.ndarray, snps: int, samples: int) -> np.ndarray:
     """Ancestry and linkage show one signal in many SNPs, which would add up to more than the whole variance."""
-    shares = np.minimum(prior[1:], _MOST_SIGNAL * samples / (snps * VARIANCES[1:]))
-    return np.append(max(1 - shares.sum(), _FLOOR / snps), shares)
+    fractions = np.minimum(prior[1:], _MAX_SIGNAL * samples / (snps * VARIANCES[1:]))
+    return np.append(max(1 - fractions.sum(), _FLOOR / snps), fractions)
 
 
 def _histogram(chi_squares: np.ndarray, contrasts: int) -> tuple[np.ndarray, np.ndarray]:
@@ -102,7 +102,7 @@ def _histogram(chi_squares: np.ndarray, contrasts: int) -> tuple[np.ndarray, np.
 def _update_prior(
     likelihoods: np.ndarray, counts: np.ndarray, members: np.ndarray, prior: np.ndarray, sums: np.ndarray, rounds: int
 ) -> None:
-    """EM steps. A part's share is its known `members`, plus the SNPs of the histogram that it accounts for."""
+    """EM steps. A part's fraction is its known `members`, plus the SNPs of the histogram that it accounts for."""
     for _ in range(rounds):
         total = 0.0
         for part in range(len(prior)):
@@ -130,11 +130,11 @@ def _sweep(
     chances: np.ndarray,
     members: np.ndarray,
     means: np.ndarray,
-    share: float,
+    fraction: float,
 ) -> None:
     """Redraw each SNP's effect given the others. `residuals` are the z-scores with the current effects taken out.
 
-    Each SNP's chances of being in each part are added to `members`, and a `share` of its expected effect to `means`.
+    Each SNP's chances of being in each part are added to `members`, and a `fraction` of its expected effect to `means`.
     """
     contrasts, snps = effects.shape
     last = len(odds) - 1
@@ -156,7 +156,7 @@ def _sweep(
 
         for contrast in range(contrasts):
             own = residuals[contrast, snp] + effects[contrast, snp]
-            means[contrast, snp] += share * believed * own
+            means[contrast, snp] += fraction * believed * own
             effect = own * _KEPT[drawn] + math.sqrt(noise * _KEPT[drawn]) * normal(state) if drawn else 0.0
             _set_effect(correlations, residuals, effects, contrast, snp, effect)
 

@@ -19,7 +19,7 @@ from motifnest.engine.runtime.simd import popcount
 
 LANES = 64  # samples are padded to a multiple of this, so that no vector loop has a remainder
 _TOLERANCE_BITS = np.float32(1e-3).view(np.int32)  # libsvm's; positive floats order as their bits do
-_STEPS_A_SAMPLE = 1000
+_STEPS_PER_SAMPLE = 1000
 _CLOSED = np.float32(1e18)
 
 _fused_kernel = kernel(_nrt=False, no_cpython_wrapper=True, fastmath={"contract"})
@@ -55,7 +55,7 @@ def solve(gram: Gram, costs: np.ndarray, work: np.ndarray, coefficients: np.ndar
     while index_bits < learners:
         index_bits = 2 * index_bits + 1
 
-    for _ in range(_STEPS_A_SAMPLE * learners if i < len(costs) else 0):
+    for _ in range(_STEPS_PER_SAMPLE * learners if i < len(costs) else 0):
         # i has the highest residual of those that can rise. Its partner j is the one that gains most by falling.
         row_i, highest = gram.rows[_slot(gram, i, i)], residuals[i]
         best = widest = np.int32(0)

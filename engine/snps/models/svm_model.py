@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 KERNELS = ("rbf", "linear")
-_SAMPLES_A_BLOCK = 512
+_SAMPLES_PER_BLOCK = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,12 +28,12 @@ class Svm:
         rows = features.reshape(len(features), self.vectors.shape[1])
         margins = np.empty((len(rows), len(self.biases)))
         lengths = (self.vectors**2).sum(axis=1)
-        for first in range(0, len(rows), _SAMPLES_A_BLOCK):
-            block = rows[first : first + _SAMPLES_A_BLOCK].astype(float)
-            likeness = block @ self.vectors.T
+        for first in range(0, len(rows), _SAMPLES_PER_BLOCK):
+            block = rows[first : first + _SAMPLES_PER_BLOCK].astype(float)
+            similarity = block @ self.vectors.T
             if self.kernel == "rbf":
-                likeness = np.exp(self.gamma * (2 * likeness - lengths - (block**2).sum(axis=1, keepdims=True)))
-            margins[first : first + _SAMPLES_A_BLOCK] = likeness @ self.coefficients.T + self.biases
+                similarity = np.exp(self.gamma * (2 * similarity - lengths - (block**2).sum(axis=1, keepdims=True)))
+            margins[first : first + _SAMPLES_PER_BLOCK] = similarity @ self.coefficients.T + self.biases
         return margins
 
     def scores(self, features: np.ndarray) -> np.ndarray:

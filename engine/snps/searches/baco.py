@@ -17,7 +17,7 @@ EVAPORATION = 0.1
 def baco(scorer: Scorer, plan: SearchPlan, progress: Progress = silent) -> Search:
     trials = Trials(scorer, plan, progress)
     floor = np.exp(-saturation(scorer.snps))
-    pheromone = np.full(scorer.snps, trials.start_share)
+    pheromone = np.full(scorer.snps, trials.start_fraction)
     for _ in range(plan.generations):
         trials.fitness(trials.rng.random(trials.shape) < pheromone)
         pheromone = ((1 - EVAPORATION) * pheromone + EVAPORATION * trials.best).clip(floor, 1 - floor)

@@ -6,7 +6,7 @@ from motifnest.engine.runtime.tasks import Progress, silent
 from motifnest.engine.snps.searches.plan import SearchPlan
 from motifnest.engine.snps.searches.search import Scorer, Search, Trials
 
-CROSSOVER = 0.9  # the share of children that have two parents
+CROSSOVER = 0.9  # the fraction of children that have two parents
 
 
 def bga(scorer: Scorer, plan: SearchPlan, progress: Progress = silent) -> Search:

@@ -15,7 +15,7 @@ def bpso(scorer: Scorer, plan: SearchPlan, progress: Progress = silent) -> Searc
     particles = trials.random_subsets()
     own_fitness = trials.fitness(particles)
     own_best = particles.copy()
-    velocities = np.full(trials.shape, np.log(trials.start_share / (1 - trials.start_share)))
+    velocities = np.full(trials.shape, np.log(trials.start_fraction / (1 - trials.start_fraction)))
     for _ in range(plan.generations - 1):
         here = particles.astype(float)
         own, social = rng.uniform(0, ATTRACTION, (2, *trials.shape))

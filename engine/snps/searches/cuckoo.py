@@ -12,7 +12,7 @@ from motifnest.engine.runtime.tasks import Progress, silent
 from motifnest.engine.snps.searches.plan import SearchPlan
 from motifnest.engine.snps.searches.search import Scorer, Search, Trials, draw_bits, saturation
 
-ABANDONED = 0.25  # the share of nests whose hosts find the egg
+ABANDONED = 0.25  # the fraction of nests whose hosts find the egg
 FIRST_STEP, LAST_STEP = 1.0, 0.1
 FIXED_STEP = 1.0
 

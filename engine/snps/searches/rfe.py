@@ -5,7 +5,7 @@ import numpy as np
 from motifnest.engine.runtime.tasks import Progress, silent
 from motifnest.engine.snps.models.svm import fit_svm
 
-DROPPED = 0.05  # the share of the remaining SNPs that leave after each fit, so one at a time below 40
+DROPPED = 0.05  # the fraction of the remaining SNPs that leave after each fit, so one at a time below 40
 
 
 def rfe_ranking(

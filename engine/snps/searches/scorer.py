@@ -7,14 +7,14 @@ from motifnest.engine.snps.models.svm import Machines, side_costs
 from motifnest.engine.snps.models.svm_model import class_scores
 
 MAX_LEARNERS = 1500
-_WORK_A_BATCH = 10**8  # machines x learners x samples, between progress reports
+_WORK_PER_BATCH = 10**8  # machines x learners x samples, between progress reports
 
 
 class SubsetScorer:
     """Cross-validates on the samples whose label is not -1, in the given folds.
 
     With `balanced`, every class weighs the same, in training and in the accuracy. Above MAX_LEARNERS samples, the
-    machines learn from an even share of each class and are tested on all, so that the cost grows linearly.
+    machines learn from an even fraction of each class and are tested on all, so that the cost grows linearly.
     """
 
     def __init__(
@@ -36,12 +36,12 @@ class SubsetScorer:
         training = [np.where(learns & (self._folds != fold), self._labels, -1) for fold in range(len(names))]
         costs = np.concatenate([side_costs(each, self._classes, cost, balanced) for each in training])
         self._machines = Machines(features[used], costs, kernel)
-        self._batch = max(1, _WORK_A_BATCH // max(1, len(costs) * int(learns.sum()) * len(learns)))
+        self._batch = max(1, _WORK_PER_BATCH // max(1, len(costs) * int(learns.sum()) * len(learns)))
         weights = 1 / np.bincount(self._labels)[self._labels] if balanced else np.ones(len(learns))
         self._weights = weights / weights.sum()
 
     def accuracies(self, subsets: np.ndarray, progress: Progress = silent) -> np.ndarray:
-        """The share of held-out samples that are classed rightly, for each row of bool[subsets, snps]."""
+        """The fraction of held-out samples that are classed rightly, for each row of bool[subsets, snps]."""
         batches = [subsets[first : first + self._batch] for first in range(0, len(subsets), self._batch)]
         predicted = run_tasks(lambda batch, _: self._predict(batch), batches, progress)
         # Rounded, so that the same number of right answers always ties.
@@ -58,8 +58,8 @@ class SubsetScorer:
 def _learners(labels: np.ndarray) -> np.ndarray:
     """bool[samples]: about MAX_LEARNERS at most. A fixed shuffle keeps the choice apart from any order in the file."""
     learns = np.zeros(len(labels), bool)
-    share = MAX_LEARNERS / (labels >= 0).sum()
+    fraction = MAX_LEARNERS / (labels >= 0).sum()
     for label in range(labels.max() + 1):
         members = np.random.default_rng(label).permutation(np.flatnonzero(labels == label))
-        learns[members[: max(50, round(share * len(members)))]] = True
+        learns[members[: max(50, round(fraction * len(members)))]] = True
     return learns

@@ -31,14 +31,14 @@ class Trials:
     def __init__(self, scorer: Scorer, plan: SearchPlan, progress: Progress) -> None:
         self.rng = np.random.default_rng(plan.seed)
         self.shape = (plan.population, scorer.snps)
-        self.start_share = min(0.5, plan.start_size / scorer.snps)
+        self.start_fraction = min(0.5, plan.start_size / scorer.snps)
         self.best = np.zeros(scorer.snps, bool)
         self._scorer, self._plan, self._progress = scorer, plan, progress
         self._record = (-np.inf, 0, 0.0)  # the fitness, minus the size, and the accuracy of the best
         self._history: list[tuple[float, int, float]] = []
 
     def random_subsets(self) -> np.ndarray:
-        return self.rng.random(self.shape) < self.start_share
+        return self.rng.random(self.shape) < self.start_fraction
 
     def fitness(self, subsets: np.ndarray) -> np.ndarray:
         """Score one generation, bool[population, snps]. An empty subset is first given a random SNP, in place."""
