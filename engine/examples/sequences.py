@@ -30,7 +30,7 @@ def _planted() -> Sequences:
 EXAMPLES = {
     "crp": Example(
         "CRP sites in E. coli",
-        "18 stretches of 105 bp that hold 24 known sites of the cAMP receptor protein. From GLAM2, public domain.",
+        "18 sequences of 105 bp that hold 24 known sites of the cAMP receptor protein. From GLAM2, public domain.",
         _crp,
     ),
     "planted": Example(

@@ -13,10 +13,10 @@ QUESTION = (
 )
 CHECK = Check(
     "One habitat has a good site at position 10, and another at position 90. What does their average give?",
-    "An unrelated stretch of DNA",
+    "An unrelated window of DNA",
     {
         "A site with the best of both": "That works for heights and weights. Look at the letters at position 50.",
-        "An unrelated stretch of DNA": "Position 50 has nothing to do with either site, so the search starts afresh.",
+        "An unrelated window of DNA": "Position 50 has nothing to do with either site, so the search starts afresh.",
         "The better of the two sites": "That is closer to what the default does. An average keeps neither position.",
     },
 )

@@ -60,8 +60,8 @@ def other_sets():
         sequences = tompa(name)
         seconds, front = cpu_seconds(partial(find_front, sequences, FORWARD))
         long = find_front(sequences, FrontSettings(strands="forward", shuffles=0, generations=1000, seed=2))
-        share = 100 * front.hypervolume / max(front.hypervolume, long.hypervolume)
-        rows.append({"set": name, "sequences": len(sequences), "% of the long run": share, "s": seconds})
+        fraction = 100 * front.hypervolume / max(front.hypervolume, long.hypervolume)
+        rows.append({"set": name, "sequences": len(sequences), "% of the long run": fraction, "s": seconds})
     return rows
 
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from motifnest.engine.motifs.front.objectives import Archive, shortfall
+from motifnest.engine.motifs.front.packing import ABSENT, FRAME, PackedSequences
 from motifnest.engine.motifs.front.tally import agreement, break_ties, count_sites, first_columns, lead
-from motifnest.engine.motifs.front.text import ABSENT, FRAME, Text
 from motifnest.engine.runtime.jit import inner_kernel
 from motifnest.engine.runtime.rng import below
 from motifnest.engine.runtime.simd import popcount
@@ -15,41 +15,46 @@ NEAR_MISS = 3  # the matches that an empty cell's stand-in may lack
 
 
 @inner_kernel
-def least_total(archive: Archive, width: int, support: int) -> int:
+def minimum_total(archive: Archive, width: int, support: int) -> int:
     """What a motif needs to take a cell: a record, and sites that are more than half identical on average."""
     return max(archive.totals[width, support] + 1, support * (width // 2 + 1))
 
 
 @inner_kernel
-def harvest(
-    text: Text, archive: Archive, tally: np.ndarray, sums: np.ndarray, habitat: np.ndarray, state: np.ndarray
+def archive_windows(
+    packed: PackedSequences,
+    archive: Archive,
+    tally: np.ndarray,
+    sums: np.ndarray,
+    habitat: np.ndarray,
+    state: np.ndarray,
 ) -> None:
     """Offer each window of a frame of 64 columns around the sites. `sums` is room for 65 running totals."""
     back = below(state, FRAME + 1 - habitat[0])
     for gene in range(1, len(habitat)):
-        while habitat[gene] != ABSENT and text.room[habitat[gene] - back] < back + habitat[0]:
+        while habitat[gene] != ABSENT and packed.room[habitat[gene] - back] < back + habitat[0]:
             back -= 1
     span: Any = np.int64(FRAME)
     for gene in range(1, len(habitat)):
         if habitat[gene] != ABSENT:
-            span = min(span, text.room[habitat[gene] - back])
-    support = count_sites(tally, text.windows, habitat, back)
+            span = min(span, packed.room[habitat[gene] - back])
+    support = count_sites(tally, packed.windows, habitat, back)
     if support < 2:
         return
     lead(tally, span)
     break_ties(tally)
     _running_totals(tally, sums)
 
-    for width in range(text.min_width, min(span, text.max_width) + 1):
-        least = least_total(archive, width, support)
+    for width in range(packed.min_width, min(span, packed.max_width) + 1):
+        minimum = minimum_total(archive, width, support)
         greatest = 0
         for offset in range(span - width + 1):
             greatest = max(greatest, sums[np.uint64(offset + width)] - sums[np.uint64(offset)])
-        if greatest < least:
+        if greatest < minimum:
             continue
         for offset in range(span - width + 1):
             total = sums[offset + width] - sums[offset]
-            if total < least:
+            if total < minimum:
                 continue
             held = archive.totals[width, support]
             allowed = 0 if held > 0 else -held if held else NEAR_MISS
@@ -57,7 +62,7 @@ def harvest(
             lacking, gene = 0, 1
             while gene < len(habitat) and lacking <= allowed:
                 if habitat[gene] != ABSENT:
-                    lacking += shortfall(agreement(tally, text.windows, habitat[gene] - back) & columns, width)
+                    lacking += shortfall(agreement(tally, packed.windows, habitat[gene] - back) & columns, width)
                 gene += 1
             if lacking <= allowed and total > held:
                 archive.totals[width, support] = -lacking if lacking else total

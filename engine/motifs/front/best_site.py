@@ -4,30 +4,34 @@ from typing import Any
 
 import numpy as np
 
+from motifnest.engine.motifs.front.packing import ABSENT, PackedSequences
 from motifnest.engine.motifs.front.tally import Whole
-from motifnest.engine.motifs.front.text import ABSENT, Text
 from motifnest.engine.runtime.jit import inner_kernel
 from motifnest.engine.runtime.rng import random_word
 from motifnest.engine.runtime.simd import popcount
 
 
 @inner_kernel
-def best_site(text: Text, tally: np.ndarray, gene: Whole, width: int, state: np.ndarray) -> tuple[int, int]:
+def best_site(
+    packed: PackedSequences, tally: np.ndarray, gene: Whole, width: int, state: np.ndarray
+) -> tuple[int, int]:
     """The start in a gene's sequence with the most leading letters, and their number. Ties are broken at random."""
-    leaders, bits = tally[-1], text.bits
+    leaders, bits = tally[-1], packed.bits
     salt: Any = np.int64(random_word(state) >> np.uint64(40))
     best = -1
-    start = text.bounds[gene - 1]
-    while start < text.bounds[gene]:
-        places = range(start, start + text.room[start] - width + 1)
+    start = packed.bounds[gene - 1]
+    while start < packed.bounds[gene]:
+        positions = range(start, start + packed.room[start] - width + 1)
         if len(leaders) == 4:
-            for place in places:
-                at = np.uint64(place)  # an unsigned index needs no test for a negative one, so the loop is vectorised
+            for position in positions:
+                at = np.uint64(
+                    position
+                )  # an unsigned index needs no test for a negative one, so the loop is vectorised
                 columns = _of_four(bits[0, at], bits[1, at], leaders[0], leaders[1], leaders[2], leaders[3])
-                best = max(best, popcount(columns) << 32 | place ^ salt)
+                best = max(best, popcount(columns) << 32 | position ^ salt)
         else:
-            for place in places:
-                at = np.uint64(place)
+            for position in positions:
+                at = np.uint64(position)
                 low, high = bits[0, at], bits[1, at]
                 first = _of_four(low, high, leaders[0], leaders[1], leaders[2], leaders[3])
                 second = _of_four(low, high, leaders[4], leaders[5], leaders[6], leaders[7])
@@ -35,8 +39,8 @@ def best_site(text: Text, tally: np.ndarray, gene: Whole, width: int, state: np.
                 fourth = _of_four(low, high, leaders[12], leaders[13], leaders[14], leaders[15])
                 fifth = _of_four(low, high, leaders[16], leaders[17], leaders[18], leaders[19])
                 columns = _of_four(bits[2, at], bits[3, at], first, second, third, fourth)
-                best = max(best, popcount(columns ^ bits[4, at] & (columns ^ fifth)) << 32 | place ^ salt)
-        start += abs(text.room[start])
+                best = max(best, popcount(columns ^ bits[4, at] & (columns ^ fifth)) << 32 | position ^ salt)
+        start += abs(packed.room[start])
     return (ABSENT, -1) if best < 0 else (best & 0xFFFFFFFF ^ salt, best >> 32)
 
 

@@ -37,14 +37,14 @@ def _pareto_fitness(scores: np.ndarray, nearest: np.ndarray, row: np.ndarray, co
             cost[other] += (dominated - 1) / size if row[other] < 0 else 0.0  # k is not i
 
         # The habitat itself is among the nearest, so the last of them is its e-th neighbour.
-        for place in range(len(nearest)):
-            nearest[place] = np.inf
+        for position in range(len(nearest)):
+            nearest[position] = np.inf
         for other in range(size):
             distance = abs(row[other])
             if distance < nearest[-1]:
-                for place in range(len(nearest)):
-                    held = nearest[place]
-                    nearest[place] = held if held < distance else distance
+                for position in range(len(nearest)):
+                    held = nearest[position]
+                    nearest[position] = held if held < distance else distance
                     distance = distance if held < distance else held
         cost[one] += 1 / (math.sqrt(nearest[-1]) + 2)
 
@@ -86,7 +86,7 @@ class Operators:
     create: Callable[[Problem, int], np.ndarray] = Problem.random_habitats
     evaluate: Callable[[Problem, np.ndarray], np.ndarray] = Problem.score
     fitness: Callable[[np.ndarray, int], np.ndarray] = pareto_fitness
-    newcomers: float = 0.0  # the share of the worst habitats that start afresh each generation
+    newcomers: float = 0.0  # the fraction of the worst habitats that start afresh each generation
 
 
 def evolve(problem: Problem, settings: FrontSettings, operators: Operators) -> Search:

@@ -12,11 +12,11 @@ import numpy as np
 from motifnest.engine.motifs.front import chance, grid
 from motifnest.engine.motifs.front.methods.choice import search_of
 from motifnest.engine.motifs.front.objectives import Archive
+from motifnest.engine.motifs.front.packing import PackedSequences, on_forward_strand, pack
 from motifnest.engine.motifs.front.problem import Problem, Search
 from motifnest.engine.motifs.front.result import Front, History, Points
 from motifnest.engine.motifs.front.sample import sample
 from motifnest.engine.motifs.front.settings import WIDEST, FrontSettings
-from motifnest.engine.motifs.front.text import Text, lay_out, on_forward_strand
 from motifnest.engine.motifs.sequences import Sequences
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.rng import new_state
@@ -49,14 +49,18 @@ class _Outcome:
 
 
 def find_front(sequences: Sequences, settings: FrontSettings = DEFAULTS, progress: Progress = silent) -> Front:
-    """The motifs that no other motif found beats on width, support and similarity at once."""
-    searched, notes, text = _prepare(sequences, settings)
+    """Search for the motifs that no other motif found beats on width, support and similarity at once.
+
+    `sequences` needs at least two records; a set past the limits in `settings` is sampled. `progress(fraction, stage)`
+    is called as the search advances. Returns a `Front`, with each point's sites and its comparison with chance.
+    """
+    searched, notes, packed = _prepare(sequences, settings)
     real = _tasks(settings)
     shuffles = settings.shuffles if settings.uses("shuffles") else 0
     controls = [_Task(settings.seed, 0, real[0].population, number) for number in range(1, shuffles + 1)]
 
     def run(task: _Task, report: Progress) -> Any:
-        return _run_shuffled(searched, settings, task, report) if task.shuffle else _run(text, settings, task, report)
+        return _run_shuffled(searched, settings, task, report) if task.shuffle else _run(packed, settings, task, report)
 
     done = run_tasks(run, real + controls, progress)
     outcomes, copies = done[: len(real)], np.array(done[len(real) :])
@@ -67,7 +71,7 @@ def find_front(sequences: Sequences, settings: FrontSettings = DEFAULTS, progres
         searched,
         len(sequences),
         points,
-        *on_forward_strand(text, searched.lengths, habitats),
+        *on_forward_strand(packed, searched.lengths, habitats),
         float(history.hypervolume[-1]),
         history,
         chance.compare(points, np.array([outcome.early for outcome in outcomes]), copies) if shuffles else None,
@@ -88,8 +92,8 @@ class Generation:
 
 def generations(sequences: Sequences, settings: FrontSettings = DEFAULTS) -> Iterator[Generation]:
     """The search of `find_front`, a generation at a time."""
-    searched, _, text = _prepare(sequences, settings)
-    problems, searches = zip(*(_start(text, settings, task) for task in _tasks(settings)), strict=True)
+    searched, _, packed = _prepare(sequences, settings)
+    problems, searches = zip(*(_start(packed, settings, task) for task in _tasks(settings)), strict=True)
     for number, islands in enumerate(zip(*searches, strict=True)):
         width, support, similarity = np.concatenate(islands).T
         width, support = (np.rint(values).astype(np.int32) for values in (width * WIDEST, support * len(searched)))
@@ -99,16 +103,16 @@ def generations(sequences: Sequences, settings: FrontSettings = DEFAULTS) -> Ite
         yield Generation(number, evaluations, float(grid.volume(best)), population, grid.non_dominated(best))
 
 
-def _prepare(sequences: Sequences, settings: FrontSettings) -> tuple[Sequences, tuple[str, ...], Text]:
+def _prepare(sequences: Sequences, settings: FrontSettings) -> tuple[Sequences, tuple[str, ...], PackedSequences]:
     if len(sequences) < 2:
         raise InputError("A front needs at least two sequences. Add more, or look for significant motifs instead.")
     searched, notes = sample(sequences, settings)
-    return searched, notes, _text(searched, settings)
+    return searched, notes, _packed(searched, settings)
 
 
-def _text(sequences: Sequences, settings: FrontSettings) -> Text:
+def _packed(sequences: Sequences, settings: FrontSettings) -> PackedSequences:
     both_strands = settings.strands == "both" and sequences.alphabet.two_strands
-    return lay_out(sequences, both_strands, settings.min_width, settings.max_width)
+    return pack(sequences, both_strands, settings.min_width, settings.max_width)
 
 
 def _tasks(settings: FrontSettings) -> list[_Task]:
@@ -120,8 +124,8 @@ def _tasks(settings: FrontSettings) -> list[_Task]:
     ]
 
 
-def _start(text: Text, settings: FrontSettings, task: _Task) -> tuple[Problem, Search]:
-    problem = Problem(text, task.population, settings.generations, new_state(task.seed, task.island, task.shuffle))
+def _start(packed: PackedSequences, settings: FrontSettings, task: _Task) -> tuple[Problem, Search]:
+    problem = Problem(packed, task.population, settings.generations, new_state(task.seed, task.island, task.shuffle))
 
     def within_budget() -> Search:
         for scores in search_of(settings.method)(problem, settings):
@@ -132,8 +136,8 @@ def _start(text: Text, settings: FrontSettings, task: _Task) -> tuple[Problem, S
     return problem, within_budget()
 
 
-def _run(text: Text, settings: FrontSettings, task: _Task, progress: Progress) -> _Outcome:
-    problem, search = _start(text, settings, task)
+def _run(packed: PackedSequences, settings: FrontSettings, task: _Task, progress: Progress) -> _Outcome:
+    problem, search = _start(packed, settings, task)
     checkpoints: dict[int, _Checkpoint] = {}
     early = problem.archive.totals
     for generation, _ in enumerate(search):
@@ -148,7 +152,7 @@ def _run(text: Text, settings: FrontSettings, task: _Task, progress: Progress) -
 
 def _run_shuffled(searched: Sequences, settings: FrontSettings, task: _Task, progress: Progress) -> np.ndarray:
     copy = chance.shuffled_copy(searched, task.seed, task.shuffle)
-    problem, search = _start(_text(copy, settings), settings, task)
+    problem, search = _start(_packed(copy, settings), settings, task)
     last = chance.generations(settings)
     for generation, _ in enumerate(islice(search, last + 1)):
         progress(generation / last, "Searching shuffled copies")

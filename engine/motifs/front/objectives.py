@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from motifnest.engine.motifs.front.packing import ABSENT, PackedSequences
 from motifnest.engine.motifs.front.settings import WIDEST
 from motifnest.engine.motifs.front.tally import REMOVE, agreement, break_ties, count_site, count_sites, lead
-from motifnest.engine.motifs.front.text import ABSENT, Text
 from motifnest.engine.runtime.jit import inner_kernel, lean_kernel
 from motifnest.engine.runtime.simd import popcount
 
@@ -46,17 +46,22 @@ def shortfall(matching: np.uint64, width: int) -> int:
 
 @lean_kernel
 def score(
-    text: Text, archive: Archive, tally: np.ndarray, kept: np.ndarray, habitats: np.ndarray, scores: np.ndarray
+    packed: PackedSequences,
+    archive: Archive,
+    tally: np.ndarray,
+    kept: np.ndarray,
+    habitats: np.ndarray,
+    scores: np.ndarray,
 ) -> None:
     """Give each habitat's width / 60, support / sequences and similarity, and offer its motif to the archive.
 
     A habitat with fewer than two supporting sites is left with its zeros.
     """
     for index in range(len(habitats)):
-        clamp(text.bounds, text.min_width, text.max_width, habitats[index])
-        copy_known(text.room, habitats[index], kept)
+        clamp(packed.bounds, packed.min_width, packed.max_width, habitats[index])
+        copy_known(packed.room, habitats[index], kept)
         width = kept[0]
-        support = count_sites(tally, text.windows, kept, np.int64(0))
+        support = count_sites(tally, packed.windows, kept, np.int64(0))
         counted = total = 0
         while support >= 2 and support != counted:
             counted = support
@@ -64,8 +69,8 @@ def score(
             break_ties(tally)
             for gene in range(1, len(kept)):
                 start = kept[gene]
-                if start != ABSENT and shortfall(agreement(tally, text.windows, start), width):
-                    count_site(tally, text.windows, start, REMOVE)
+                if start != ABSENT and shortfall(agreement(tally, packed.windows, start), width):
+                    count_site(tally, packed.windows, start, REMOVE)
                     kept[gene] = ABSENT
                     support -= 1
         if support >= 2:

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifnest.engine.motifs.front.archive import harvest, least_total
+from motifnest.engine.motifs.front.archive import archive_windows, minimum_total
 from motifnest.engine.motifs.front.best_site import best_site
 from motifnest.engine.motifs.front.objectives import Archive, clamp, copy_known, shortfall
+from motifnest.engine.motifs.front.packing import ABSENT, FRAME, PackedSequences
 from motifnest.engine.motifs.front.problem import Problem
 from motifnest.engine.motifs.front.tally import (
     ADD,
@@ -23,16 +24,15 @@ from motifnest.engine.motifs.front.tally import (
     lead,
     new_tally,
 )
-from motifnest.engine.motifs.front.text import ABSENT, FRAME, Text
 from motifnest.engine.runtime.jit import inner_kernel, lean_kernel
 from motifnest.engine.runtime.rng import below, normal, uniform
 from motifnest.engine.runtime.simd import popcount
 
 SUPPORT_STEP = 1.5  # the standard deviation of a change in the number of sites
-SHAKE = 0.25  # up to this share of the sites is let go, to be chosen again
+SHAKE = 0.25  # up to this fraction of the sites is let go, to be chosen again
 SWEEPS = 2  # over the sites, at most
 RESCUES = 8  # further sweeps for a record that has a site not more than half identical
-HARVESTED = 10  # an alignment that grows past this many sites is harvested ever less often, to keep its cost linear
+ALWAYS_ARCHIVED = 10  # sites; a larger alignment is archived ever less often as it grows, to keep its cost linear
 
 
 class Scratch(NamedTuple):
@@ -44,21 +44,23 @@ class Scratch(NamedTuple):
 
 def realign(problem: Problem, habitats: np.ndarray) -> None:
     """Give each habitat about as many sites as it had, and improve them. A lone site grows to a random number."""
-    tally = new_tally((problem.genes - 1) * (1 + RESCUES), len(problem.text.windows))
+    tally = new_tally((problem.genes - 1) * (1 + RESCUES), len(problem.packed.windows))
     scratch = Scratch(tally, problem.tally, np.empty(FRAME + 1, np.int64), np.empty(problem.genes, np.int64))
-    _realign(problem.text, problem.archive, scratch, habitats, problem.state)
+    _realign(problem.packed, problem.archive, scratch, habitats, problem.state)
 
 
 @lean_kernel
-def _realign(text: Text, archive: Archive, scratch: Scratch, habitats: np.ndarray, state: np.ndarray) -> None:
+def _realign(
+    packed: PackedSequences, archive: Archive, scratch: Scratch, habitats: np.ndarray, state: np.ndarray
+) -> None:
     tally, spare, sums, fits = scratch
     sequences = habitats.shape[1] - 1
     for index in range(len(habitats)):
         habitat = habitats[index]
-        clamp(text.bounds, text.min_width, text.max_width, habitat)
-        copy_known(text.room, habitat, habitat)
+        clamp(packed.bounds, packed.min_width, packed.max_width, habitat)
+        copy_known(packed.room, habitat, habitat)
         width = habitat[0]
-        sites = count_sites(tally, text.windows, habitat, np.int64(0))
+        sites = count_sites(tally, packed.windows, habitat, np.int64(0))
         if sites == 0:
             continue
         wanted = 2 + below(state, sequences - 1) if sites == 1 else sites + round(normal(state) * SUPPORT_STEP)
@@ -67,17 +69,17 @@ def _realign(text: Text, archive: Archive, scratch: Scratch, habitats: np.ndarra
         shake = uniform(state) * SHAKE
         for gene in range(1, len(habitat)):
             if habitat[gene] != ABSENT and sites > 2 and uniform(state) < shake:
-                count_site(tally, text.windows, habitat[gene], REMOVE)
+                count_site(tally, packed.windows, habitat[gene], REMOVE)
                 habitat[gene] = ABSENT
                 sites -= 1
         while sites > wanted:
-            _drop_worst(text.windows, tally, habitat, state)
+            _drop_worst(packed.windows, tally, habitat, state)
             sites -= 1
 
         # Take in the sequences that fit best, one more than is wanted, so that a newcomer can oust a member.
         lead(tally, width)
         for gene in range(1, len(habitat)):
-            fits[gene] = best_site(text, tally, gene, width, state)[1] if habitat[gene] == ABSENT else -1
+            fits[gene] = best_site(packed, tally, gene, width, state)[1] if habitat[gene] == ABSENT else -1
         while sites <= wanted:
             best: Whole = np.int64(1)
             for gene in range(2, len(habitat)):
@@ -86,33 +88,33 @@ def _realign(text: Text, archive: Archive, scratch: Scratch, habitats: np.ndarra
                 break
             fits[best] = -1
             lead(tally, width)
-            habitat[best] = best_site(text, tally, best, width, state)[0]
-            count_site(tally, text.windows, habitat[best], ADD)
+            habitat[best] = best_site(packed, tally, best, width, state)[0]
+            count_site(tally, packed.windows, habitat[best], ADD)
             sites += 1
-            if sites >= wanted or below(state, sites) < HARVESTED:
-                harvest(text, archive, spare, sums, habitat, state)
+            if sites >= wanted or below(state, sites) < ALWAYS_ARCHIVED:
+                archive_windows(packed, archive, spare, sums, habitat, state)
         if sites > wanted:
-            _drop_worst(text.windows, tally, habitat, state)
+            _drop_worst(packed.windows, tally, habitat, state)
             sites -= 1
 
         for rescue in range(RESCUES + 1):
-            _sweep(text, tally, habitat, np.int64(1 if rescue else SWEEPS), state)
-            harvest(text, archive, spare, sums, habitat, state)
+            _sweep(packed, tally, habitat, np.int64(1 if rescue else SWEEPS), state)
+            archive_windows(packed, archive, spare, sums, habitat, state)
             # A record total is lost if any site is not more than half identical. Count such sites once more, which
             # draws the others toward them.
-            count_sites(spare, text.windows, habitat, np.int64(0))
-            if rescue == RESCUES or sites < 2 or lead(spare, width) < least_total(archive, width, sites):
+            count_sites(spare, packed.windows, habitat, np.int64(0))
+            if rescue == RESCUES or sites < 2 or lead(spare, width) < minimum_total(archive, width, sites):
                 break
             break_ties(spare)
             for gene in range(1, len(habitat)):
                 start = habitat[gene]
-                if start != ABSENT and shortfall(agreement(spare, text.windows, start), width):
-                    count_site(tally, text.windows, start, ADD)
+                if start != ABSENT and shortfall(agreement(spare, packed.windows, start), width):
+                    count_site(tally, packed.windows, start, ADD)
 
 
 @inner_kernel
-def _sweep(text: Text, tally: np.ndarray, habitat: np.ndarray, rounds: Whole, state: np.ndarray) -> None:
-    """Move each site in turn to its best place, until none gains."""
+def _sweep(packed: PackedSequences, tally: np.ndarray, habitat: np.ndarray, rounds: Whole, state: np.ndarray) -> None:
+    """Move each site in turn to its best position, until none gains."""
     sequences, width = len(habitat) - 1, habitat[0]
     gene, settled = below(state, sequences), 0
     for _ in range(rounds * sequences):
@@ -120,13 +122,13 @@ def _sweep(text: Text, tally: np.ndarray, habitat: np.ndarray, rounds: Whole, st
         settled += 1
         start = habitat[gene]
         if start != ABSENT:
-            count_site(tally, text.windows, start, REMOVE)
+            count_site(tally, packed.windows, start, REMOVE)
             lead(tally, width)
-            moved, fit = best_site(text, tally, gene, width, state)
-            if fit > popcount(agreement(tally, text.windows, start)):
+            moved, fit = best_site(packed, tally, gene, width, state)
+            if fit > popcount(agreement(tally, packed.windows, start)):
                 settled = 1
             habitat[gene] = moved
-            count_site(tally, text.windows, moved, ADD)
+            count_site(tally, packed.windows, moved, ADD)
         if settled == sequences:
             break
 

@@ -14,7 +14,7 @@ _ROWS = 12
 
 @dataclass(frozen=True, eq=False)
 class Points:
-    """Objective values, one array element a point."""
+    """Objective values, one array element per point."""
 
     width: np.ndarray  # int32
     support: np.ndarray  # int32
@@ -45,7 +45,12 @@ class Chance:
 
 @dataclass(frozen=True, eq=False)
 class Front:
-    """Points are sorted by support and then width, both falling."""
+    """The result of `find_front`: the non-dominated motifs, sorted by support and then width, both falling.
+
+    `points` holds each motif's width, support (its number of sites, at most one per sequence) and similarity (the
+    mean frequency of each column's commonest letter). `motif(point)` and `sites(point)` give the matrix and the sites
+    of the point with that index. `chance` is None if no shuffled copies were searched.
+    """
 
     method: str
     sequences: Sequences  # what was searched: all of the input, or the sample that the notes describe
@@ -71,14 +76,17 @@ class Front:
         return f"w{self.points.width[point]}_s{self.points.support[point]}"
 
     def motif(self, point: int) -> Motif:
+        """The letter counts of a point's sites."""
         return Motif.from_words(self.name(point), self.sequences.alphabet, self.sequences.words(self.sites(point)))
 
     @cached_property
     def consensuses(self) -> list[str]:
+        """The commonest letters of each point."""
         return [self.motif(point).consensus for point in range(len(self))]
 
     @property
     def beats_chance(self) -> np.ndarray:
+        """For each point, whether it clearly leads what shuffled sequences give."""
         return self.chance.beaten if self.chance else np.zeros(len(self), bool)
 
     @property
@@ -93,7 +101,7 @@ class Front:
         if len(self.sequences) < self.input_count:
             searched = f"a random {len(self.sequences):,} of the {self.input_count:,} sequences"
         if not len(self):
-            return f"The search found no motif with two sites in {searched}: try a smaller least width."
+            return f"The search found no motif with two sites in {searched}: try a smaller minimum width."
         found = f"The front of {searched} has {len(self):,} motif{'s' * (len(self) > 1)}"
         found += f" (hypervolume {self.hypervolume:.3f})"
         if not self.chance:

@@ -22,7 +22,7 @@ def sample(sequences: Sequences, settings: FrontSettings) -> tuple[Sequences, tu
         longest = _longest_allowed(sequences.lengths, settings.max_letters)
         notes.append(
             f"Only the first {longest:,} letters of each sequence were searched, which cuts "
-            f"{np.count_nonzero(sequences.lengths > longest):,} of them short. Raise “Most letters” to search more."
+            f"{np.count_nonzero(sequences.lengths > longest):,} of them short. Raise “Maximum letters” to search more."
         )
         pieces = [sequences[index][:longest] for index in range(len(sequences))]
         offsets = np.cumsum([0, *map(len, pieces)], dtype=np.int64)

@@ -28,21 +28,23 @@ _ELITIST = ("mhabbo", "mhabbo-paper", "abbo-de-gen")
 _ADAPTIVE = (*_ELITIST, "bbo-nsga3", "bbo-moead")
 
 
-def _share(default: float, label: str, help: str, methods: tuple[str, ...] = _ADAPTIVE) -> float:
+def _fraction(default: float, label: str, help: str, methods: tuple[str, ...] = _ADAPTIVE) -> float:
     return setting(default, label, help, between=(0.0, 1.0), methods=methods)
 
 
 @dataclass(frozen=True, kw_only=True)
 class FrontSettings(Settings):
+    """The settings of `find_front`, as keywords named like the flags of `motifnest front`."""
+
     method: str = setting(
         "mhabbo", "Method", "The search. mhabbo finds the best fronts.", choices=METHODS, expert=False
     )
     strands: str = setting(
         "both", "Strands", "RNA and protein always have one strand.", choices=("both", "forward"), expert=False
     )
-    min_width: int = setting(5, "Least width", "The narrowest motif, in letters.", between=(2, WIDEST), expert=False)
+    min_width: int = setting(5, "Minimum width", "The narrowest motif, in letters.", between=(2, WIDEST), expert=False)
     max_width: int = setting(
-        WIDEST, "Greatest width", "The widest motif, in letters.", between=(2, WIDEST), expert=False
+        WIDEST, "Maximum width", "The widest motif, in letters.", between=(2, WIDEST), expert=False
     )
     runs: int = setting(1, "Seeds pooled", "Runs from consecutive seeds, pooled into one front.", between=(1, 20))
     shuffles: int = setting(
@@ -53,15 +55,15 @@ class FrontSettings(Settings):
         methods=_DEFAULT,
     )
     population: int = setting(
-        100, "Population", "Habitats. Every method scores this many a generation, on average.", between=(10, 1000)
+        100, "Population", "Habitats. Every method scores this many per generation, on average.", between=(10, 1000)
     )
     generations: int = setting(100, "Generations", "Generations after the first population.", between=(1, 10_000))
     max_sequences: int = setting(
-        100, "Most sequences", "A larger set is sampled at random, and the result says so.", between=(2, 200)
+        100, "Maximum sequences", "A larger set is sampled at random, and the result says so.", between=(2, 200)
     )
     max_letters: int = setting(
         200_000,
-        "Most letters",
+        "Maximum letters",
         "Past this total the longest sequences are cut short, and the result says so.",
         between=(20_000, 1_000_000),
     )
@@ -73,13 +75,15 @@ class FrontSettings(Settings):
         between=(0, 500),
         methods=_ELITIST,
     )
-    migration_probability: float = _share(0.75, "Migration probability", "Its value before it first adapts.", _ELITIST)
-    mutation_probability: float = _share(0.05, "Mutation probability", "Its value before it first adapts.", _ELITIST)
-    c1: float = _share(0.01, "Scaling factor c1", "The step of equation 6. The paper's text gives 0.1 to 0.15.")
-    k1: float = _share(0.4, "k1", "The greatest migration probability of a habitat worse than average (equation 7).")
-    k2: float = _share(0.95, "k2", "The migration probability of a habitat better than average (equation 7).")
-    k3: float = _share(0.05, "k3", "As k1, for mutation (equation 8). The paper's text gives 0.1.")
-    k4: float = _share(0.1, "k4", "As k2, for mutation (equation 8). The paper's text gives 0.25.")
+    migration_probability: float = _fraction(
+        0.75, "Migration probability", "Its value before it first adapts.", _ELITIST
+    )
+    mutation_probability: float = _fraction(0.05, "Mutation probability", "Its value before it first adapts.", _ELITIST)
+    c1: float = _fraction(0.01, "Scaling factor c1", "The step of equation 6. The paper's text gives 0.1 to 0.15.")
+    k1: float = _fraction(0.4, "k1", "The greatest migration probability of a habitat worse than average (equation 7).")
+    k2: float = _fraction(0.95, "k2", "The migration probability of a habitat better than average (equation 7).")
+    k3: float = _fraction(0.05, "k3", "As k1, for mutation (equation 8). The paper's text gives 0.1.")
+    k4: float = _fraction(0.1, "k4", "As k2, for mutation (equation 8). The paper's text gives 0.25.")
 
     monotone_rates: bool = setting(
         True, "Monotone rates", "The better a habitat, the more it gives and the less it takes.", methods=_DEFAULT
@@ -105,15 +109,17 @@ class FrontSettings(Settings):
         between=(10, 1000),
         methods=("dept", "mogamod"),
     )
-    dept_crossover: float = _share(0.25, "Crossover probability", "The share of genes from the mutant.", ("dept",))
-    dept_factor: float = _share(0.03, "Mutation factor", "The weight of the difference of two parents.", ("dept",))
-    mogamod_crossover: float = _share(0.6, "Crossover probability", "For each pair of parents.", ("mogamod",))
-    mogamod_mutation: float = _share(0.5, "Mutation probability", "For each child.", ("mogamod",))
+    dept_crossover: float = _fraction(
+        0.25, "Crossover probability", "The fraction of genes from the mutant.", ("dept",)
+    )
+    dept_factor: float = _fraction(0.03, "Mutation factor", "The weight of the difference of two parents.", ("dept",))
+    mogamod_crossover: float = _fraction(0.6, "Crossover probability", "For each pair of parents.", ("mogamod",))
+    mogamod_mutation: float = _fraction(0.5, "Mutation probability", "For each child.", ("mogamod",))
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.min_width > self.max_width:
-            raise InputError(f"The least width, {self.min_width}, is over the greatest, {self.max_width}. Swap them.")
+            raise InputError(f"The minimum width, {self.min_width}, is over the maximum, {self.max_width}. Swap them.")
         if 0 < self.shuffles < FEWEST_SHUFFLES:
             raise InputError(f"{self.shuffles} shuffles cannot gauge chance. Use {FEWEST_SHUFFLES} or more, or 0.")
         if self.uses("elites") and self.elites >= self.population:

@@ -6,7 +6,7 @@ j, so one word operation counts in every column. The last row holds a set of let
 
 import numpy as np
 
-from motifnest.engine.motifs.front.text import ABSENT
+from motifnest.engine.motifs.front.packing import ABSENT
 from motifnest.engine.runtime.jit import inner_kernel
 from motifnest.engine.runtime.simd import popcount
 

@@ -8,19 +8,19 @@ from motifnest.engine.motifs.front.best_site import best_site
 from motifnest.engine.motifs.front.biogeography import evolve
 from motifnest.engine.motifs.front.methods import mhabbo_paper
 from motifnest.engine.motifs.front.objectives import Archive
+from motifnest.engine.motifs.front.packing import ABSENT, PackedSequences
 from motifnest.engine.motifs.front.problem import Problem, Search
 from motifnest.engine.motifs.front.realign import realign
 from motifnest.engine.motifs.front.settings import FrontSettings
 from motifnest.engine.motifs.front.tally import break_ties, count_sites, first_columns, lead
-from motifnest.engine.motifs.front.text import ABSENT, Text
 from motifnest.engine.runtime.jit import lean_kernel
 from motifnest.engine.runtime.rng import below, normal, uniform
 
 NEWCOMERS = 0.12
-COLUMN_MIGRATION = 0.25  # the share of migrations that pass on consensus columns, not sites
-SMALL_STEP, LARGE_STEP = 0.04, 0.4  # standard deviations of a shift and of a change in width, as shares of the width
-JUMP = 0.8  # the share of habitats that go on from a random cell of the archive, not their own
-EDGE = 0.6  # the share of jumps that go to the widest motif of a support, where one more column gains most volume
+COLUMN_MIGRATION = 0.25  # the fraction of migrations that pass on consensus columns, not sites
+SMALL_STEP, LARGE_STEP = 0.04, 0.4  # standard deviations of a shift and of a change in width, as fractions of the width
+JUMP = 0.8  # the fraction of habitats that go on from a random cell of the archive, not their own
+EDGE = 0.6  # the fraction of jumps that go to the widest motif of a support, where one more column gains most volume
 
 
 def monotone_rates(size: int) -> tuple[np.ndarray, np.ndarray]:
@@ -35,12 +35,12 @@ def migrate(problem: Problem, habitats: np.ndarray, chance: np.ndarray, emigrati
     islands = np.flatnonzero(draws[0] < chance)
     wheel = emigration.cumsum()
     sources = habitats[wheel.searchsorted(draws[1, islands] * wheel[-1])]
-    _migrate(problem.text, problem.tally, problem.tally.copy(), habitats, islands, sources, problem.state)
+    _migrate(problem.packed, problem.tally, problem.tally.copy(), habitats, islands, sources, problem.state)
 
 
 @lean_kernel
 def _migrate(
-    text: Text,
+    packed: PackedSequences,
     tally: np.ndarray,
     given: np.ndarray,
     habitats: np.ndarray,
@@ -56,16 +56,16 @@ def _migrate(
                 habitat[gene] = ABSENT if source[gene] == ABSENT else source[gene] + (source[0] - width) // 2
             continue
         cut = 1 + below(state, min(width, source[0]) - 1)
-        count_sites(tally, text.windows, habitat, np.int64(0))
+        count_sites(tally, packed.windows, habitat, np.int64(0))
         lead(tally, width)
-        count_sites(given, text.windows, source, np.int64(0))
+        count_sites(given, packed.windows, source, np.int64(0))
         lead(given, cut)
         for letter in range(tally.shape[1]):
             tally[-1, letter] = given[-1, letter] | tally[-1, letter] & ~first_columns(cut)
         break_ties(tally)
         for gene in range(1, len(habitat)):
             if habitat[gene] != ABSENT:
-                habitat[gene] = best_site(text, tally, gene, width, state)[0]
+                habitat[gene] = best_site(packed, tally, gene, width, state)[0]
 
 
 def mutate(problem: Problem, habitats: np.ndarray, chance: np.ndarray, _: float) -> None:
@@ -88,20 +88,20 @@ def _mutate(habitats: np.ndarray, chance: np.ndarray, state: np.ndarray) -> None
 def window_seeds(problem: Problem, count: int) -> np.ndarray:
     """Habitats of one random window each, from which realignment grows the other sites."""
     habitats = np.full((count, problem.genes), ABSENT, np.int64)
-    _window_seeds(problem.text, habitats, problem.state)
+    _window_seeds(problem.packed, habitats, problem.state)
     return habitats
 
 
 @lean_kernel
-def _window_seeds(text: Text, habitats: np.ndarray, state: np.ndarray) -> None:
+def _window_seeds(packed: PackedSequences, habitats: np.ndarray, state: np.ndarray) -> None:
     for index in range(len(habitats)):
-        width = text.min_width + below(state, text.max_width - text.min_width + 1)
+        width = packed.min_width + below(state, packed.max_width - packed.min_width + 1)
         start = np.int64(0)
-        while text.room[start] < width:  # two sequences are known to have room
+        while packed.room[start] < width:  # two sequences are known to have room
             gene = 1 + below(state, habitats.shape[1] - 1)
-            start = text.bounds[gene - 1] + below(state, text.bounds[gene] - text.bounds[gene - 1])
-            while start < text.bounds[gene] - 1 and text.room[start] < width:
-                start = min(start + abs(text.room[start]), text.bounds[gene] - 1)
+            start = packed.bounds[gene - 1] + below(state, packed.bounds[gene] - packed.bounds[gene - 1])
+            while start < packed.bounds[gene] - 1 and packed.room[start] < width:
+                start = min(start + abs(packed.room[start]), packed.bounds[gene] - 1)
         habitats[index, 0], habitats[index, gene] = width, start
 
 
@@ -112,7 +112,7 @@ def realigned(problem: Problem, habitats: np.ndarray) -> np.ndarray:
 
 def realigned_and_recalled(problem: Problem, habitats: np.ndarray) -> np.ndarray:
     realign(problem, habitats)
-    _recall(problem.archive, problem.text.min_width, problem.text.max_width, habitats, problem.state)
+    _recall(problem.archive, problem.packed.min_width, problem.packed.max_width, habitats, problem.state)
     return problem.score(habitats)
 
 

@@ -35,9 +35,9 @@ def test_the_default_nears_the_best_known_fronts_and_matches_all_published_point
     with (shared / "tompa" / "best_known.tsv").open() as file:
         best = {row["set"]: float(row["hypervolume"]) for row in csv.DictReader(file, delimiter="\t")}
     fronts = {name: find_front(read_fasta(shared / "tompa" / f"{name}.fasta"), PLAIN) for name in best}
-    shares = [fronts[name].hypervolume / best[name] for name in best]
-    assert np.mean(shares) >= 0.997
-    assert min(shares) >= 0.98
+    fractions = [fronts[name].hypervolume / best[name] for name in best]
+    assert np.mean(fractions) >= 0.997
+    assert min(fractions) >= 0.98
     published = [(name, *point) for name in POINTS for points in POINTS[name].values() for point in points]
     assert len(published) == 31
     for name, support, width, similarity in published:
@@ -179,8 +179,8 @@ def test_settings_that_clash_are_refused(wrong):
 def test_cancel_stops_the_search_at_its_next_generation():
     calls = []
 
-    def cancel(share, stage):
-        calls.append(share)
+    def cancel(fraction, stage):
+        calls.append(fraction)
         raise Cancelled
 
     with threads(1), pytest.raises(Cancelled):

@@ -10,11 +10,11 @@ from motifnest.engine.motifs.front import grid
 from motifnest.engine.motifs.front.biogeography import adapted, duplicates, pareto_fitness
 from motifnest.engine.motifs.front.job import find_front
 from motifnest.engine.motifs.front.methods import dept, mhabbo, mhabbo_paper
+from motifnest.engine.motifs.front.packing import pack
 from motifnest.engine.motifs.front.problem import Problem
 from motifnest.engine.motifs.front.realign import realign
 from motifnest.engine.motifs.front.result import Points
 from motifnest.engine.motifs.front.settings import ABLATION, METHODS, FrontSettings
-from motifnest.engine.motifs.front.text import lay_out
 from motifnest.engine.motifs.sequences import DNA, PROTEIN, RNA, Sequences
 from motifnest.engine.runtime.rng import new_state
 
@@ -33,12 +33,12 @@ def reference(words, size):
 
 
 def problem_of(sequences):
-    return Problem(lay_out(sequences, False, 2, 60), 100, 100, new_state(1))
+    return Problem(pack(sequences, False, 2, 60), 100, 100, new_state(1))
 
 
 def score_whole(*texts):
     problem = problem_of(Sequences.from_texts(texts))
-    return problem.score(np.array([[len(texts[0]), *problem.text.bounds[:-1]]]))[0]
+    return problem.score(np.array([[len(texts[0]), *problem.packed.bounds[:-1]]]))[0]
 
 
 def relatives(alphabet, seed, count=7):
@@ -73,10 +73,10 @@ def test_scores_equal_the_reference(alphabet, count):
     sequences = relatives(alphabet, count, count)
     problem = problem_of(sequences)
     habitats = problem.random_habitats(200)
-    habitats[:100, 1:] = problem.text.bounds[:-1] + np.arange(100)[:, None] % 20
+    habitats[:100, 1:] = problem.packed.bounds[:-1] + np.arange(100)[:, None] % 20
     scores = problem.score(habitats)
     for (width, *genes), found in zip(habitats, scores, strict=True):
-        words = [sequences[i][start : start + width] for i, start in enumerate(genes - problem.text.bounds[:-1])]
+        words = [sequences[i][start : start + width] for i, start in enumerate(genes - problem.packed.bounds[:-1])]
         support, similarity = reference(np.array([word for word in words if len(word) == width]), alphabet.size)
         assert found.tolist() == [width / 60 * bool(support), support / count, similarity]
     assert np.count_nonzero(scores[:, 0]) > 20
@@ -114,11 +114,11 @@ def test_realignment_gives_a_lone_site_its_best_match(alphabet):
         word, other = rng.integers(alphabet.size, size=12), rng.integers(alphabet.size + 1, size=150)
         other[-12:] %= alphabet.size
         problem = problem_of(Sequences.from_texts([alphabet.decode(word), alphabet.decode(other)], alphabet))
-        habitats = np.array([[12, problem.text.bounds[0], -1]])
+        habitats = np.array([[12, problem.packed.bounds[0], -1]])
         realign(problem, habitats)
         windows = np.lib.stride_tricks.sliding_window_view(other, 12)
         matches = np.where((windows < alphabet.size).all(axis=1), (windows == word).sum(axis=1), -1)
-        assert matches[habitats[0, 2] - problem.text.bounds[1]] == matches.max()
+        assert matches[habitats[0, 2] - problem.packed.bounds[1]] == matches.max()
 
 
 def test_two_sequences_get_the_front_of_all_pairs_of_windows():

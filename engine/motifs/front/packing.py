@@ -1,6 +1,6 @@
-"""Sequences laid out for the kernels: a window of up to 64 letters is one machine word a letter.
+"""Sequences packed for the kernels: a window of up to 64 letters is one machine word per letter.
 
-A habitat is the paper's Table 2 as int64[1 + sequences]: the width, then a start in the text for each sequence.
+A habitat is the paper's Table 2 as int64[1 + sequences]: the width, then a packed position for each sequence.
 """
 
 from typing import NamedTuple
@@ -14,10 +14,10 @@ FRAME = 64
 ABSENT = -1  # the start of a sequence that has no site
 
 
-class Text(NamedTuple):
+class PackedSequences(NamedTuple):
     """Each sequence, then its reverse complement if both strands count, with an unknown letter after each."""
 
-    windows: np.ndarray  # uint64[letters, positions]; bit j is set where that letter stands j places further on
+    windows: np.ndarray  # uint64[letters, positions]; bit j is set where that letter stands j positions further on
     bits: np.ndarray  # uint64[2 or 5, positions]: the same for each bit of a letter's code, which a scan reads faster
     room: np.ndarray  # int64[positions]: the known letters in a row from each position, or minus the unknown ones
     bounds: np.ndarray  # int64[sequences + 1]: where each sequence begins
@@ -25,7 +25,7 @@ class Text(NamedTuple):
     max_width: int
 
 
-def lay_out(sequences: Sequences, both_strands: bool, min_width: int, max_width: int) -> Text:
+def pack(sequences: Sequences, both_strands: bool, min_width: int, max_width: int) -> PackedSequences:
     size = sequences.alphabet.size
     gap = np.full(FRAME, size, np.uint8)
     pieces = [gap]
@@ -47,9 +47,9 @@ def lay_out(sequences: Sequences, both_strands: bool, min_width: int, max_width:
     if widest < min_width:
         raise InputError(
             f"A front needs two sequences with {min_width} known letters in a row, and no two have more than {widest}. "
-            "Use longer sequences, or lower the least width."
+            "Use longer sequences, or lower the minimum width."
         )
-    return Text(windows, bits, room, bounds, min_width, min(max_width, widest))
+    return PackedSequences(windows, bits, room, bounds, min_width, min(max_width, widest))
 
 
 def _as_windows(flags: np.ndarray) -> np.ndarray:
@@ -61,10 +61,12 @@ def _as_windows(flags: np.ndarray) -> np.ndarray:
     return windows
 
 
-def on_forward_strand(text: Text, lengths: np.ndarray, habitats: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def on_forward_strand(
+    packed: PackedSequences, lengths: np.ndarray, habitats: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Each habitat's starts on the forward strands (-1 for no site), and which of its sites are reversed."""
     width, genes = habitats[:, :1], habitats[:, 1:]
-    start = genes - text.bounds[:-1]
+    start = genes - packed.bounds[:-1]
     reverse = start > lengths
     start = np.where(reverse, 2 * lengths + 1 - start - width, start)
     return np.where(genes == ABSENT, -1, start).astype(np.int32), reverse
