@@ -11,8 +11,8 @@ from motifnest.engine.snps.models.model import Model
 
 MODEL_FILE = FileFormat("MotifNest model")
 MODEL_LIMIT = 500 * MEGABYTE
-_MOST_SNPS = 10_000
-_MOST_PARTS = 1000  # fills, pairs or trees
+_MAX_SNPS = 10_000
+_MAX_PARTS = 1000  # fills, pairs or trees
 
 
 def write_model(model: Model) -> bytes:
@@ -38,8 +38,8 @@ def _is_sound(model: Model) -> bool:
     if (
         lengths != {snps}
         or model.seen.shape[1:] != (2,)
-        or not 0 < snps <= _MOST_SNPS
-        or parts > _MOST_PARTS
+        or not 0 < snps <= _MAX_SNPS
+        or parts > _MAX_PARTS
         or (svm and svm.classes != len(model.classes))
     ):
         return False

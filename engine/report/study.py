@@ -85,7 +85,7 @@ def _components(study: Study) -> Chart:
 
 def _missing(study: Study, called: np.ndarray) -> Chart:
     """`called` is int[classes, snps]."""
-    shares = quality.missing_share(called, len(study.samples))
+    shares = quality.missing_rate(called, len(study.samples))
     figure = _histogram(shares, (0, max(0.05, shares.max())), "Share of samples without a value", "SNPs")
     figure.update_xaxes(tickformat=".0%")
     rates = 1 - called.mean(axis=1) / np.bincount(study.labels)

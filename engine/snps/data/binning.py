@@ -5,7 +5,7 @@ import numpy as np
 from motifnest.engine.runtime.jit import lean_kernel
 from motifnest.engine.snps.data.genotypes import MISSING, Genotypes
 
-_VALUES_A_BLOCK = 2**18
+_VALUES_PER_BLOCK = 2**18
 
 
 def as_genotypes(data: Genotypes | np.ndarray, labels: np.ndarray) -> Genotypes:
@@ -13,7 +13,7 @@ def as_genotypes(data: Genotypes | np.ndarray, labels: np.ndarray) -> Genotypes:
     if isinstance(data, Genotypes):
         return data
     used = np.flatnonzero(labels >= 0)
-    step = max(1, _VALUES_A_BLOCK // data.shape[1])
+    step = max(1, _VALUES_PER_BLOCK // data.shape[1])
     blocks = (_binned(data[first : first + step], used) for first in range(0, len(data), step))
     return Genotypes.from_blocks(blocks, data.shape[1])
 

@@ -35,7 +35,7 @@ def unevenly_called(counts: np.ndarray, sizes: np.ndarray, trend: np.ndarray) ->
             statistics = np.minimum(squares, beyond) / variances
     uneven = np.flatnonzero(statistics > limit)
 
-    # An association stands if it is significant even had all the excess no-calls been of the most telling genotype.
+    # An association stands if it is significant even had all the excess no-calls been of the most informative genotype.
     pooled = counts[:, :, uneven].sum(axis=0)
     called = pooled.sum(axis=0).clip(1)
     mean = (pooled[1] + 2 * pooled[2]) / called

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 MISSING = -1
-_CALLS_A_BLOCK = 2**18  # few enough to stay in the processor's cache between NumPy's passes
+_CALLS_PER_BLOCK = 2**18  # few enough to stay in the processor's cache between NumPy's passes
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +27,7 @@ class Genotypes:
         snps, samples = calls.shape
         words = -(-samples // 64)
         planes = np.empty((2, words, snps), np.uint64)
-        step = max(64, _CALLS_A_BLOCK // max(1, samples))
+        step = max(64, _CALLS_PER_BLOCK // max(1, samples))
         padded = np.full((min(step, snps), words * 64), MISSING, np.int8)
         for first in range(0, snps, step):
             block = padded[: snps - first]

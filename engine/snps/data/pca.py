@@ -7,7 +7,7 @@ from motifnest.engine.snps.data.qc import evenly_spaced
 from motifnest.engine.snps.data.study import Study
 
 _SNPS = 8192
-_LEAST_FREQUENCY = 0.02
+_MIN_FREQUENCY = 0.02
 _SPARE_DIRECTIONS = 6
 _ROUNDS = 4
 _BLOCK = 2**17  # values that stay in the processor's cache
@@ -27,7 +27,7 @@ class Ancestry:
     def components(self, train: np.ndarray, count: int) -> np.ndarray:
         """float64[samples, count] for all samples, of which only those at the indices `train` shape the axes.
 
-        A component's variance in the training samples is its share of their total variance. Components beyond
+        A component's variance in the training samples is its fraction of their total variance. Components beyond
         the rank of the data are zero.
         """
         scores = np.zeros((self._data.shape[1], count))
@@ -64,7 +64,7 @@ def _standardise(data: np.ndarray, fitted: int, standard: np.ndarray) -> np.ndar
     spread = np.sqrt(np.einsum("ij,ij->i", standard[:, :fitted], standard[:, :fitted]) / divisor)
     useful = spread > 1e-5 * np.abs(mean)
     if calls:
-        useful &= np.minimum(mean, 2 - mean) >= 2 * _LEAST_FREQUENCY
+        useful &= np.minimum(mean, 2 - mean) >= 2 * _MIN_FREQUENCY
     standard *= np.divide(1, spread, out=np.zeros_like(spread), where=useful)[:, None]
     return seen * useful
 
@@ -86,7 +86,7 @@ def _leading_axes(data: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]
 
 
 def _shrinkage(eigenvalues: np.ndarray, ratio: float) -> np.ndarray:
-    """How far new samples' scores fall towards zero at `ratio` SNPs a sample (Lee, Zou and Wright 2010).
+    """How far new samples' scores fall towards zero at `ratio` SNPs per sample (Lee, Zou and Wright 2010).
 
     The eigenvalues are in units of their mean. One inside the noise is taken to lie at the noise's edge.
     """

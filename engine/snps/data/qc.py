@@ -9,7 +9,7 @@ from motifnest.engine.snps.data.genotypes import Genotypes, pack_bits
 from motifnest.engine.snps.data.study import UNLABELLED, Study
 
 _COMPARED_SNPS = 1024
-_LEAST_COMPARED_VALUES = 20
+_MIN_COMPARED_VALUES = 20
 
 
 def genotype_counts(genotypes: Genotypes, samples: np.ndarray | None = None) -> np.ndarray:
@@ -19,8 +19,8 @@ def genotype_counts(genotypes: Genotypes, samples: np.ndarray | None = None) -> 
     return class_counts(genotypes, labels)[0]
 
 
-def missing_share(counts: np.ndarray, samples: int) -> np.ndarray:
-    """The share of the counted samples that have no call, for each SNP."""
+def missing_rate(counts: np.ndarray, samples: int) -> np.ndarray:
+    """The fraction of the counted samples that have no call, for each SNP."""
     return 1 - counts.sum(axis=0) / samples
 
 
@@ -41,9 +41,9 @@ def hardy_weinberg(counts: np.ndarray) -> np.ndarray:
     return p_values
 
 
-def evenly_spaced(total: int, most: int) -> np.ndarray:
-    """At most `most` of the indices below `total`, spread out so that few of the SNPs are linked."""
-    return np.arange(min(total, most)) * total // min(total, most)
+def evenly_spaced(total: int, limit: int) -> np.ndarray:
+    """At most `limit` of the indices below `total`, spread out so that few of the SNPs are linked."""
+    return np.arange(min(total, limit)) * total // min(total, limit)
 
 
 def duplicate_pairs(study: Study) -> np.ndarray:
@@ -60,12 +60,12 @@ def duplicate_pairs(study: Study) -> np.ndarray:
 
 
 def _same_values(values: np.ndarray) -> list[int]:
-    if len(values) < _LEAST_COMPARED_VALUES:
+    if len(values) < _MIN_COMPARED_VALUES:
         return []
     first: dict[bytes, int] = {}
     rows = values[evenly_spaced(len(values), _COMPARED_SNPS)].T
     return [
-        first.setdefault(row.tobytes(), sample) if len(np.unique(row)) >= _LEAST_COMPARED_VALUES / 2 else sample
+        first.setdefault(row.tobytes(), sample) if len(np.unique(row)) >= _MIN_COMPARED_VALUES / 2 else sample
         for sample, row in enumerate(rows)
     ]
 
@@ -74,12 +74,14 @@ def _same_calls(genotypes: Genotypes) -> list[int]:
     """Compare samples on the SNPs at which two unrelated samples differ most often."""
     spread = genotypes.take_snps(evenly_spaced(genotypes.snps, 16 * _COMPARED_SNPS))
     counts = genotype_counts(spread)
-    shares = counts / genotypes.samples
-    unlike = shares.sum(axis=0) ** 2 - (shares**2).sum(axis=0)
-    telling = np.argsort(-unlike, kind="stable")[:_COMPARED_SNPS]
-    calls = spread.calls(telling).T
+    frequencies = counts / genotypes.samples
+    discordance = frequencies.sum(axis=0) ** 2 - (frequencies**2).sum(axis=0)
+    informative = np.argsort(-discordance, kind="stable")[:_COMPARED_SNPS]
+    calls = spread.calls(informative).T
     twins = np.arange(genotypes.samples)
-    _find_twins(pack_bits((calls == 0) | (calls == 1)), pack_bits(calls > 0), float(unlike[telling].mean()), twins)
+    _find_twins(
+        pack_bits((calls == 0) | (calls == 1)), pack_bits(calls > 0), float(discordance[informative].mean()), twins
+    )
     return twins.tolist()
 
 
@@ -104,8 +106,8 @@ def _exact_tests(counts: np.ndarray, p_values: np.ndarray) -> None:
 
 
 @lean_kernel
-def _find_twins(other: np.ndarray, counted: np.ndarray, unlike: float, twins: np.ndarray) -> None:
-    """Twins differ at a tenth as many SNPs as unrelated samples, who differ at the share `unlike`.
+def _find_twins(other: np.ndarray, counted: np.ndarray, discordance: float, twins: np.ndarray) -> None:
+    """Twins differ at a tenth as many SNPs as unrelated samples, who differ at the fraction `discordance`.
 
     The first 20 expected differences earn no allowance, so that a small panel gives no twins by chance.
     """
@@ -121,6 +123,6 @@ def _find_twins(other: np.ndarray, counted: np.ndarray, unlike: float, twins: np
                 differences += popcount(called & ((a ^ c) | (b ^ d)))
                 if differences > 20 + 4 * word:
                     break
-            if differences <= 0.1 * (unlike * shared - 20):
+            if differences <= 0.1 * (discordance * shared - 20):
                 twins[later] = earlier
                 break

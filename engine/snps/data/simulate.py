@@ -25,7 +25,7 @@ class Population:
     linkage: float = 0.0  # the correlation of neighbouring SNPs in a block
     pairs: int = 0  # pure interactions, whose SNPs have no effect alone
     pair_effect: float = 1.6  # log odds between the two halves of a pair's chequerboard
-    missing: float = 0.0  # the share of calls that fail
+    missing: float = 0.0  # the fraction of calls that fail
     classes: int = 2
     seed: int = 1
 
@@ -95,15 +95,15 @@ class Population:
         return (slice(first, first + _CHUNK) for first in range(0, self.snps, _CHUNK))
 
     def _draw(self, frequencies: np.ndarray, words: int, random: np.random.Generator) -> np.ndarray:
-        """Bit planes from two haplotypes a person. Along a block, each allele repeats the last or is drawn afresh."""
+        """Bit planes from two haplotypes per person. Along a block, each allele repeats the last or is drawn afresh."""
         alleles = _bits(frequencies, 2 * words, random)
-        for place in range(1, BLOCK if self.linkage else 0):
+        for offset in range(1, BLOCK if self.linkage else 0):
             repeats = _bits(np.full(len(frequencies) // BLOCK, self.linkage), 2 * words, random)
-            alleles[:, place::BLOCK] = repeats & alleles[:, place - 1 :: BLOCK] | ~repeats & alleles[:, place::BLOCK]
+            alleles[:, offset::BLOCK] = repeats & alleles[:, offset - 1 :: BLOCK] | ~repeats & alleles[:, offset::BLOCK]
         return np.stack([~(alleles[:words] & alleles[words:]), alleles[:words] | alleles[words:]])
 
     def _recruit(self, samples: int, snps: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        """Draw people, at the SNPs that bear on their class, until every class has its share."""
+        """Draw people, at the SNPs that bear on their class, until every class is full."""
         labels = random.permutation(np.arange(samples, dtype=np.int32) % self.classes)
         calls = np.zeros((len(snps), samples), np.int8)
         waiting = np.ones(samples, bool)
@@ -113,9 +113,9 @@ class Population:
             scores = self.log_odds(people[np.searchsorted(snps, self._causal)])
             drawn = np.argmax(scores + random.gumbel(size=scores.shape), axis=1)
             for label in range(self.classes):
-                places, willing = np.flatnonzero(waiting & (labels == label)), np.flatnonzero(drawn == label)
-                calls[:, places[: len(willing)]] = people[:, willing[: len(places)]]
-                waiting[places[: len(willing)]] = False
+                vacancies, willing = np.flatnonzero(waiting & (labels == label)), np.flatnonzero(drawn == label)
+                calls[:, vacancies[: len(willing)]] = people[:, willing[: len(vacancies)]]
+                waiting[vacancies[: len(willing)]] = False
         return calls, labels
 
     def _markers(self) -> Markers:

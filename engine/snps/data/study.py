@@ -31,15 +31,43 @@ class Covariate:
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """Holds either `genotypes` or `values`. With two classes, the second is the positive one."""
+    """Samples with their SNPs and what is to be predicted of them. `read_study` returns one.
+
+    It holds either `genotypes` or `values`, and either `classes` or a measured `trait`.
+
+    samples: the sample ids.
+    markers: the SNPs' ids, alleles and positions.
+    labels: int32[samples], an index into `classes`, or UNLABELLED. With a trait, 0 where it was measured.
+    classes: the class names. Of two, the second is the positive one. Empty with a trait.
+    genotypes: the calls.
+    values: float32[snps, samples] of dosages or intensities. NaN is missing.
+    families: for each sample, the family or patient that the files declare. Each stays in one fold.
+    covariates: the columns that the user chose, which enter the model.
+    notes: what the reader changed, left out or noticed.
+    causal: the causal SNPs of a simulated study. No method reads them.
+    trait: the measured trait.
+    label: the name of the column that held the classes or the trait.
+    groups: for each sample, its value in the column that the user named as the groups. Each stays in one fold.
+    checks: the files' other columns of sex, age, batch or ancestry. Scores are checked against them, and they never
+        enter the model. Sex is named "sex", with the levels "female" and "male".
+    """
 
     samples: tuple[str, ...]
     markers: Markers
-    labels: np.ndarray  # int32[samples]: an index into `classes`, or UNLABELLED
+    labels: np.ndarray
     classes: tuple[str, ...]
     genotypes: Genotypes | None = None
-    values: np.ndarray | None = None  # float32[snps, samples] of dosages or intensities; NaN is missing
-    families: tuple[str, ...] = ()  # a family id for each sample, where the file has them
+    values: np.ndarray | None = None
+    families: tuple[str, ...] = ()
     covariates: tuple[Covariate, ...] = ()
-    notes: tuple[str, ...] = ()  # what the reader changed or noticed, for the user to see
-    causal: tuple[str, ...] = ()  # the causal SNPs of a simulated study; no method reads them
+    notes: tuple[str, ...] = ()
+    causal: tuple[str, ...] = ()
+    trait: Covariate | None = None
+    label: str = ""
+    groups: tuple[str, ...] = ()
+    checks: tuple[Covariate, ...] = ()
+
+    @property
+    def outcome(self) -> np.ndarray:
+        """What is to be predicted: the trait's float64 values, or else the int32 labels."""
+        return self.trait.values if self.trait else self.labels

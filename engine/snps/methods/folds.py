@@ -11,7 +11,7 @@ def deal_folds(labels: np.ndarray, groups: np.ndarray, count: int, seed: int) ->
     _, group = np.unique(groups[used], return_inverse=True)
     members = np.zeros((group.max() + 1, labels.max() + 1))
     np.add.at(members, (group, labels[used]), 1)
-    shares = members / np.maximum(members.sum(axis=0), 1) ** 2
+    weights = members / np.maximum(members.sum(axis=0), 1) ** 2
     order = np.random.default_rng(seed).permutation(len(members))
     order = order[np.argsort(-members.sum(axis=1)[order], kind="stable")]
     families = np.count_nonzero(members.sum(axis=1) > 1)
@@ -19,13 +19,13 @@ def deal_folds(labels: np.ndarray, groups: np.ndarray, count: int, seed: int) ->
     filled = np.zeros((count, members.shape[1]))
     fold_of_group = np.empty(len(members), np.int32)
     for each in order[:families]:
-        fold_of_group[each] = fold = np.lexsort((filled.sum(axis=1), filled @ shares[each]))[0]
+        fold_of_group[each] = fold = np.lexsort((filled.sum(axis=1), filled @ weights[each]))[0]
         filled[fold] += members[each]
     for label in range(members.shape[1]):
         singles = order[families:][members[order[families:], label] > 0]
-        # The emptiest places first: fold f offers places numbered from what it already holds of this class.
-        places = filled[:, label] + filled.sum(axis=1) / (len(used) + 1) + np.arange(len(singles))[:, None]
-        fold_of_group[singles] = np.argsort(places, axis=None, kind="stable")[: len(singles)] % count
+        # The emptiest slots first: fold f offers slots numbered from what it already holds of this class.
+        slots = filled[:, label] + filled.sum(axis=1) / (len(used) + 1) + np.arange(len(singles))[:, None]
+        fold_of_group[singles] = np.argsort(slots, axis=None, kind="stable")[: len(singles)] % count
         filled[:, label] += np.bincount(fold_of_group[singles], minlength=count)
 
     folds = np.full(len(labels), UNLABELLED, np.int32)

@@ -9,7 +9,7 @@ from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.snps.data.binning import as_genotypes
 from motifnest.engine.snps.data.counts import class_sizes, genotype_counts, varies
 from motifnest.engine.snps.data.genotypes import MISSING, Genotypes
-from motifnest.engine.snps.data.qc import hardy_weinberg, minor_allele_frequency, missing_share
+from motifnest.engine.snps.data.qc import hardy_weinberg, minor_allele_frequency, missing_rate
 from motifnest.engine.snps.data.study import UNLABELLED, Study
 from motifnest.engine.snps.filters.trend import trend_from_counts, trend_test
 from motifnest.engine.snps.methods.folds import deal_folds
@@ -79,7 +79,7 @@ def training_set(data: Data, labels: np.ndarray, groups: np.ndarray, settings: C
     genotypes = as_genotypes(data, labels)
     counts = genotype_counts(genotypes, labels)
     pooled = counts.sum(axis=0)
-    eligible = varies(counts) & (missing_share(pooled, int(class_sizes(labels).sum())) <= settings.max_missing)
+    eligible = varies(counts) & (missing_rate(pooled, int(class_sizes(labels).sum())) <= settings.max_missing)
     if isinstance(data, Genotypes):
         eligible &= minor_allele_frequency(pooled) >= settings.min_frequency
         if settings.hardy_weinberg:

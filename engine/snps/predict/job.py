@@ -14,7 +14,7 @@ from motifnest.engine.snps.models.model import Model, sample_digests
 from motifnest.engine.snps.predict.result import PredictInput, Predictions
 
 _COMPLEMENTS = {"A": "T", "C": "G", "G": "C", "T": "A"}
-_SAMPLES_A_STEP = 1000
+_SAMPLES_PER_STEP = 1000
 
 
 class Match(Enum):
@@ -27,11 +27,19 @@ class Match(Enum):
 
 
 def predict(data: PredictInput, settings: Settings | None = None, progress: Progress = silent) -> Predictions:
+    """Apply a model to new samples.
+
+    data: the model, and the new samples as `read_study(..., need_labels=False)` returns them.
+    settings: unused, as the job has none.
+    progress: called with the fraction done and the name of the stage.
+
+    Returns each sample's class and probabilities, how the SNPs were matched, and scores against any known classes.
+    """
     model, study = data.model, data.study
     ids = model.markers.ids
     wanted = set(ids)
-    places = {name: place for place, name in enumerate(study.markers.ids) if name in wanted}
-    present = {snp: places[name] for snp, name in enumerate(ids) if name in places}
+    indices = {name: index for index, name in enumerate(study.markers.ids) if name in wanted}
+    present = {snp: indices[name] for snp, name in enumerate(ids) if name in indices}
     if not present:
         raise InputError(
             f"The file has none of the model's {len(ids):,} SNPs, such as {ids[0]}. Use a file with the same SNP ids."
@@ -55,9 +63,9 @@ def predict(data: PredictInput, settings: Settings | None = None, progress: Prog
     absent = ~np.isin(np.arange(len(ids)), snps)
 
     probabilities = np.empty((len(rows), len(model.classes)))
-    for first in range(0, len(rows), _SAMPLES_A_STEP):
+    for first in range(0, len(rows), _SAMPLES_PER_STEP):
         progress(first / len(rows), "Classifying")
-        step = slice(first, first + _SAMPLES_A_STEP)
+        step = slice(first, first + _SAMPLES_PER_STEP)
         probabilities[step] = model.probabilities(values[step], absent)
     called = np.count_nonzero(~np.isnan(values), axis=1)
     probabilities[called == 0] = 1 / len(model.classes)
@@ -76,7 +84,7 @@ def predict(data: PredictInput, settings: Settings | None = None, progress: Prog
         probabilities=probabilities,
         called=called,
         snps=len(ids),
-        absent=tuple(name for name in ids if name not in places),
+        absent=tuple(name for name in ids if name not in indices),
         mismatched=tuple(ids[snp] for snp in found if snp not in matches),
         swapped=len(swapped),
         flipped=sum(each.value[1] for each in matches.values()),

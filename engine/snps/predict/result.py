@@ -12,13 +12,15 @@ from motifnest.engine.snps.result import HeldOut, Roc
 
 @dataclass(frozen=True, eq=False)
 class PredictInput:
+    """What `predict` takes: a model from `read_model` or from a result, and the new samples."""
+
     model: Model
     study: Study
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """Probabilities are for a population in which the classes are equally common."""
+    """What `predict` returns. Probabilities are for a population in which the classes are equally common."""
 
     classes: tuple[str, ...]
     samples: tuple[str, ...]

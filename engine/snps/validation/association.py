@@ -16,7 +16,12 @@ _UNTHINNED = 5000
 
 
 def chosen_snps(
-    study: Study, training: Training, trend: np.ndarray, snps: np.ndarray, importances: np.ndarray, shares: np.ndarray
+    study: Study,
+    training: Training,
+    trend: np.ndarray,
+    snps: np.ndarray,
+    importances: np.ndarray,
+    stability: np.ndarray,
 ) -> tuple[ChosenSnp, ...]:
     """The panel's rows, the most important first."""
     markers, causal = take_markers(study.markers, snps), set(study.causal)
@@ -31,7 +36,7 @@ def chosen_snps(
             counted=markers.counted[at] if markers.counted else "",
             other=markers.other[at] if markers.other else "",
             importance=float(importances[at]),
-            fold_share=float(shares[at]),
+            fold_share=float(stability[at]),
             p_value=float(p_values[at]),
             counts=tuple(map(tuple, tables[at].tolist())) if training.genotyped else (),
             odds_ratio=odds_ratio(counts[at]) if training.genotyped and len(study.classes) == 2 else None,
@@ -93,18 +98,18 @@ def _log_p(chi_squares: np.ndarray, freedom: int) -> np.ndarray:
 
 def _genome_axis(markers: Markers) -> tuple[np.ndarray, np.ndarray, tuple[str, ...], np.ndarray]:
     """Each SNP's x and chromosome, with the chromosomes' names and middles. They lie end to end, in natural order."""
-    places = np.arange(1.0, len(markers.ids) + 1)
+    positions = np.arange(1.0, len(markers.ids) + 1)
     names = sorted(set(markers.chromosomes), key=lambda name: (int(re.sub(r"\D", "", name)[:9] or 10**9), name))
     if not set(names) - {"", "0"}:
-        return places, np.zeros(len(places), np.int32), (), np.empty(0)
+        return positions, np.zeros(len(positions), np.int32), (), np.empty(0)
     numbers = {name: number for number, name in enumerate(names)}
-    chromosome = np.fromiter(map(numbers.__getitem__, markers.chromosomes), np.int32, len(places))
+    chromosome = np.fromiter(map(numbers.__getitem__, markers.chromosomes), np.int32, len(positions))
     if markers.positions is not None and markers.positions.any():
-        places = markers.positions.astype(float)
+        positions = markers.positions.astype(float)
     starts, ends = np.full(len(names), np.inf), np.full(len(names), -np.inf)
-    np.minimum.at(starts, chromosome, places)
-    np.maximum.at(ends, chromosome, places)
+    np.minimum.at(starts, chromosome, positions)
+    np.maximum.at(ends, chromosome, positions)
     lengths = ends - starts + 1
     # A lone chromosome keeps its own coordinates.
     offsets = lengths.cumsum() - lengths + (starts[0] if len(names) == 1 else 1)
-    return places - starts[chromosome] + offsets[chromosome], chromosome, tuple(names), offsets + lengths / 2
+    return positions - starts[chromosome] + offsets[chromosome], chromosome, tuple(names), offsets + lengths / 2

@@ -12,8 +12,8 @@ from motifnest.engine.snps.validation.nested_cv import Design
 
 COMPONENTS = 5
 FEWEST_SNPS = 500  # with fewer, principal components follow single SNPs and not ancestry
-_MOST_LEVELS = 50
-_MOST_SINGLE_COVARIATES = 8
+_MAX_LEVELS = 50
+_MAX_SINGLE_COVARIATES = 8
 
 # For each baseline, a fold's held-out columns and the scores that they give.
 FoldBaselines = dict[str, tuple[np.ndarray, np.ndarray]]
@@ -30,7 +30,7 @@ class Baselines:
         plan = self._plan
         test = plan.held_out(fold)
         train = np.setdiff1d(plan.rows, test)
-        sets = dict(self._covariates) if len(self._covariates) <= _MOST_SINGLE_COVARIATES else {}
+        sets = dict(self._covariates) if len(self._covariates) <= _MAX_SINGLE_COVARIATES else {}
         everything = list(self._covariates.values())
         if len(everything) > 1:
             sets["the covariates"] = np.hstack(everything)
@@ -82,4 +82,4 @@ def _columns(covariate: Covariate) -> np.ndarray:
     if not covariate.levels:
         return covariate.values[:, None]
     levels, counts = np.unique(covariate.values, return_counts=True)
-    return (covariate.values[:, None] == levels[np.argsort(-counts, kind="stable")[:_MOST_LEVELS]]).astype(float)
+    return (covariate.values[:, None] == levels[np.argsort(-counts, kind="stable")[:_MAX_LEVELS]]).astype(float)

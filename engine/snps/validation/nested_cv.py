@@ -15,7 +15,7 @@ from motifnest.engine.snps.methods.training import Training, data_of, training_s
 from motifnest.engine.snps.settings import ClassifySettings
 
 FEWEST_FOLDS = 5  # to which a small class may lower the number asked for
-_FEWEST_SAMPLES = 4  # in a class: two folds, whose training halves are split again
+_MIN_SAMPLES = 4  # in a class: two folds, whose training halves are split again
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,14 +57,14 @@ def design(study: Study, settings: ClassifySettings) -> Design:
         raise InputError("A study needs labelled samples of at least two classes. Choose another label.")
     groups = related_groups(study)
     sizes = [len(np.unique(groups[study.labels == label])) for label in range(len(study.classes))]
-    smallest, needed = int(np.argmin(sizes)), max(min(settings.folds, FEWEST_FOLDS), _FEWEST_SAMPLES)
+    smallest, needed = int(np.argmin(sizes)), max(min(settings.folds, FEWEST_FOLDS), _MIN_SAMPLES)
     if (size := sizes[smallest]) < needed:
         related = size < int(np.sum(study.labels == smallest))
         counted = "sample" + "s" * (size != 1) + " once families and duplicates count as one" * related
-        mend = f"use {size} folds" if size >= _FEWEST_SAMPLES else "leave that class out"
+        fix = f"use {size} folds" if size >= _MIN_SAMPLES else "leave that class out"
         raise InputError(
             f"The class {study.classes[smallest]!r} has {size} {counted}, and the folds need at least {needed}. "
-            f"Add samples, or {mend}."
+            f"Add samples, or {fix}."
         )
     folds = deal_folds(study.labels, groups, min(settings.folds, size), settings.seed)
     return Design(study, settings, groups, folds)

@@ -82,7 +82,7 @@ def shuffled_labels(study: Study, seed: int, *task: int) -> Study:
 
 def permutation_test(study: Study, settings: ClassifySettings, observed: float, progress: Progress) -> Permutations:
     work = [(study, Shuffle(settings, number)) for number in range(settings.permutations)]
-    aucs = np.array(spread(permuted_auc, work, lambda share, _: progress(share, "Rerunning on shuffled labels")))
+    aucs = np.array(spread(permuted_auc, work, lambda fraction, _: progress(fraction, "Rerunning on shuffled labels")))
     return Permutations(aucs, (1 + int(np.sum(aucs >= observed))) / (1 + len(aucs)))
 
 

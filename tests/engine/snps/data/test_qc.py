@@ -26,7 +26,7 @@ def test_the_checks_agree_with_plinks(shared, tmp_path):
     study = read_study(prefix)
     counts = quality.genotype_counts(study.genotypes)
     np.testing.assert_allclose(quality.allele_frequency(counts), frequencies["MAF"], atol=1e-4)
-    np.testing.assert_allclose(quality.missing_share(counts, 1000), missing["F_MISS"], atol=1e-6)
+    np.testing.assert_allclose(quality.missing_rate(counts, 1000), missing["F_MISS"], atol=1e-6)
     controls = quality.genotype_counts(study.genotypes, np.flatnonzero(study.labels == 0))
     np.testing.assert_allclose(quality.hardy_weinberg(controls), hardy[hardy["TEST"] == "UNAFF"]["P"], rtol=1e-3)
 
