@@ -16,7 +16,7 @@ from motifnest.engine.benchmarks.tables import (
     INTERVAL,
     MEASURED,
     PUBLISHED,
-    Table,
+    BenchmarkTable,
     all_pairs,
     by_set,
     counted,
@@ -88,7 +88,7 @@ def headline(result: Records) -> str:
     return f"{scope}, {', and '.join(findings) or 'there is no front and no known site to score'}."
 
 
-def front_tables(result: Records) -> list[Table]:
+def front_tables(result: Records) -> list[BenchmarkTable]:
     table = rivals(result)
     if "hypervolume" not in table:
         return []
@@ -102,14 +102,18 @@ def front_tables(result: Records) -> list[Table]:
         f"{pairing(table)} The p-values carry Holm's correction."
     )
     return [
-        Table("fronts", "Quality of the fronts", caption, flat(summary.sort_values("hypervolume", ascending=False))),
-        Table("hypervolume", "Hypervolume on each set", "Means over seeds.", flat(by_set(table, "hypervolume"))),
+        BenchmarkTable(
+            "fronts", "Quality of the fronts", caption, flat(summary.sort_values("hypervolume", ascending=False))
+        ),
+        BenchmarkTable(
+            "hypervolume", "Hypervolume on each set", "Means over seeds.", flat(by_set(table, "hypervolume"))
+        ),
         _coverage(result),
         all_pairs(table, "hypervolume"),
     ]
 
 
-def site_tables(result: Records) -> list[Table]:
+def site_tables(result: Records) -> list[BenchmarkTable]:
     sites = pooled_sites(result)
     if not len(sites):
         return []
@@ -129,13 +133,13 @@ def site_tables(result: Records) -> list[Table]:
     )
     npc = pd.concat([by_set(table, "nPC"), by_set(table, "random nPC").rename(index="{}: random sites".format)])
     return [
-        Table("sites", "Finding the known sites", caption, flat(means.sort_values("nCC", ascending=False))),
-        Table("npc", "nPC on each set", f"Means over seeds.{chart}", flat(npc)),
+        BenchmarkTable("sites", "Finding the known sites", caption, flat(means.sort_values("nCC", ascending=False))),
+        BenchmarkTable("npc", "nPC on each set", f"Means over seeds.{chart}", flat(npc)),
         all_pairs(table, "nPC"),
     ]
 
 
-def ablation_tables(result: Records) -> list[Table]:
+def ablation_tables(result: Records) -> list[BenchmarkTable]:
     table = runs(result)
     if not set(ABLATION_STEPS) <= set(table["method"]):
         return []
@@ -143,10 +147,14 @@ def ablation_tables(result: Records) -> list[Table]:
     steps = over_seeds(table, "hypervolume").reindex(ABLATION_STEPS)
     steps = steps.assign(gain=steps["hypervolume"].diff()).join(cpu_time(table))
     caption = "Each step keeps the changes above it. A change's gain depends on which came before."
-    return [Table("ablation", f"From {PAPER} to {DEFAULT}", caption, flat(steps).rename(columns={"method": "step"}))]
+    return [
+        BenchmarkTable(
+            "ablation", f"From {PAPER} to {DEFAULT}", caption, flat(steps).rename(columns={"method": "step"})
+        )
+    ]
 
 
-def paper_tables(result: Records) -> list[Table]:
+def paper_tables(result: Records) -> list[BenchmarkTable]:
     if result.suite != "tompa":
         return []
     found = {(each.set, each.method): each for each in result.pooled}
@@ -156,7 +164,7 @@ def paper_tables(result: Records) -> list[Table]:
     return [table for table in tables if len(table.rows)]
 
 
-def sections(result: Records) -> dict[str, list[Table]]:
+def sections(result: Records) -> dict[str, list[BenchmarkTable]]:
     tables = {
         "Fronts": front_tables(result),
         "Known sites": site_tables(result),
@@ -179,7 +187,7 @@ def _added(compared: Iterable[Compared]) -> Compared:
     return Compared(pooled(found), pooled(chance))
 
 
-def _coverage(result: Records) -> Table:
+def _coverage(result: Records) -> BenchmarkTable:
     fronts = [(each, each.points) for each in result.pooled if each.points is not None]
     shares = pd.DataFrame(
         (row.method, column.method, covered(points, others).mean() if len(others) else 1.0)
@@ -188,12 +196,12 @@ def _coverage(result: Records) -> Table:
         if row.set == column.set
     )
     caption = "The share of the column's front that the row's equals or beats, with seeds pooled, as a mean over sets."
-    return Table(
+    return BenchmarkTable(
         "coverage", "Coverage", caption, flat(shares.pivot_table(2, 0, 1, sort=False).rename_axis(columns=None))
     )
 
 
-def _points(name: str, found: dict[tuple[str, str], Pooled]) -> Table:
+def _points(name: str, found: dict[tuple[str, str], Pooled]) -> BenchmarkTable:
     theirs = published_points(name)
     tools = [tool for tool, points in published.POINTS[name].items() for _ in points]
     rows = pd.DataFrame({"published for": tools, "support": theirs.support, "width": theirs.width})
@@ -210,10 +218,12 @@ def _points(name: str, found: dict[tuple[str, str], Pooled]) -> Table:
         "Each published point, beside the best similarity that our runs reach with at least its support and width "
         "(seeds pooled; empty where they reach none). The paper gives only a width for the last three tools."
     )
-    return Table(f"table-{number}", f"Table {number}: motifs in {name}", caption, rows.astype({"support": "Int64"}))
+    return BenchmarkTable(
+        f"table-{number}", f"Table {number}: motifs in {name}", caption, rows.astype({"support": "Int64"})
+    )
 
 
-def _points_beaten(result: Records) -> Table:
+def _points_beaten(result: Records) -> BenchmarkTable:
     table = rivals(result)
     total = sum(len(published_points(each.name)) for each in result.sets)
     rows = pd.DataFrame()
@@ -225,12 +235,12 @@ def _points_beaten(result: Records) -> Table:
             if each.points is not None:
                 together[each.method] += int(covered(each.points, published_points(each.set)).sum())
         rows = flat(rows.assign(**{"seeds pooled": pd.Series(together)}).sort_values("seeds pooled", ascending=False))
-    return Table(
+    return BenchmarkTable(
         "published-points", "Tables 5-7 in all", f"How many of {total} published points are equalled or beaten.", rows
     )
 
 
-def _readings(result: Records) -> Table:
+def _readings(result: Records) -> BenchmarkTable:
     names = [each.name for each in result.sets]
     scores = pd.DataFrame(
         (reading, each.method, sites.found.f_score, sites.chance.f_score)
@@ -249,10 +259,10 @@ def _readings(result: Records) -> Table:
         "Mean site F over the sets. The paper keeps 20 solutions from five runs and does not say how they become 20 "
         "sites, so each plausible rule is tried, beside the same solutions with their sites placed at random."
     )
-    return Table("table-9-readings", "Table 9: which reading gives the published F?", caption, rows)
+    return BenchmarkTable("table-9-readings", "Table 9: which reading gives the published F?", caption, rows)
 
 
-def _table_9(result: Records) -> Table:
+def _table_9(result: Records) -> BenchmarkTable:
     rows = []
     for name in (each.name for each in result.sets):
         rows.append({"set": name} | _published_row("MHABBO", *published.TABLE_9[name]))
@@ -263,10 +273,10 @@ def _table_9(result: Records) -> Table:
             for reading, sites in each.readings.items()
         ]
     caption = "As printed, dm01g has 100 predictions and hm04m 10 known sites, where the answer key has 11."
-    return Table("table-9", "Table 9: precision, recall and F on each set", caption, pd.DataFrame(rows))
+    return BenchmarkTable("table-9", "Table 9: precision, recall and F on each set", caption, pd.DataFrame(rows))
 
 
-def _table_10(result: Records) -> Table:
+def _table_10(result: Records) -> BenchmarkTable:
     rows = []
     for column, (name, known) in enumerate(published.TABLE_10_SETS.items()):
         if name not in (each.name for each in result.sets):
@@ -282,7 +292,7 @@ def _table_10(result: Records) -> Table:
         "The published rows are the paper's, and may count sites by another rule than ours. Fronts are read as one "
         "site for each of 20 solutions, which gives the paper's 20 predictions."
     )
-    return Table("table-10", "Table 10: tools on three sets", caption, pd.DataFrame(rows))
+    return BenchmarkTable("table-10", "Table 10: tools on three sets", caption, pd.DataFrame(rows))
 
 
 def _published_row(tool: str, correct: int, predicted: int, known: int, f_score: float) -> dict[str, object]:

@@ -8,7 +8,7 @@ from motifnest.engine.benchmarks.settings import ACCURACY_ALONE
 from motifnest.engine.benchmarks.suites import SIMULATED
 from motifnest.engine.benchmarks.tables import (
     INTERVAL,
-    Table,
+    BenchmarkTable,
     all_pairs,
     by_set,
     counted,
@@ -63,10 +63,10 @@ def headline(result: Records) -> str:
     )
 
 
-def sections(result: Records) -> dict[str, list[Table]]:
+def sections(result: Records) -> dict[str, list[BenchmarkTable]]:
     ours = [_sizes(result), *(_filters(result, each.name) for each in result.sets), _searches(result)]
     ours.sort(key=lambda table: table.name)
-    means = Table(
+    means = BenchmarkTable(
         "three-ways", "What selecting first adds", f"Means over sets and seeds. {_THREE_WAYS}", overview(result)
     )
     return {
@@ -76,7 +76,7 @@ def sections(result: Records) -> dict[str, list[Table]]:
     }
 
 
-def _held_out(result: Records) -> list[Table]:
+def _held_out(result: Records) -> list[BenchmarkTable]:
     table = nested(result)
     means = table.groupby("method")[["accuracy", "balanced_accuracy", "snps"]].mean()
     means = means.rename(columns={"balanced_accuracy": "balanced accuracy", "snps": "SNPs"})
@@ -87,13 +87,15 @@ def _held_out(result: Records) -> list[Table]:
         "of many methods on one data set is flattered by that choice: confirm it on new samples."
     )
     return [
-        Table("held-out", "Scores on held-out samples", caption, flat(summary.sort_values("AUC", ascending=False))),
-        Table("auc", "Nested AUC on each set", "Means over seeds.", flat(by_set(table, "AUC"))),
+        BenchmarkTable(
+            "held-out", "Scores on held-out samples", caption, flat(summary.sort_values("AUC", ascending=False))
+        ),
+        BenchmarkTable("auc", "Nested AUC on each set", "Means over seeds.", flat(by_set(table, "AUC"))),
         all_pairs(table, "AUC"),
     ]
 
 
-def _sizes(result: Records) -> Table:
+def _sizes(result: Records) -> BenchmarkTable:
     rows = pd.DataFrame(
         {
             "set": each.name,
@@ -108,7 +110,9 @@ def _sizes(result: Records) -> Table:
         for each in result.sets
     )
     caption = "A simulated study shares only its size with the paper's series." * (result.suite == "simulated")
-    return Table("table-3", "Table 3: SNPs before and after CMIM", caption, rows.dropna(axis="columns", how="all"))
+    return BenchmarkTable(
+        "table-3", "Table 3: SNPs before and after CMIM", caption, rows.dropna(axis="columns", how="all")
+    )
 
 
 def _three_ways(table: pd.DataFrame) -> pd.DataFrame:
@@ -123,28 +127,28 @@ def _three_ways(table: pd.DataFrame) -> pd.DataFrame:
     return joined[[*PROTOCOLS, "nested AUC", "SNPs", "CPU s", *(part.columns[1] for part in parts)]]
 
 
-def _filters(result: Records, name: str) -> Table:
+def _filters(result: Records, name: str) -> BenchmarkTable:
     table = runs(result)
     rival_search = table["method"].str.removesuffix(ACCURACY_ALONE).isin(SEARCHES) & (table["method"] != PAPER)
     table = table[(table["set"] == name) & ~rival_search]
     rows = flat(_three_ways(table)) if len(table) else table
     if result.suite != "simulated":
-        return Table("table-4-to-8", f"Tables 4-8: methods on {name}", _THREE_WAYS, rows)
+        return BenchmarkTable("table-4-to-8", f"Tables 4-8: methods on {name}", _THREE_WAYS, rows)
     number = published.FILTER_ACCURACY[SIMULATED[name]][0]
-    return Table(f"table-{number}", f"Table {number}: methods on {name}", _THREE_WAYS, rows)
+    return BenchmarkTable(f"table-{number}", f"Table {number}: methods on {name}", _THREE_WAYS, rows)
 
 
-def _searches(result: Records) -> Table:
+def _searches(result: Records) -> BenchmarkTable:
     table = runs(result)
     table = table[table["method"].str.removesuffix(ACCURACY_ALONE).isin(SEARCHES)]
     parts = [flat(_three_ways(group)).assign(set=name) for name, group in table.groupby("set", sort=False)]
     rows = pd.concat(parts, ignore_index=True) if parts else table
     rows = rows[["set", *rows.columns.drop("set")]]
     caption = f"A search maximises F(x), which also rewards a small panel, unless it is marked{ACCURACY_ALONE}."
-    return Table("table-9", "Table 9: searches after CMIM", f"{caption} {_THREE_WAYS}", rows)
+    return BenchmarkTable("table-9", "Table 9: searches after CMIM", f"{caption} {_THREE_WAYS}", rows)
 
 
-def _published() -> list[Table]:
+def _published() -> list[BenchmarkTable]:
     filters = pd.DataFrame(
         (number, accession, published.SERIES[accession].disease, method, snps, accuracy)
         for accession, (number, figures) in published.FILTER_ACCURACY.items()
@@ -162,6 +166,6 @@ def _published() -> list[Table]:
         "follow the disease."
     )
     return [
-        Table("published-4-to-8", "Published: Tables 4-8", caption, filters),
-        Table("published-9", "Published: Table 9", caption, searches),
+        BenchmarkTable("published-4-to-8", "Published: Tables 4-8", caption, filters),
+        BenchmarkTable("published-9", "Published: Table 9", caption, searches),
     ]

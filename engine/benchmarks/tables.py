@@ -12,7 +12,9 @@ INTERVAL = "± 95%"
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class BenchmarkTable:
+    """The figures behind one table of a benchmark, which can be saved as files of their own."""
+
     name: str  # of its files
     title: str
     caption: str
@@ -57,9 +59,11 @@ def flat(table: pd.DataFrame) -> pd.DataFrame:
     return table.dropna(axis="columns", how="all").rename_axis("method").reset_index()
 
 
-def all_pairs(runs: pd.DataFrame, measure: str) -> Table:
+def all_pairs(runs: pd.DataFrame, measure: str) -> BenchmarkTable:
     caption = f"Exact Wilcoxon signed-rank tests of {measure}, with Holm's correction over all pairs. {pairing(runs)}"
-    return Table(f"tests-{measure.lower()}", "Every pair of methods", caption, paired_tests(blocks(runs, measure)))
+    return BenchmarkTable(
+        f"tests-{measure.lower()}", "Every pair of methods", caption, paired_tests(blocks(runs, measure))
+    )
 
 
 def pairing(runs: pd.DataFrame) -> str:

@@ -47,7 +47,12 @@ _OTHER_FILES = {
 
 
 def read_fasta(source: Source, mask_lower_case: bool = False) -> Sequences:
-    """The sequences of a file, in the alphabet that their letters show."""
+    """Read sequences from FASTA, FASTQ, GenBank or bare lines of letters.
+
+    `source` is a path or an `Upload`, plain or gzipped. With `mask_lower_case`, lower-case letters are unknown.
+    Returns `Sequences` in the alphabet that the letters show (DNA, RNA or protein), whose `notes` say what the reader
+    changed or left out. Raises `InputError` for a file that holds no sequences.
+    """
     file = name_of(source)
     text = read_text(source, SIZE_LIMIT)
     notes: list[str] = []
@@ -69,8 +74,8 @@ def read_fasta(source: Source, mask_lower_case: bool = False) -> Sequences:
     unknown = int(np.count_nonzero(codes == alphabet.size))
     kind = "Unknown or lower-case" if mask_lower_case else "Unknown"
     if unknown == len(codes):
-        mend = "Turn masking off." if mask_lower_case else "Choose another file."
-        raise InputError(f"{file} holds only {kind.lower()} letters. {mend}")
+        fix = "Turn masking off." if mask_lower_case else "Choose another file."
+        raise InputError(f"{file} holds only {kind.lower()} letters. {fix}")
     if unknown:
         notes.append(f"{kind} letters: {unknown:,}. They keep their positions, and no site covers one.")
     offsets = np.concatenate([[0], np.fromiter(map(len, records), np.int64, len(records)).cumsum()])
@@ -159,8 +164,8 @@ def _alphabet(joined: bytes, text: str, file: str, notes: list[str]) -> Alphabet
         notes.append(f"Alignment gaps removed: {gaps:,}. Positions count letters only.")
 
     protein_only, uracils, thymines = count["amino acid"] + count["rare amino acid"], count["U"], count["T"]
-    nucleic_share = (count["base"] + uracils + thymines) / total
-    if nucleic_share < (0.8 if protein_only else 0.5):
+    nucleic_fraction = (count["base"] + uracils + thymines) / total
+    if nucleic_fraction < (0.8 if protein_only else 0.5):
         if count["rare amino acid"] + count["B"] + uracils > 0.05 * total:
             raise _not_sequences(text, file, "[BJOUZbjouz]")
         if nucleic := len(re.findall(rb"\0[ACGTUNacgtun\n]{30,}(?=\0)", b"\0" + joined)):
@@ -191,7 +196,7 @@ def _distinct_names(names: list[str], notes: list[str]) -> list[str]:
     if len(taken) == len(names) and "" not in taken:
         return names
     if "" in taken:
-        notes.append(f"Sequences with no name, numbered by their place: {names.count(''):,}.")
+        notes.append(f"Sequences with no name, numbered by their position: {names.count(''):,}.")
     uses = dict.fromkeys(taken, 0)
     renamed = []
     for index, name in enumerate(names):
@@ -222,5 +227,5 @@ def _not_sequences(text: str, file: str, stray: str, wanted: str = "a sequence l
     found = re.compile(rf"^(?![ \t]*[>#;@]).*?({stray})", re.MULTILINE).search(text, start)
     where = f"Line {text.count(chr(10), 0, found.start()) + 1:,} of {file}" if found else file
     character = found[1] if found else "text"
-    mend = "Start each header on a new line." if character == ">" else "Remove it, or start a header line with >."
-    return InputError(f"{where} holds {character!r}, which is not {wanted}. {mend}")
+    fix = "Start each header on a new line." if character == ">" else "Remove it, or start a header line with >."
+    return InputError(f"{where} holds {character!r}, which is not {wanted}. {fix}")

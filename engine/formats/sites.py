@@ -17,12 +17,12 @@ def read_sites(source: Source, sequences: Sequences) -> Sites:
     with opened(source) as stream:
         is_empty = not stream.read(1)
     lines = [] if is_empty else read_text(source, SIZE_LIMIT).split("\n")
-    places = {name: index for index, name in enumerate(sequences.names)}
+    index_of = {name: index for index, name in enumerate(sequences.names)}
     lengths = sequences.lengths.tolist()
     rows: list[tuple[int, int, int, bool]] = []
     for number, line in enumerate(lines, 1):
         cells = [cell.strip() for cell in line.strip().split("\t" if "\t" in line.strip() else None)]
-        if not cells or (cells[0] not in places and cells[0].startswith(("#", "track", "browser"))):
+        if not cells or (cells[0] not in index_of and cells[0].startswith(("#", "track", "browser"))):
             continue
         where = f"Line {number:,} of {name_of(source)}"
         if len(cells) < 3 or not all(cell.isdecimal() and len(cell) < 12 for cell in cells[1:3]):
@@ -30,11 +30,11 @@ def read_sites(source: Source, sequences: Sequences) -> Sites:
                 continue
             raise InputError(f"{where} is not BED. Give a sequence's name, a start and an end, with tabs between.")
         name, start, end = cells[0], int(cells[1]), int(cells[2])
-        if name not in places:
+        if name not in index_of:
             raise InputError(f"{where} names {name[:40]!r}, which is no sequence. Use the names of the FASTA file.")
-        if not start < end <= (length := lengths[places[name]]):
+        if not start < end <= (length := lengths[index_of[name]]):
             raise InputError(f"{where} runs from {start} to {end}. Keep it within 0 to {length}, start before end.")
-        rows.append((places[name], start, end - start, cells[5:6] == ["-"]))
+        rows.append((index_of[name], start, end - start, cells[5:6] == ["-"]))
     return Sites.of(*np.array(rows, np.int64).reshape(-1, 4).T)
 
 

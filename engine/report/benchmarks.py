@@ -13,10 +13,11 @@ from motifnest.engine.benchmarks.fronts import published_points
 from motifnest.engine.benchmarks.records import PROTOCOLS
 from motifnest.engine.benchmarks.result import Benchmark
 from motifnest.engine.benchmarks.settings import DE_NOVO, SIGNIFICANT, SUITES
-from motifnest.engine.benchmarks.tables import INTERVAL, PUBLISHED, Table, by_set
-from motifnest.engine.report.document import Block, Heading, Svg, html_report
+from motifnest.engine.benchmarks.tables import INTERVAL, PUBLISHED, BenchmarkTable, by_set
+from motifnest.engine.report.document import html_report
 from motifnest.engine.report.export import Export, as_csv
-from motifnest.engine.report.logo import logo_svg
+from motifnest.engine.report.logo import logo_picture
+from motifnest.engine.report.parts import Chart, Heading, Part, Table
 from motifnest.engine.report.theme import GREEN, GREY, PINK, RED, SKY, escape_html, method_colour, new_figure
 
 # The methods of the nPC chart, where each needs a colour of its own.
@@ -27,7 +28,7 @@ _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasci
 _LATEX |= {"<": "$<$", ">": "$>$", "|": "$|$", "[": "{[}", "*": "{*}"} | {sign: f"\\{sign}" for sign in "&%$#_{}"}
 
 
-def figure_of(result: Benchmark, table: Table) -> go.Figure | None:
+def figure_of(result: Benchmark, table: BenchmarkTable) -> go.Figure | None:
     """The picture that goes above a table, if it has one."""
     drawings: dict[str, Callable[[], go.Figure]] = {
         "fronts": lambda: _bars(table.rows, "hypervolume", "Mean hypervolume"),
@@ -153,7 +154,7 @@ def number_format(column: str) -> str:
     return "%.1f" if column == "SNPs" else "%.3f"
 
 
-def as_latex(table: Table) -> bytes:
+def as_latex(table: BenchmarkTable) -> bytes:
     """A table that needs only the booktabs package."""
 
     def line(cells: Iterable[str]) -> str:
@@ -185,18 +186,23 @@ def _escaped(text: str) -> str:
     return "".join(_LATEX.get(sign, sign) for sign in " ".join(text.split()))
 
 
+def table_parts(result: Benchmark, table: BenchmarkTable) -> list[Part]:
+    charts = [Chart("", figure)] if (figure := figure_of(result, table)) else []
+    formats = {name: number_format(name) for name in table.rows.select_dtypes(float).columns}
+    return [Heading(table.title), *charts, Table("", table.rows, table.caption, formats)]
+
+
 def report(result: Benchmark) -> bytes:
-    blocks: list[Block] = [result.headline(), origin(result), *result.notes]
+    parts: list[Part] = [result.headline(), origin(result), *result.notes]
     for table in _tables(result):
-        figure = figure_of(result, table)
-        blocks += [Heading(table.title), *([figure] if figure else []), table.caption, table.rows]
+        parts += table_parts(result, table)
     methods = list(dict.fromkeys(each.method for each in result.pooled))
     shown = [method for method in methods if method in (motif_tables.DEFAULT, motif_tables.PAPER)] or methods[:1]
     for each in (each for each in result.pooled if each.method in shown):
-        blocks.append(Heading(f"{each.set}: {each.method}"))
-        blocks += [front_figure(result, each.set, each.method)] if each.points is not None else []
-        blocks += [Svg(logo_svg(each.logo))] if each.logo else []
-    return html_report(f"MotifNest benchmark: {SUITES[result.suite].title}", blocks)
+        parts.append(Heading(f"{each.set}: {each.method}"))
+        parts += [Chart("", front_figure(result, each.set, each.method))] if each.points is not None else []
+        parts += [logo_picture(each.logo)] if each.logo else []
+    return html_report(f"MotifNest benchmark: {SUITES[result.suite].title}", parts)
 
 
 def exports(result: Benchmark) -> list[Export]:
@@ -208,7 +214,7 @@ def exports(result: Benchmark) -> list[Export]:
     ]
 
 
-def _tables(result: Benchmark) -> list[Table]:
+def _tables(result: Benchmark) -> list[BenchmarkTable]:
     return [table for tables in result.tables.sections(result).values() for table in tables]
 
 

@@ -5,10 +5,11 @@ import pandas as pd
 
 from motifnest.engine.formats.models import write_model
 from motifnest.engine.report import panel
-from motifnest.engine.report.document import Heading, html_report
+from motifnest.engine.report.document import html_report
 from motifnest.engine.report.export import Export, as_csv
+from motifnest.engine.report.parts import Chart, Heading, Part, Table
 from motifnest.engine.report.scores import CHANCE, HEIGHT, add_intervals, name_rows, score_parts
-from motifnest.engine.report.sections import Chart, Part, Table, as_blocks, class_sizes
+from motifnest.engine.report.study import class_sizes
 from motifnest.engine.report.theme import BLUE, GREEN, GREY, ORANGE, RED, new_figure
 from motifnest.engine.snps.result import Classification, Permutations, explains
 
@@ -30,9 +31,16 @@ def report(result: Classification) -> bytes:
     """The report names no sample, so that it can be passed on."""
     snps: list[Part] = [panel.manhattan(result), panel.panel_table(result, _REPORTED_SNPS), panel.stability(result)]
     snps += [panel.interaction_table(result)] if result.interactions else []
-    parts = [result.headline(), summary(result), *scores(result), *checks(result), *snps, *selection(result)]
-    notes = [Heading("Notes"), *result.notes] if result.notes else []
-    return html_report("SNP panel", [*as_blocks(parts), Heading("Methods"), result.methods, *notes])
+    parts: list[Part] = [
+        result.headline(),
+        summary(result),
+        *scores(result),
+        *checks(result),
+        *snps,
+        *selection(result),
+    ]
+    notes: list[Part] = [Heading("Notes"), *result.notes] if result.notes else []
+    return html_report("SNP panel", [*parts, Heading("Methods"), result.methods, *notes])
 
 
 def summary(result: Classification) -> str:
@@ -101,7 +109,12 @@ def _baselines(result: Classification) -> list[Part]:
     )
     return [
         Chart("What the SNPs add", figure, caption),
-        Table("Held-out AUCs", table, f"The p-value is that of the SNPs beyond the covariate.{verdict}"),
+        Table(
+            "Held-out AUCs",
+            table,
+            f"The p-value is that of the SNPs beyond the covariate.{verdict}",
+            {"p-value": "%.2g"},
+        ),
     ]
 
 

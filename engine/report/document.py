@@ -1,46 +1,26 @@
-"""One self-contained HTML report, from headings, paragraphs, tables, figures and logos."""
+"""One self-contained HTML report, from a result's parts."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from functools import partial
 from html import escape
-from typing import TypeAlias
 
-import pandas as pd
-import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
+
+from motifnest.engine.report.parts import Chart, Heading, Link, Part, Picture, Table
+from motifnest.engine.report.theme import CHART_CONFIG
 
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1b1f24; max-width: 60rem; margin: 2rem auto; padding: 0 1rem }
 table { border-collapse: collapse; display: block; overflow-x: auto; margin: 1rem 0 }
 td { white-space: nowrap } th, td { border-bottom: 1px solid #d0d7de; padding: .25rem .75rem; text-align: left }
 figure { margin: 1rem 0 } figure > svg { max-width: 100%; height: auto }
+.caption { color: #57606a; font-size: .875rem; margin: .25rem 0 }
 """
 
 
-@dataclass(frozen=True)
-class Heading:
-    text: str
-
-
-@dataclass(frozen=True)
-class Link:
-    text: str
-    url: str
-
-
-@dataclass(frozen=True)
-class Svg:
-    """A picture that the engine drew."""
-
-    markup: str
-
-
-Block: TypeAlias = str | Heading | Link | Svg | pd.DataFrame | go.Figure
-
-
-def html_report(title: str, blocks: Iterable[Block]) -> bytes:
-    """A page that needs no network. A plain string is a paragraph, and all text stays text."""
-    body = "\n".join(map(_as_html, blocks))
+def html_report(title: str, parts: Iterable[Part]) -> bytes:
+    """A page that needs no network."""
+    body = "\n".join(map(_as_html, parts))
     return (
         f'<!doctype html><html lang="en"><head><meta charset="utf-8"><title>{escape(title)}</title>'
         f'<meta name="viewport" content="width=device-width, initial-scale=1"><style>{_STYLE}</style>'
@@ -48,17 +28,34 @@ def html_report(title: str, blocks: Iterable[Block]) -> bytes:
     ).encode()
 
 
-def _as_html(block: Block) -> str:
-    match block:
+def _as_html(part: Part) -> str:
+    match part:
         case str():
-            return f"<p>{escape(block)}</p>"
+            return f"<p>{escape(part)}</p>"
         case Heading():
-            return f"<h2>{escape(block.text)}</h2>"
+            return f"<h2>{escape(part.text)}</h2>"
         case Link():
-            return f'<p><a href="{escape(block.url)}">{escape(block.text)}</a></p>'
-        case Svg():
-            return f"<figure>{block.markup}</figure>"
-        case pd.DataFrame():
-            return block.to_html(index=False, border=0, na_rep="", float_format="{:.3g}".format)
-        case _:
-            return block.to_html(full_html=False, include_plotlyjs=False, config={"displaylogo": False})
+            return f'<p><a href="{escape(part.url)}">{escape(part.text)}</a></p>'
+        case Picture():
+            return f'<figure role="img" aria-label="{escape(part.description)}">{part.svg}</figure>'
+        case Chart():
+            chart = part.figure.to_html(full_html=False, include_plotlyjs=False, config=CHART_CONFIG)
+            return _titled(part.title, chart, [part.caption])
+        case Table():
+            formats = {name: partial(_number, form) for name, form in part.formats.items() if name in part.rows}
+            table = part.rows.to_html(
+                index=False, border=0, na_rep="", float_format="{:.3g}".format, formatters=formats
+            )
+            helps = [f"{name}: {text}" for name, text in part.helps.items() if name in part.rows]
+            return _titled(part.title, table, [part.caption, *helps])
+
+
+def _titled(title: str, body: str, captions: list[str]) -> str:
+    below = "".join(f'<p class="caption">{escape(caption)}</p>' for caption in captions if caption)
+    return f"<h3>{escape(title)}</h3>" * bool(title) + body + below
+
+
+def _number(form: str, value: float | None) -> str:
+    if value is None:
+        return ""
+    return f"{value:.1%}" if form == "percent" else form % value

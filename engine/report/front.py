@@ -14,18 +14,19 @@ from matplotlib.figure import Figure
 from motifnest.engine.motifs.front import grid
 from motifnest.engine.motifs.front.result import Front, Points
 from motifnest.engine.motifs.front.settings import METHODS
-from motifnest.engine.report.document import Block, Heading, Svg, html_report
+from motifnest.engine.report.document import html_report
 from motifnest.engine.report.export import Export, as_csv
-from motifnest.engine.report.logo import logo_svg
-from motifnest.engine.report.motifs import logo_exports, motif_exports, site_blocks, site_exports
-from motifnest.engine.report.sites import Placed
+from motifnest.engine.report.logo import logo_picture
+from motifnest.engine.report.motifs import logo_exports, motif_exports, site_exports, site_parts
+from motifnest.engine.report.parts import Chart, Heading, Part, Table
+from motifnest.engine.report.sites import MotifSites
 from motifnest.engine.report.theme import BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY, method_colour, new_figure
 
 AXES = {"width": "Width (letters)", "similarity": "Similarity", "support": "Support (sequences)"}
 VIEWS = (("width", "similarity"), ("support", "similarity"), ("width", "support"))
 OBJECTIVES = (
     "Support is the number of sequences with a site that is more than half identical to the consensus. Similarity is "
-    "the mean share of each column's commonest letter. No motif found beats a point on all of these and width."
+    "the mean frequency of each column's commonest letter. No motif found beats a point on all of these and width."
 )
 CHANCE = (
     "A point beats chance where the sequences clearly lead shuffled copies at its width and support. One real motif "
@@ -35,10 +36,10 @@ _SHUFFLED = "Shuffled sequences"
 _DETAILED, _LISTED = 3, 25
 
 
-def placed(front: Front, point: int) -> Placed:
+def motif_sites(front: Front, point: int) -> MotifSites:
     sites, sequences = front.sites(point), front.sequences
     words = sequences.words(sites)
-    return Placed(front.motif(point), sites, words, sequences.names, sequences.lengths, sequences.truth)
+    return MotifSites(front.motif(point), sites, words, sequences.names, sequences.lengths, sequences.truth)
 
 
 def describe(front: Front, point: int) -> str:
@@ -80,7 +81,7 @@ def _labels(front: Front, chosen: np.ndarray, *objectives: str) -> dict[str, Any
     return labels | {"hovertemplate": f"Point %{{customdata}}<br>{values}<extra></extra>"}
 
 
-def _place(points: Points, chosen: Any, *objectives: str) -> dict[str, np.ndarray]:
+def _coordinates(points: Points, chosen: Any, *objectives: str) -> dict[str, np.ndarray]:
     axes = zip("xyz", objectives, strict=False)
     return {axis: getattr(points, name)[chosen].astype(np.float32) for axis, name in axes}
 
@@ -89,23 +90,23 @@ def front_3d(front: Front, chosen: int | None = None) -> go.Figure:
     """The paper's Figure 1: the front, and its projection on each of three walls."""
     traces = []
 
-    def add(name: str, place: dict[str, np.ndarray], marker: dict[str, Any], **more: Any) -> None:
-        traces.append({"type": "scatter3d", "mode": "markers", "name": name, "marker": marker} | place | more)
+    def add(name: str, coordinates: dict[str, np.ndarray], marker: dict[str, Any], **more: Any) -> None:
+        traces.append({"type": "scatter3d", "mode": "markers", "name": name, "marker": marker} | coordinates | more)
 
     size = 4.5 if len(front) < 200 else 3
-    everything = _place(front.points, slice(None), *AXES)
+    everything = _coordinates(front.points, slice(None), *AXES)
     drawn = [everything]
     if front.chance:
-        drawn.append(_place(front.chance.points, slice(None), *AXES))
+        drawn.append(_coordinates(front.chance.points, slice(None), *AXES))
         add(_SHUFFLED, drawn[1], {"color": GREY, "size": size - 1, "opacity": 0.4}, hoverinfo="skip")
     for group, name, colour, symbol in _groups(front):
         marker = {"color": colour, "size": 0.7 * size if symbol == "diamond" else size, "symbol": symbol}
-        add(name, _place(front.points, group, *AXES), marker, **_labels(front, group, *AXES))
+        add(name, _coordinates(front.points, group, *AXES), marker, **_labels(front, group, *AXES))
 
     camera = {"eye": {"x": 1.75, "y": 1.35, "z": 0.8}, "center": {"z": -0.12}}
     scene: dict[str, Any] = {"aspectmode": "cube", "camera": camera}
     for axis, title, colour in zip("xyz", map(str.capitalize, AXES), (SKY, GREEN, PINK), strict=True):
-        values = np.concatenate([place[axis] for place in drawn])
+        values = np.concatenate([coordinates[axis] for coordinates in drawn])
         margin = 0.05 * max(float(np.ptp(values)), 0.1)
         wall = float(values.min()) - 4 * margin
         scene[f"{axis}axis"] = {"title": {"text": title}, "range": [wall, float(values.max()) + margin]}
@@ -114,7 +115,7 @@ def front_3d(front: Front, chosen: int | None = None) -> go.Figure:
         add("Projections", shadow, look, hoverinfo="skip", legendgroup="projections", showlegend=axis == "y")
     if chosen is not None:
         ring = {"color": RED, "size": 11, "symbol": "circle-open"}
-        add("Chosen", _place(front.points, [chosen], *AXES), ring, hoverinfo="skip")
+        add("Chosen", _coordinates(front.points, [chosen], *AXES), ring, hoverinfo="skip")
     figure = new_figure(height=460).add_traces(traces)
     return figure.update_layout(scene=scene, legend_itemsizing="constant", uirevision="front")
 
@@ -128,11 +129,11 @@ def front_2d(front: Front, x: str = "width", y: str = "similarity", chosen: int 
     undimmed: dict[str, Any] = {"mode": "markers", "unselected": {"marker": {"opacity": 0.8}}}
     if front.chance:
         behind = {"marker": {"color": GREY, "size": 4}, "opacity": 0.35, "hoverinfo": "skip"}
-        figure.add_scatter(name=_SHUFFLED, **_place(front.chance.points, slice(None), x, y), **behind, **undimmed)
+        figure.add_scatter(name=_SHUFFLED, **_coordinates(front.chance.points, slice(None), x, y), **behind, **undimmed)
     for group, name, colour, symbol in _groups(front):
         marker = {"color": colour, "size": sizes[group], "symbol": symbol, "opacity": 0.8, "line": {"width": 0}}
-        place = _place(front.points, group, x, y)
-        figure.add_scatter(name=name, marker=marker, **place, **_labels(front, group, x, y), **undimmed)
+        coordinates = _coordinates(front.points, group, x, y)
+        figure.add_scatter(name=name, marker=marker, **coordinates, **_labels(front, group, x, y), **undimmed)
     if chosen is not None:
         if front.chance and y == "similarity":
             reached = grid.attained(grid.as_grid(front.chance.points, len(front.sequences)))
@@ -142,8 +143,8 @@ def front_2d(front: Front, x: str = "width", y: str = "similarity", chosen: int 
             line = {"mode": "lines", "line": {"color": RED, "dash": "dot"}, "hoverinfo": "skip"}
             figure.add_scatter(x=along, y=level[along], name=f"Shuffled, at {third} {values[chosen]}", **line)
         ring = {"color": RED, "size": 18, "symbol": "circle-open", "line": {"width": 3}}
-        place = _place(front.points, [chosen], x, y)
-        figure.add_scatter(name="Chosen", marker=ring, hoverinfo="skip", **place, **undimmed)
+        coordinates = _coordinates(front.points, [chosen], x, y)
+        figure.add_scatter(name="Chosen", marker=ring, hoverinfo="skip", **coordinates, **undimmed)
     return figure.update_layout(legend_itemsizing="constant", uirevision=f"{x} {y}")
 
 
@@ -164,11 +165,13 @@ def picture(front: Front, kind: str) -> bytes:
     figure = Figure(figsize=(11, 3.8), layout="constrained")
     for axes, view in zip(figure.subplots(1, len(VIEWS)), VIEWS, strict=True):
         if front.chance:
-            place = _place(front.chance.points, slice(None), *view)
-            axes.plot(*place.values(), ".", color=GREY, alpha=0.35, markersize=3, label=_SHUFFLED)
+            coordinates = _coordinates(front.chance.points, slice(None), *view)
+            axes.plot(*coordinates.values(), ".", color=GREY, alpha=0.35, markersize=3, label=_SHUFFLED)
         for group, name, colour, symbol in _groups(front):
             marker = "D" if symbol == "diamond" else "o"
-            axes.plot(*_place(front.points, group, *view).values(), marker, color=colour, markersize=2.5, label=name)
+            axes.plot(
+                *_coordinates(front.points, group, *view).values(), marker, color=colour, markersize=2.5, label=name
+            )
         axes.set(xlabel=AXES[view[0]], ylabel=AXES[view[1]])
     figure.legend(handles=axes.lines, loc="outside upper center", ncols=3, frameon=False, markerscale=2)
     file = io.BytesIO()
@@ -178,7 +181,7 @@ def picture(front: Front, kind: str) -> bytes:
 
 def exports(front: Front) -> list[Export]:
     files = [
-        Export("report.html", "Report (HTML)", lambda: html_report("Pareto front", _blocks(front)), private=True),
+        Export("report.html", "Report (HTML)", lambda: html_report("Pareto front", _parts(front)), private=True),
         Export("front.csv", "The front (CSV)", lambda: as_csv(table(front))),
     ]
     if not len(front):
@@ -189,33 +192,31 @@ def exports(front: Front) -> list[Export]:
     ]
 
     def all_sites(form: int) -> bytes:
-        return site_exports([placed(front, point) for point in ranking])[form].build()
+        return site_exports([motif_sites(front, point) for point in ranking])[form].build()
 
     # Placing thousands of points waits until a file is asked for.
-    first = placed(front, ranking[0])
+    first = motif_sites(front, ranking[0])
     files += [replace(file, build=partial(all_sites, form)) for form, file in enumerate(site_exports([first]))]
     leading = motif_exports([front.motif(point) for point in ranking[:_LISTED]])
     files += [replace(file, label=f"{file.label}, first {min(_LISTED, len(front))} points") for file in leading]
     return files + logo_exports(first.motif, "point_1")
 
 
-def _blocks(front: Front) -> Iterator[Block]:
+def _parts(front: Front) -> Iterator[Part]:
     yield front.headline()
     yield from front.notes
     if len(front):
-        yield front_3d(front)
-        yield f"{OBJECTIVES} {CHANCE * bool(front.chance)}"
-        yield from (front_2d(front, *view) for view in VIEWS)
-        yield Heading("The most notable points")
-        yield table(front).head(_LISTED)
+        yield Chart("", front_3d(front), f"{OBJECTIVES} {CHANCE * bool(front.chance)}")
+        yield from (Chart("", front_2d(front, *view)) for view in VIEWS)
+        yield Table("The most notable points", table(front).head(_LISTED))
     for number, point in enumerate(front.ranking[:_DETAILED], 1):
         yield Heading(f"Point {number}: {describe(front, point)}")
-        yield Svg(logo_svg(front.motif(point)))
-        yield from site_blocks(placed(front, point))
+        yield logo_picture(front.motif(point))
+        yield from site_parts(motif_sites(front, point))
     yield Heading("Method")
     copies = f" It searched {front.chance.shuffles} shuffled copies to gauge chance." if front.chance else ""
     yield (
         f"MotifNest searched {len(front.sequences):,} {front.sequences.alphabet.name} sequences with {front.method} "
         f"({METHODS[front.method]}), in {front.history.evaluations[-1]:,} evaluations.{copies}"
     )
-    yield convergence(front)
+    yield Chart("Convergence", convergence(front))

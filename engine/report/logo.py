@@ -13,6 +13,7 @@ from scipy.special import digamma
 
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.sequences import PROTEIN, Alphabet
+from motifnest.engine.report.parts import Picture
 from motifnest.engine.report.theme import BLUE, GREEN, GREY, ORANGE, PINK, RED
 
 # Letters take WebLogo's classic and chemistry groups, in colours that show on light and dark pages.
@@ -22,21 +23,21 @@ _INK = "#7d7d7d"
 # Percent of each amino acid in proteins at large, in alphabet order: the composition that WebLogo assumes.
 _AMINO_ACIDS = (8.2, 1.7, 5.3, 6.2, 3.9, 7.2, 2.2, 5.2, 5.7, 9.0, 2.4, 4.4, 5.1, 4.0, 5.7, 6.9, 5.8, 6.6, 1.3, 3.2)
 _COLUMN, _HEIGHT, _LEFT, _BOTTOM, _EDGE = 0.3, 1.5, 0.5, 0.26, 0.08  # inches
-_LEAST_BITS = 0.004  # a shorter letter is thinner than a pixel
+_MIN_BITS = 0.004  # a shorter letter is thinner than a pixel
 
 
 def letter_heights(motif: Motif) -> np.ndarray:
     """Bits for each position and letter.
 
     A stack is as tall as the posterior mean of its relative entropy under a Dirichlet prior (Wolpert and Wolf
-    1995), which corrects for few sites. Its letters share that height by their observed frequencies.
+    1995), which corrects for few sites. Its letters divide that height by their observed frequencies.
     """
     size = motif.alphabet.size
     composition = np.array(_AMINO_ACIDS) / 100 if motif.alphabet == PROTEIN else np.full(size, 1 / size)
     posterior = motif.counts + size**0.5 * composition
     total = posterior.sum(axis=1, keepdims=True)
-    surprise = digamma(posterior + 1) - digamma(total + 1) - np.log(composition / composition.sum())
-    return motif.probabilities * (posterior / total * surprise).sum(axis=1, keepdims=True) / np.log(2)
+    log_ratio = digamma(posterior + 1) - digamma(total + 1) - np.log(composition / composition.sum())
+    return motif.probabilities * (posterior / total * log_ratio).sum(axis=1, keepdims=True) / np.log(2)
 
 
 def letter_colours(alphabet: Alphabet) -> dict[str, str]:
@@ -50,15 +51,20 @@ def logo_svg(motif: Motif, before: int = 0, after: int = 0) -> str:
     return picture[picture.index("<svg") :]
 
 
+def logo_picture(motif: Motif, before: int = 0, after: int = 0) -> Picture:
+    return Picture(logo_svg(motif, before, after), f"Sequence logo of {motif.consensus}")
+
+
 def logo_png(motif: Motif) -> bytes:
-    """A logo on white, at 300 dots an inch."""
+    """A logo on white, at 300 dots per inch."""
     return _picture(letter_heights(motif).tobytes(), motif.alphabet, 0, 0, "png")
 
 
-def aligned_logos(query: Motif, target: Motif, offset: int) -> tuple[str, str]:
-    """Two SVG logos of one width, the target's first column under the query's column `offset`."""
+def aligned_logos(query: Motif, target: Motif, offset: int) -> tuple[Picture, Picture]:
+    """Two logos of one width, the target's first column under the query's column `offset`."""
     first, end = min(0, offset), max(query.width, offset + target.width)
-    return logo_svg(query, -first, end - query.width), logo_svg(target, offset - first, end - offset - target.width)
+    above = logo_picture(query, -first, end - query.width)
+    return above, logo_picture(target, offset - first, end - offset - target.width)
 
 
 @lru_cache(maxsize=128)
@@ -93,9 +99,9 @@ def _stacks(heights: np.ndarray, alphabet: Alphabet) -> PathCollection:
     for position, stack in enumerate(heights, 1):
         floor = 0.0
         for code in stack.argsort(kind="stable"):
-            if stack[code] >= _LEAST_BITS:
-                into_place = Affine2D().scale(1, stack[code]).translate(position, floor)
-                outlines.append(_glyph(alphabet.letters[code]).transformed(into_place))
+            if stack[code] >= _MIN_BITS:
+                into_position = Affine2D().scale(1, stack[code]).translate(position, floor)
+                outlines.append(_glyph(alphabet.letters[code]).transformed(into_position))
                 colours.append(colour_of[alphabet.letters[code]])
             floor += stack[code]
     return PathCollection(outlines, facecolors=colours, linewidths=0, clip_on=False)

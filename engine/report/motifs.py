@@ -10,13 +10,13 @@ from motifnest.engine.formats.motifs.writers import WRITERS
 from motifnest.engine.formats.sites import write_bed
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.sequences import PROTEIN
-from motifnest.engine.report.document import Block
 from motifnest.engine.report.export import Export, as_csv
 from motifnest.engine.report.logo import logo_png, logo_svg
-from motifnest.engine.report.sites import Placed, position_figure, recovery, site_columns, site_map, site_table
+from motifnest.engine.report.parts import Chart, Part, Table
+from motifnest.engine.report.sites import MotifSites, position_figure, recovery, site_columns, site_map, site_table
 
 _REPORTED_SITES = 25
-LEAST_FOR_HISTOGRAM = 30  # sites; fewer are better seen on the map
+MIN_HISTOGRAM_SITES = 30  # sites; fewer are better seen on the map
 
 
 def motif_exports(motifs: Sequence[Motif]) -> list[Export]:
@@ -35,7 +35,7 @@ def logo_exports(motif: Motif, stem: str) -> list[Export]:
     ]
 
 
-def site_exports(motifs: Sequence[Placed]) -> list[Export]:
+def site_exports(motifs: Sequence[MotifSites]) -> list[Export]:
     def bed() -> bytes:
         return b"".join(write_bed(each.sites, each.names, title(each.motif)) for each in motifs)
 
@@ -49,18 +49,16 @@ def site_exports(motifs: Sequence[Placed]) -> list[Export]:
     return [Export(*file, private=True) for file in files if motifs]
 
 
-def site_blocks(placed: Placed) -> Iterator[Block]:
+def site_parts(located: MotifSites) -> Iterator[Part]:
     """Where a motif's sites lie, and the first of them."""
-    if not len(placed.sites):
+    if not len(located.sites):
         return
-    if len(placed.sites) >= LEAST_FOR_HISTOGRAM:
-        yield position_figure(placed)
-    figure, caption = site_map(placed)
-    yield figure
-    yield f"{caption} {recovery(placed)}"
-    if len(placed.sites) > _REPORTED_SITES:
-        yield f"The first {_REPORTED_SITES} of {len(placed.sites):,} sites:"
-    yield site_table(placed, _REPORTED_SITES)
+    if len(located.sites) >= MIN_HISTOGRAM_SITES:
+        yield Chart("", position_figure(located))
+    figure, caption = site_map(located)
+    yield Chart("", figure, f"{caption} {recovery(located)}")
+    cut = f"The first {_REPORTED_SITES} of {len(located.sites):,} sites." * (len(located.sites) > _REPORTED_SITES)
+    yield Table("", site_table(located, _REPORTED_SITES), cut)
 
 
 def title(motif: Motif) -> str:

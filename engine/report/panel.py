@@ -3,12 +3,20 @@
 import numpy as np
 import pandas as pd
 
+from motifnest.engine.report.parts import Chart, Table
 from motifnest.engine.report.scores import CHANCE, HEIGHT
-from motifnest.engine.report.sections import Chart, Table, class_colour
-from motifnest.engine.report.theme import GREEN, GREY, RED, SKY, escape_html, new_figure
+from motifnest.engine.report.theme import GREEN, GREY, RED, SKY, class_colour, escape_html, new_figure
 from motifnest.engine.snps.result import ChosenSnp, Classification
 
 _MAX_BARS = 20
+_FORMATS = {
+    "p-value": "%.2g",
+    "Fraction of weight": "percent",
+    "Fraction of folds": "percent",
+    "Odds ratio": "%.2f",
+    "95% from": "%.2f",
+    "95% to": "%.2f",
+}
 
 
 def manhattan(result: Classification) -> Chart:
@@ -127,10 +135,11 @@ def panel_table(result: Classification, most: int | None = None) -> Table:
     caption = "Counts, p-values and odds ratios use all samples, which also chose the panel, so they flatter it."
     if most and len(result.panel) > most:
         caption += f" These are the first {most} of {len(result.panel):,} SNPs."
-    return Table("The panel", panel_rows(result)[:most], caption)
+    return Table("The panel", panel_rows(result)[:most], caption, _FORMATS)
 
 
 def interaction_table(result: Classification) -> Table:
     rows = [(pair.first, pair.second, pair.p_value, pair.fold_share) for pair in result.interactions]
     table = pd.DataFrame(rows, columns=["SNP", "Partner", "p-value", "Fraction of folds"])
-    return Table("Interacting pairs", table, "The p-values are corrected for the number of pairs that were tested.")
+    caption = "The p-values are corrected for the number of pairs that were tested."
+    return Table("Interacting pairs", table, caption, _FORMATS)

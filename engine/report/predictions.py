@@ -5,9 +5,9 @@ import pandas as pd
 
 from motifnest.engine.report.document import html_report
 from motifnest.engine.report.export import Export, as_csv
+from motifnest.engine.report.parts import Chart, Part, Table
 from motifnest.engine.report.scores import HEIGHT, score_parts
-from motifnest.engine.report.sections import Chart, Part, Table, as_blocks, class_colour
-from motifnest.engine.report.theme import escape_html, new_figure
+from motifnest.engine.report.theme import class_colour, escape_html, new_figure
 from motifnest.engine.snps.predict.result import Predictions
 
 _REPORTED_SAMPLES = 5000
@@ -23,8 +23,8 @@ def exports(result: Predictions) -> list[Export]:
 def report(result: Predictions) -> bytes:
     cut = f"These are the first {_REPORTED_SAMPLES:,}." * (len(result.samples) > _REPORTED_SAMPLES)
     samples = Table("Samples", sample_rows(result)[:_REPORTED_SAMPLES], cut)
-    parts = [result.headline(), *result.notes, *overview(result), *scores(result), samples]
-    return html_report("Predictions", as_blocks(parts))
+    parts: list[Part] = [result.headline(), *result.notes, *overview(result), *scores(result), samples]
+    return html_report("Predictions", parts)
 
 
 def overview(result: Predictions) -> list[Part]:

@@ -8,20 +8,21 @@ import plotly.graph_objects as go
 from motifnest.engine.motifs.known.jaspar import CREDIT, jaspar_url
 from motifnest.engine.motifs.p_values import p_text
 from motifnest.engine.motifs.scan.result import LEVEL, Scan, ScannedMotif
-from motifnest.engine.report.document import Block, Heading, Link, Svg, html_report
+from motifnest.engine.report.document import html_report
 from motifnest.engine.report.export import Export, as_csv
-from motifnest.engine.report.logo import logo_svg
-from motifnest.engine.report.motifs import motif_exports, site_blocks, site_exports, title
-from motifnest.engine.report.sites import Placed
+from motifnest.engine.report.logo import logo_picture
+from motifnest.engine.report.motifs import motif_exports, site_exports, site_parts, title
+from motifnest.engine.report.parts import Chart, Heading, Link, Part, Table
+from motifnest.engine.report.sites import MotifSites
 from motifnest.engine.report.theme import BLUE, GREY, escape_html, new_figure
 
 PLOTTED = 12
 _REPORTED_ROWS, _REPORTED_MOTIFS = 100, 5
 
 
-def placed(result: Scan, scanned: ScannedMotif) -> Placed:
+def motif_sites(result: Scan, scanned: ScannedMotif) -> MotifSites:
     measures = {"score (bits)": scanned.scores, "p-value": scanned.p_values, "q-value": scanned.q_values}
-    return Placed(scanned.motif, scanned.sites, scanned.words, result.names, result.lengths, result.truth, measures)
+    return MotifSites(scanned.motif, scanned.sites, scanned.words, result.names, result.lengths, result.truth, measures)
 
 
 def evidence(result: Scan, scanned: ScannedMotif) -> str:
@@ -34,7 +35,7 @@ def evidence(result: Scan, scanned: ScannedMotif) -> str:
     if test := scanned.enrichment:
         words += (
             f" {'Enriched' if scanned.enriched else 'Not enriched'} (q = {p_text(scanned.log10_q)}): {test.share:.1%} "
-            f"of stretches hold a site of p ≤ {test.site_p_value:.1g}, against {test.control_share:.1%} in "
+            f"of segments hold a site of p ≤ {test.site_p_value:.1g}, against {test.control_share:.1%} in "
             f"{result.control_name}."
         )
     return words
@@ -45,15 +46,15 @@ def motif_table(result: Scan) -> pd.DataFrame:
 
 
 def enrichment_figure(result: Scan) -> go.Figure:
-    """The leading motifs' share of stretches with a site, beside the control's. The scan must have tested them."""
+    """The leading motifs' fraction of segments with a site, beside the control's. The scan must have tested them."""
     leading = [(each, each.enrichment) for each in result.motifs[:PLOTTED] if each.enrichment]
     rows = list(range(len(leading)))
-    figure = new_figure("Stretches with a site (%)", height=120 + 32 * len(leading))
-    for name, colour, shares in (
+    figure = new_figure("Segments with a site (%)", height=120 + 32 * len(leading))
+    for name, colour, fractions in (
         ("Sequences", BLUE, [test.share for _, test in leading]),
         (result.control_name.capitalize(), GREY, [test.control_share for _, test in leading]),
     ):
-        percents = [100 * share for share in shares]
+        percents = [100 * fraction for fraction in fractions]
         figure.add_bar(y=rows, x=percents, name=name, orientation="h", marker_color=colour, hovertemplate="%{x:.1f}%")
     labels = [escape_html(title(each.motif)[:24]) + "<br>(not enriched)" * (not each.enriched) for each, _ in leading]
     return figure.update_yaxes(tickvals=rows, ticktext=labels, autorange="reversed", showgrid=False, zeroline=False)
@@ -63,12 +64,12 @@ def method(result: Scan) -> str:
     frequencies = zip(result.alphabet.letters, result.background.tolist(), strict=True)
     words = (
         "Each window's log odds has an exact p-value under independent letters with the frequencies "
-        f"{', '.join(f'{letter} {share:.3f}' for letter, share in frequencies)}. A site's q-value is Benjamini and "
+        f"{', '.join(f'{letter} {frequency:.3f}' for letter, frequency in frequencies)}. A site's q-value is Benjamini and "
         "Hochberg's, among its motif's windows."
     )
     if result.tested:
         words += (
-            " Enrichment is Fisher's exact test of how many stretches (sequences, cut to at most 250 letters) hold a "
+            " Enrichment is Fisher's exact test of how many segments (sequences, cut to at most 250 letters) hold a "
             f"site, against {result.control_name}, at the best of up to five thresholds. Its q-value allows for those "
             "and for the number of motifs. It is too hopeful for a motif that was built from some of these sequences."
         )
@@ -77,28 +78,27 @@ def method(result: Scan) -> str:
 
 def exports(result: Scan) -> list[Export]:
     return [
-        Export("report.html", "Report (HTML)", lambda: html_report("Motif scan", _blocks(result)), private=True),
+        Export("report.html", "Report (HTML)", lambda: html_report("Motif scan", _parts(result)), private=True),
         Export("motifs.csv", "Table of motifs (CSV)", lambda: as_csv(motif_table(result))),
-        *site_exports([placed(result, each) for each in result.motifs]),
+        *site_exports([motif_sites(result, each) for each in result.motifs]),
         *motif_exports([each.motif for each in result.motifs]),
     ]
 
 
-def _blocks(result: Scan) -> Iterator[Block]:
+def _parts(result: Scan) -> Iterator[Part]:
     yield result.headline()
     yield from result.notes
     if result.tested:
-        yield enrichment_figure(result)
-    if len(result.motifs) > _REPORTED_ROWS:
-        yield f"The first {_REPORTED_ROWS} of {len(result.motifs):,} motifs:"
-    yield motif_table(result).head(_REPORTED_ROWS)
+        yield Chart("", enrichment_figure(result))
+    cut = f"The first {_REPORTED_ROWS} of {len(result.motifs):,} motifs." * (len(result.motifs) > _REPORTED_ROWS)
+    yield Table("", motif_table(result).head(_REPORTED_ROWS), cut)
     for scanned in result.motifs[:_REPORTED_MOTIFS]:
         yield Heading(title(scanned.motif))
         yield evidence(result, scanned)
-        yield Svg(logo_svg(scanned.motif))
+        yield logo_picture(scanned.motif)
         if url := jaspar_url(scanned.motif):
             yield Link("This motif at JASPAR", url)
-        yield from site_blocks(placed(result, scanned))
+        yield from site_parts(motif_sites(result, scanned))
     yield Heading("Method")
     yield method(result)
-    yield pd.DataFrame([vars(result.settings)])
+    yield Table("Settings", pd.DataFrame([vars(result.settings)]))

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from motifnest.engine.report.sections import Chart, Part, Table, class_colour
-from motifnest.engine.report.theme import BLUE, GREY, ORANGE, escape_html, new_figure
+from motifnest.engine.report.parts import Chart, Part, Table
+from motifnest.engine.report.theme import BLUE, GREY, ORANGE, class_colour, escape_html, new_figure
 from motifnest.engine.snps.result import Estimate, HeldOut, Roc
 
 HEIGHT = 340

@@ -24,7 +24,7 @@ _ALIGNMENT_STYLE = """
 
 
 @dataclass(frozen=True, eq=False)
-class Placed:
+class MotifSites:
     """A motif with its sites, and what a picture needs to know of the sequences."""
 
     motif: Motif
@@ -37,32 +37,32 @@ class Placed:
 
 
 def matrix_table(motif: Motif) -> pd.DataFrame:
-    """The share of each letter at each position."""
+    """The frequency of each letter at each position."""
     table = pd.DataFrame(motif.probabilities, columns=list(motif.alphabet.letters))
     table.insert(0, "position", np.arange(1, motif.width + 1))
     return table
 
 
-def site_columns(placed: Placed, limit: int | None = None) -> dict[str, np.ndarray]:
+def site_columns(located: MotifSites, limit: int | None = None) -> dict[str, np.ndarray]:
     """The first sites as a table's columns, with 1-based positions on the forward strand."""
-    sites, letters = placed.sites, placed.motif.alphabet.decode(placed.words[:limit])
+    sites, letters = located.sites, located.motif.alphabet.decode(located.words[:limit])
     return {
-        "sequence": np.array([placed.names[index] for index in sites.sequence[:limit].tolist()], object),
+        "sequence": np.array([located.names[index] for index in sites.sequence[:limit].tolist()], object),
         "start": sites.start[:limit] + 1,
         "end": sites.end[:limit],
         "strand": np.where(sites.reverse[:limit], "-", "+"),
-        "site": np.frombuffer(letters.encode(), f"S{placed.motif.width}").astype(str),
-    } | {name: values[:limit] for name, values in placed.measures.items()}
+        "site": np.frombuffer(letters.encode(), f"S{located.motif.width}").astype(str),
+    } | {name: values[:limit] for name, values in located.measures.items()}
 
 
-def site_table(placed: Placed, limit: int | None = None) -> pd.DataFrame:
-    return pd.DataFrame(site_columns(placed, limit))
+def site_table(located: MotifSites, limit: int | None = None) -> pd.DataFrame:
+    return pd.DataFrame(site_columns(located, limit))
 
 
-def alignment_html(placed: Placed, limit: int) -> str:
+def alignment_html(located: MotifSites, limit: int) -> str:
     """The first sites as a table, with their letters in columns and in the logo's colours."""
-    table = site_table(placed, limit)
-    colours = letter_colours(placed.motif.alphabet)
+    table = site_table(located, limit)
+    colours = letter_colours(located.motif.alphabet)
     coloured = {ord(letter): f'<b style="color:{colour}">{letter}</b>' for letter, colour in colours.items()}
     table["sequence"] = [escape(name) for name in table["sequence"]]
     table.insert(0, "site", [f"<tt>{letters.translate(coloured)}</tt>" for letters in table.pop("site")])
@@ -74,43 +74,43 @@ def alignment_html(placed: Placed, limit: int) -> str:
     return f'<div class="alignment"><table><tr>{heads}{rows}</table></div><style>{_ALIGNMENT_STYLE}</style>'
 
 
-def recovery(placed: Placed) -> str:
+def recovery(located: MotifSites) -> str:
     """A sentence on how many of the known sites were found, or nothing where none are known."""
-    sites, truth = placed.sites, placed.truth
+    sites, truth = located.sites, located.truth
     if not truth:
         return ""
-    # Doubled centres are whole numbers. Both widths are known, so a least overlap is a greatest distance.
+    # Doubled centres are whole numbers. Both widths are known, so a minimum overlap is a maximum distance.
     centres, known = ((each.sequence.astype(np.int64) << 34) + each.start + each.end for each in (sites, truth))
     centres.sort()
     widths = truth.end - truth.start
-    reach = abs(widths - placed.motif.width) + np.minimum(widths, placed.motif.width) // 2
+    reach = abs(widths - located.motif.width) + np.minimum(widths, located.motif.width) // 2
     found = np.count_nonzero(centres.searchsorted(known + reach, "right") > centres.searchsorted(known - reach))
     return f"This motif finds {found:,} of the {len(truth):,} known sites, overlapping by three quarters or more."
 
 
-def site_map(placed: Placed) -> tuple[go.Figure, str]:
+def site_map(located: MotifSites) -> tuple[go.Figure, str]:
     """Each sequence as a line that carries its sites, and a caption that says which are drawn."""
-    count = len(placed.names)
+    count = len(located.names)
     rows = np.arange(count)
     if count > MAPPED_SEQUENCES:
-        holders = np.bincount(placed.sites.sequence, minlength=count) > 0
+        holders = np.bincount(located.sites.sequence, minlength=count) > 0
         rows = np.sort(np.argsort(~holders, kind="stable")[:MAPPED_SEQUENCES])
     row_of = np.full(count, -1)
     row_of[rows] = np.arange(len(rows))
 
-    figure = new_figure(f"Position ({_unit(placed)})", height=120 + 18 * len(rows))
-    lines = {"x": placed.lengths[rows], "base": 0.5, "width": 0.08, "marker_color": GREY}
+    figure = new_figure(f"Position ({_unit(located)})", height=120 + 18 * len(rows))
+    lines = {"x": located.lengths[rows], "base": 0.5, "width": 0.08, "marker_color": GREY}
     figure.add_bar(y=np.arange(len(rows)), orientation="h", hoverinfo="skip", showlegend=False, **lines)
-    sites = placed.sites
+    sites = located.sites
     drawn = np.flatnonzero(row_of[sites.sequence] >= 0)
     shown = drawn[:_MAPPED_SITES]
-    if placed.truth is not None:
-        known = np.flatnonzero(row_of[placed.truth.sequence] >= 0)[:_MAPPED_SITES]
-        figure.add_trace(_bars(placed.truth, known, row_of, "Known site", GREEN, hollow=True))
-    forward = "Site, + strand" if placed.motif.alphabet.two_strands else "Site"
+    if located.truth is not None:
+        known = np.flatnonzero(row_of[located.truth.sequence] >= 0)[:_MAPPED_SITES]
+        figure.add_trace(_bars(located.truth, known, row_of, "Known site", GREEN, hollow=True))
+    forward = "Site, + strand" if located.motif.alphabet.two_strands else "Site"
     figure.add_trace(_bars(sites, shown[~sites.reverse[shown]], row_of, forward, BLUE))
     figure.add_trace(_bars(sites, shown[sites.reverse[shown]], row_of, "Site, − strand", ORANGE))
-    labels = [escape_html(name if len(name := placed.names[row]) <= 24 else f"{name[:23]}…") for row in rows.tolist()]
+    labels = [escape_html(name if len(name := located.names[row]) <= 24 else f"{name[:23]}…") for row in rows.tolist()]
     figure.update_layout(barmode="overlay", xaxis={"showgrid": False, "zeroline": False})
     figure.update_yaxes(
         tickvals=np.arange(len(rows)), ticktext=labels, range=(len(rows) - 0.4, -0.6), showgrid=False, zeroline=False
@@ -140,21 +140,21 @@ def _bars(sites: Sites, chosen: np.ndarray, row_of: np.ndarray, name: str, colou
     )
 
 
-def position_figure(placed: Placed) -> go.Figure:
+def position_figure(located: MotifSites) -> go.Figure:
     """Where sites lie along their sequences, beside an even spread. Sites of a ChIP-seq factor peak in the middle."""
-    sites, width = placed.sites, placed.motif.width
-    lengths = placed.lengths[placed.lengths >= width]
+    sites, width = located.sites, located.motif.width
+    lengths = located.lengths[located.lengths >= width]
     if len(lengths) and lengths.min() == lengths.max():
         windows = int(lengths[0]) - width + 1
         edges = np.linspace(0, windows, min(windows, _BINS) + 1).round()
-        places, origin = sites.start + 0.5, windows / 2
-        titles = f"Distance from the sequence's centre ({_unit(placed)})", "Sites at each position"
+        positions, origin = sites.start + 0.5, windows / 2
+        titles = f"Distance from the sequence's centre ({_unit(located)})", "Sites at each position"
     else:
         edges = np.linspace(0, 100, _BINS // 2 + 1)
-        places, origin = 100 * (sites.start + 0.5) / (placed.lengths[sites.sequence] - width + 1), 0
-        titles = "Place along the sequence (% of length)", "Sites in each 1%"
+        positions, origin = 100 * (sites.start + 0.5) / (located.lengths[sites.sequence] - width + 1), 0
+        titles = "Position along the sequence (% of length)", "Sites in each 1%"
     spans = np.diff(edges)
-    density = np.histogram(places, edges)[0] / spans
+    density = np.histogram(positions, edges)[0] / spans
     figure = new_figure(*titles, height=280)
     figure.add_bar(x=edges[:-1] + spans / 2 - origin, y=density, width=spans, name="Sites", marker_color=BLUE)
     even = {"mode": "lines", "line": {"color": ORANGE, "dash": "dash"}, "name": "If spread evenly"}
@@ -162,5 +162,5 @@ def position_figure(placed: Placed) -> go.Figure:
     return figure.update_xaxes(zeroline=False)
 
 
-def _unit(placed: Placed) -> str:
-    return {"DNA": "bp", "RNA": "nt", "protein": "residues"}[placed.motif.alphabet.name]
+def _unit(located: MotifSites) -> str:
+    return {"DNA": "bp", "RNA": "nt", "protein": "residues"}[located.motif.alphabet.name]

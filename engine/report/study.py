@@ -1,13 +1,14 @@
 """What a study holds, to be looked at before a run."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 import plotly.graph_objects as go
 
 from motifnest.engine.formats.genotypes.cohort import counted, listed
-from motifnest.engine.report.sections import Chart, class_colour, class_sizes
-from motifnest.engine.report.theme import BLUE, GREY, escape_html, new_figure
+from motifnest.engine.report.parts import Chart
+from motifnest.engine.report.theme import BLUE, GREY, class_colour, escape_html, new_figure
 from motifnest.engine.snps.data import qc as quality
 from motifnest.engine.snps.data.counts import genotype_counts
 from motifnest.engine.snps.data.pca import Ancestry
@@ -61,11 +62,15 @@ def _kinship(study: Study) -> list[str]:
     return notes
 
 
+def class_sizes(classes: Iterable[str], sizes: Iterable[int]) -> str:
+    return ", ".join(f"{name}: {size:,}" for name, size in zip(classes, sizes, strict=True))
+
+
 def _components(study: Study) -> Chart:
     fitted = quality.evenly_spaced(len(study.samples), _MOST_POINTS)
     scores = Ancestry(study).components(fitted, 2)[fitted]
-    shares = scores.var(axis=0)
-    figure = new_figure(f"Component 1 ({shares[0]:.1%})", f"Component 2 ({shares[1]:.1%})", _HEIGHT)
+    fractions = scores.var(axis=0)
+    figure = new_figure(f"Component 1 ({fractions[0]:.1%})", f"Component 2 ({fractions[1]:.1%})", _HEIGHT)
     for label, name in enumerate(study.classes):
         members = np.flatnonzero(study.labels[fitted] == label)
         figure.add_scatter(
@@ -85,12 +90,12 @@ def _components(study: Study) -> Chart:
 
 def _missing(study: Study, called: np.ndarray) -> Chart:
     """`called` is int[classes, snps]."""
-    shares = quality.missing_rate(called, len(study.samples))
-    figure = _histogram(shares, (0, max(0.05, shares.max())), "Share of samples without a value", "SNPs")
+    fractions = quality.missing_rate(called, len(study.samples))
+    figure = _histogram(fractions, (0, max(0.05, fractions.max())), "Fraction of samples without a value", "SNPs")
     figure.update_xaxes(tickformat=".0%")
     rates = 1 - called.mean(axis=1) / np.bincount(study.labels)
     by_class = ", ".join(f"{rate:.2%} in {name}" for name, rate in zip(study.classes, rates, strict=True))
-    return Chart("Missing values", figure, f"Missing: {by_class}." if shares.any() else "None is missing.")
+    return Chart("Missing values", figure, f"Missing: {by_class}." if fractions.any() else "None is missing.")
 
 
 def _frequencies(counts: np.ndarray) -> Chart:

@@ -8,6 +8,7 @@ BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW, GREY = (
     "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#C9B800", "#8C8C8C",
 )  # fmt: skip
 PALETTE = (BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW, GREY)
+CHART_CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["select2d", "lasso2d"]}
 
 
 def method_colour(method: str) -> str:
@@ -21,6 +22,10 @@ def method_colour(method: str) -> str:
         "random": GREY,
     }
     return colours.get(method, SKY)
+
+
+def class_colour(label: int) -> str:
+    return PALETTE[label % len(PALETTE)]
 
 
 def escape_html(text: str) -> str:

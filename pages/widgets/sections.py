@@ -1,24 +1,18 @@
-"""The parts of a SNP result on a page, two abreast."""
+"""The parts of a result on a page."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
+import plotly.graph_objects as go
 import streamlit as st
 
-from motifnest.engine.report.sections import Chart, Part
+from motifnest.engine.report.parts import Chart, Heading, Link, Part, Picture, Table
+from motifnest.engine.report.theme import CHART_CONFIG
 from motifnest.pages.widgets.text import escape_markdown
 
 T = TypeVar("T")
 _KEPT = 4
-
-_FORMATS = {
-    "p-value": "%.2g",
-    "Share of weight": "percent",
-    "Share of folds": "percent",
-    "Odds ratio": "%.2f",
-    "95% from": "%.2f",
-    "95% to": "%.2f",
-}
+_ROWS_SHOWN = 20
 
 
 def drawn(subject: object, name: str, draw: Callable[[], T]) -> T:
@@ -32,6 +26,7 @@ def drawn(subject: object, name: str, draw: Callable[[], T]) -> T:
 
 
 def show_parts(parts: Sequence[Part], key: str) -> None:
+    """Two abreast."""
     for first in range(0, len(parts), 2):
         for at, (column, part) in enumerate(zip(st.columns(2), parts[first : first + 2], strict=False), first):
             with column:
@@ -39,17 +34,43 @@ def show_parts(parts: Sequence[Part], key: str) -> None:
 
 
 def show_part(part: Part, key: str) -> None:
-    if isinstance(part, str):
-        st.markdown(escape_markdown(part))
-        return
-    st.markdown(f"**{escape_markdown(part.title)}**")
-    if isinstance(part, Chart):
-        st.plotly_chart(part.figure, key=key, config={"displaylogo": False})
-    else:
-        formats: dict[str, Any] = {name: st.column_config.NumberColumn(format=each) for name, each in _FORMATS.items()}
-        st.dataframe(part.rows, hide_index=True, column_config=formats, key=key)
-    if part.caption:
-        st.caption(escape_markdown(part.caption))
+    match part:
+        case str():
+            st.markdown(escape_markdown(part))
+        case Heading():
+            st.subheader(escape_markdown(part.text), anchor=False)
+        case Link():
+            st.markdown(f"[{escape_markdown(part.text)}]({part.url})")
+        case Picture():
+            show_picture(part)
+        case Chart() | Table():
+            if part.title:
+                st.markdown(f"**{escape_markdown(part.title)}**")
+            if isinstance(part, Chart):
+                show_chart(part.figure, key)
+            else:
+                _show_table(part, key)
+            if part.caption:
+                st.caption(escape_markdown(part.caption))
+
+
+def show_chart(figure: go.Figure, key: str | None = None, **selection: Any) -> None:
+    """Every chart goes through here. `selection` takes the `on_select` and `selection_mode` of `st.plotly_chart`."""
+    st.plotly_chart(figure, key=key, config=CHART_CONFIG, **selection)
+
+
+def show_picture(picture: Picture, scale: float = 0.95) -> None:
+    """A picture at `scale` pixels per point, or narrower where the page is."""
+    points = float(picture.svg.partition('width="')[2].partition("pt")[0])
+    st.image(picture.svg, width=round(scale * points), alt=picture.description)
+
+
+def _show_table(table: Table, key: str) -> None:
+    columns: dict[str, Any] = {name: st.column_config.Column(help=text) for name, text in table.helps.items()}
+    for name, form in table.formats.items():
+        columns[name] = st.column_config.NumberColumn(format=form, help=table.helps.get(name))
+    height: Any = "content" if len(table.rows) <= _ROWS_SHOWN else "auto"
+    st.dataframe(table.rows, hide_index=True, column_config=columns, height=height, placeholder="", key=key)
 
 
 def show_notes(notes: Iterable[str]) -> None:

@@ -50,7 +50,7 @@ def test_sites_show_names_as_text():
     assert "&lt;b&gt;x" in sent and "CYP2D6*4/CYP2D6*10" in sent
 
 
-@pytest.mark.parametrize("tab", ["Places", "Sites", "Matrix"])
+@pytest.mark.parametrize("tab", ["Positions", "Sites", "Matrix"])
 @pytest.mark.parametrize(("view", "make"), [("discovery_view", discovered), ("scan_view", scanned)])
 def test_a_shared_link_names_no_sequence(view, make, tab):
     assert "CYP2D6" not in everything(shown(view, make(), private=False, m_part=tab))
@@ -62,7 +62,7 @@ def test_choosing_a_scanned_motif():
     assert "Not enriched" in app.selectbox[0].select_index(1).run().markdown[0].value
 
 
-@pytest.mark.parametrize("tab", ["Places", "Sites"])
+@pytest.mark.parametrize("tab", ["Positions", "Sites"])
 def test_a_scan_with_no_site(tab):
     assert (
         shown("scan_view", scanned(p_value=1e-30, enrichment=False), m_part=tab).markdown[0].value.startswith("0 sites")

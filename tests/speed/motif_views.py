@@ -16,7 +16,7 @@ from motifnest.engine.motifs.scan.job import scan
 from motifnest.engine.motifs.scan.result import ScanInput
 from motifnest.engine.motifs.simulate import planted, random_sequences
 from motifnest.engine.report.logo import letter_heights, logo_svg
-from motifnest.engine.report.scan import exports, placed
+from motifnest.engine.report.scan import exports, motif_sites
 from tests.speed.measure import cpu_seconds, print_table
 
 (CTCF,) = find_in_jaspar(["MA0139"])
@@ -29,7 +29,7 @@ def panel(motif):
         motif_panel.show(motif, key="m", private=True)
 
 
-def rerun(motif, tab="Places"):
+def rerun(motif, tab="Positions"):
     app = AppTest.from_function(panel, args=(motif,), default_timeout=60)
     app.query_params["m_part"] = tab
     return cpu_seconds(app.run, 5)[0]
@@ -40,7 +40,7 @@ def steps(count, path):
     reading, sequences = cpu_seconds(lambda: read_fasta(path), 2)
     one, result = cpu_seconds(lambda: scan(ScanInput((CTCF,), sequences)), 2)
     hundred = find_in_jaspar(["vertebrates"])[::10][:100]
-    motif = placed(result, result.motifs[0])
+    motif = motif_sites(result, result.motifs[0])
     return {
         "Sequences": count,
         "Read s": reading,
@@ -48,7 +48,7 @@ def steps(count, path):
         "Scan 1 motif s": one,
         "Scan 100 s": cpu_seconds(lambda: scan(ScanInput(hundred, sequences)))[0],
         "Empty rerun s": rerun(None),
-        **{f"{tab} tab s": rerun(motif, tab) for tab in ("Places", "Sites", "Matrix")},
+        **{f"{tab} tab s": rerun(motif, tab) for tab in ("Positions", "Sites", "Matrix")},
         "All exports s": cpu_seconds(lambda: [export.build() for export in exports(result)])[0],
     }
 

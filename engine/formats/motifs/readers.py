@@ -34,6 +34,11 @@ class _Entry:
 
 
 def read_motifs(source: Source) -> tuple[Motif, ...]:
+    """Read a MEME, JASPAR, TRANSFAC or HOMER file. `source` is a path or an `Upload`, plain or gzipped.
+
+    Returns its motifs in order, each with `counts` of shape (width, letters). Probabilities are scaled to the stated
+    number of sites, or to 20. Raises `InputError`, with the line, for a file that holds no valid motif.
+    """
     file = name_of(source)
     text = read_text(source, SIZE_LIMIT).replace("\ufeff", "")
     if re.search(r"^[^\S\n]*(MEME version|letter-probability matrix)", text, re.MULTILINE):

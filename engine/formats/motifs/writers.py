@@ -24,7 +24,7 @@ def write_meme(motifs: Sequence[Motif]) -> bytes:
         sites = max(1, round(motif.counts.sum() / motif.width))
         lines += [f"MOTIF {_word(motif.accession)} {_word(motif.name)}".replace("  ", " ")]
         lines += [f"letter-probability matrix: alength= {alphabet.size} w= {motif.width} nsites= {sites} E= 0"]
-        lines += [" ".join(f"{share:.6f}" for share in row) for row in motif.probabilities.tolist()] + [""]
+        lines += [" ".join(f"{frequency:.6f}" for frequency in row) for row in motif.probabilities.tolist()] + [""]
     return _file(lines)
 
 
@@ -60,7 +60,7 @@ def write_homer(motifs: Sequence[Motif]) -> bytes:
         threshold = (matrix.best - deficit * matrix.step) * math.log(2)
         name = f"{motif.name}/{motif.accession}" if motif.accession else motif.name
         lines += [f">{floored.consensus}\t{_word(name)}\t{threshold:.6f}"]
-        lines += ["\t".join(f"{share:.6f}" for share in row) for row in floored.probabilities.tolist()]
+        lines += ["\t".join(f"{frequency:.6f}" for frequency in row) for row in floored.probabilities.tolist()]
     return _file(lines)
 
 

@@ -1,4 +1,4 @@
-"""The known motifs that are most like a query, by the method of Tomtom (Gupta et al. 2007, Tanaka et al. 2011).
+"""The known motifs that are most similar to a query, by the method of Tomtom (Gupta et al. 2007, Tanaka et al. 2011).
 
 Two columns score by their Euclidean distance. A query column's scores against all of the library's columns are its
 null distribution, and their median is what it scores where it overhangs the target.
@@ -13,11 +13,13 @@ from motifnest.engine.motifs.motif import Motif
 
 _LEVELS = 100  # a column's score is a whole number up to this, so that the distribution of a sum is a convolution
 _PSEUDOCOUNT = 0.1
-_LARGEST_P, _LARGEST_E, _CONVINCING_E = 0.05, 10.0, 0.05
+_MAX_P, _MAX_E, _CONVINCING_E = 0.05, 10.0, 0.05
 
 
 @dataclass(frozen=True, eq=False)
 class Match:
+    """A known motif that is similar to a found one, with their alignment and its significance."""
+
     motif: Motif  # as the library has it
     reverse: bool  # whether it is its reverse complement that matches
     offset: int  # the query's column under the first column of `aligned`; negative where the query starts later
@@ -57,7 +59,7 @@ def best_matches(query: Motif, library: Sequence[Motif], count: int = 3) -> tupl
     matches = []
     for index in np.lexsort((-scores, p_values))[:count].tolist():
         p_value, reverse = float(p_values[index]), bool(scores[index] > forward[index])
-        if p_value <= min(_LARGEST_P, _LARGEST_E / len(targets)):
+        if p_value <= min(_MAX_P, _MAX_E / len(targets)):
             first = firsts[-1 - index if reverse else index]
             offset = query.width - 1 - int(totals[first : first + widths[index] + query.width - 1].argmax())
             matches.append(Match(targets[index], reverse, offset, p_value, p_value * len(targets)))
@@ -83,11 +85,11 @@ def _column_levels(query: np.ndarray, targets: np.ndarray) -> np.ndarray:
 def _alignment_scores(scores: np.ndarray, widths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The score of every overlap of the query with each target, and where each target's overlaps begin."""
     overhang = len(scores) - 1
-    places = np.arange(scores.shape[1]) + np.repeat(overhang * np.arange(len(widths)), widths)
-    totals = np.zeros(places[-1] + 1 + overhang, np.int32)
-    spaced = np.zeros(places[-1] + 1, np.int16)
+    positions = np.arange(scores.shape[1]) + np.repeat(overhang * np.arange(len(widths)), widths)
+    totals = np.zeros(positions[-1] + 1 + overhang, np.int32)
+    spaced = np.zeros(positions[-1] + 1, np.int16)
     for column, row in enumerate(scores):
-        spaced[places] = row
+        spaced[positions] = row
         totals[overhang - column : len(totals) - column] += spaced
     return totals, np.cumsum(widths + overhang) - widths - overhang
 

@@ -2,20 +2,19 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
 from motifnest.engine.benchmarks.result import Benchmark
 from motifnest.engine.benchmarks.shipped import shipped
-from motifnest.engine.benchmarks.tables import Table
-from motifnest.engine.report.benchmarks import as_latex, exports, figure_of, front_figure, number_format, origin
+from motifnest.engine.benchmarks.tables import BenchmarkTable
+from motifnest.engine.report.benchmarks import as_latex, exports, front_figure, origin, table_parts
 from motifnest.engine.report.export import as_csv
 from motifnest.engine.report.logo import logo_svg
+from motifnest.pages.widgets.sections import show_chart, show_part
 from motifnest.pages.widgets.text import escape_markdown
 
 EACH_SET = "Fronts and logos"
-_ROWS_SHOWN = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +23,7 @@ class View:
 
     result: Benchmark
     headline: str
-    sections: dict[str, list[Table]]
+    sections: dict[str, list[BenchmarkTable]]
     is_shipped: bool
 
 
@@ -60,18 +59,10 @@ def show(view: View) -> None:
             st.download_button(export.label, export.build, export.name, on_click="ignore", type="tertiary")
 
 
-def _section(result: Benchmark, tables: list[Table]) -> None:
+def _section(result: Benchmark, tables: list[BenchmarkTable]) -> None:
     for table in tables:
-        st.subheader(escape_markdown(table.title), anchor=False)
-        if figure := figure_of(result, table):
-            st.plotly_chart(figure, key=f"figure_{table.name}", config={"displayModeBar": False})
-        st.caption(escape_markdown(table.caption))
-        formats = {
-            name: st.column_config.NumberColumn(format=number_format(name))
-            for name in table.rows.select_dtypes(float).columns
-        }
-        height: Any = "content" if len(table.rows) <= _ROWS_SHOWN else "auto"
-        st.dataframe(table.rows, hide_index=True, column_config=formats, height=height, placeholder="")
+        for at, part in enumerate(table_parts(result, table)):
+            show_part(part, f"{table.name}_{at}")
         with st.container(horizontal=True):
             files = {"CSV": (partial(as_csv, table.rows), "csv"), "LaTeX": (partial(as_latex, table), "tex")}
             for label, (build, suffix) in files.items():
@@ -92,7 +83,7 @@ def _each_set(result: Benchmark) -> None:
         st.markdown(f"**{escape_markdown(each.set)}**")
         left, right = st.columns([2, 3], vertical_alignment="center")
         if each.points is not None:
-            figure = front_figure(result, each.set, each.method)
-            left.plotly_chart(figure, key=f"front_{each.set}", config={"displayModeBar": False})
+            with left:
+                show_chart(front_figure(result, each.set, each.method), f"front_{each.set}")
         if each.logo:
             (left if each.points is None else right).image(logo_svg(each.logo))

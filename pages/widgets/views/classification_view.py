@@ -3,7 +3,7 @@
 import streamlit as st
 
 from motifnest.engine.report import classification, panel
-from motifnest.engine.report.sections import Table
+from motifnest.engine.report.parts import Table
 from motifnest.engine.snps.result import Classification
 from motifnest.pages.widgets.sections import drawn, open_tab, show_notes, show_part, show_parts
 from motifnest.pages.widgets.text import escape_markdown

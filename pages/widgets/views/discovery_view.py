@@ -5,9 +5,17 @@ import streamlit as st
 from motifnest.engine.motifs.discovery.result import Discovery, FoundMotif
 from motifnest.engine.motifs.known.jaspar import CREDIT, jaspar_url
 from motifnest.engine.motifs.known.match import Match
-from motifnest.engine.report.discovery import MATCH_CAUTION, NOT_SIGNIFICANT, evidence, guidance, match_evidence, placed
-from motifnest.engine.report.logo import aligned_logos, logo_svg
+from motifnest.engine.report.discovery import (
+    MATCH_CAUTION,
+    NOT_SIGNIFICANT,
+    evidence,
+    guidance,
+    match_evidence,
+    motif_sites,
+)
+from motifnest.engine.report.logo import aligned_logos, logo_picture
 from motifnest.engine.report.motifs import title
+from motifnest.pages.widgets.sections import show_picture
 from motifnest.pages.widgets.text import escape_markdown
 from motifnest.pages.widgets.views import motif_panel
 
@@ -35,7 +43,7 @@ def _summary(result: Discovery, rank: int, found: FoundMotif) -> None:
             lines.append(f"Found with the help of {escape_markdown(found.guide)}")
         words.markdown("  \n".join(lines))
         with logo:
-            motif_panel.show_logo(logo_svg(found.motif), found.motif, scale=0.95)
+            show_picture(logo_picture(found.motif))
 
 
 @st.fragment
@@ -48,7 +56,7 @@ def _detail(result: Discovery, key: str, private: bool) -> None:
     if not found.significant:
         st.warning(NOT_SIGNIFICANT)
     matches = {"Known motifs": lambda: _matches(found)}
-    motif_panel.show(placed(result, found), key=key, private=private, more_tabs=matches)
+    motif_panel.show(motif_sites(result, found), key=key, private=private, more_tabs=matches)
 
 
 def _matches(found: FoundMotif) -> None:
@@ -61,8 +69,8 @@ def _matches(found: FoundMotif) -> None:
         st.markdown(f"This motif, above {_named(match)}")
         logos = aligned_logos(found.motif, match.aligned, match.offset)
         with st.container(gap=None):
-            for svg, motif in zip(logos, (found.motif, match.aligned), strict=True):
-                motif_panel.show_logo(svg, motif, scale=0.95)
+            for logo in logos:
+                show_picture(logo)
     credit = CREDIT * any(jaspar_url(match.motif) for match in found.matches)
     st.caption(f"E is how many of the known motifs would match as well by chance. {MATCH_CAUTION} {credit}")
 

@@ -7,11 +7,11 @@ import streamlit as st
 from motifnest.engine.motifs.front.result import Front
 from motifnest.engine.report import front as report
 from motifnest.engine.report.motifs import site_exports
+from motifnest.pages.widgets.sections import show_chart
 from motifnest.pages.widgets.text import escape_markdown
 from motifnest.pages.widgets.views import motif_panel
 
 _VIEWS = {f"{x.capitalize()} and {y}": (x, y) for x, y in report.VIEWS}
-_TOOLBAR = {"displaylogo": False, "modeBarButtonsToRemove": ["select2d", "lasso2d"]}
 
 
 def show(result: Front, *, key: str, private: bool) -> None:
@@ -33,15 +33,16 @@ def show(result: Front, *, key: str, private: bool) -> None:
             help=f"Points are numbered by {order}. You can also click one in a 2-D view or in the table.",
         )
         point = int(result.ranking[number - 1])
-        placed = report.placed(result, point)
+        located = report.motif_sites(result, point)
         st.markdown(f"**{report.describe(result, point).capitalize()}**", width="content")
         if private:
-            bed = site_exports([placed])[0].build
+            bed = site_exports([located])[0].build
             style = {"icon": ":material/download:", "type": "tertiary", "on_click": "ignore"}
-            st.download_button("BED", bed, f"{placed.motif.name}.bed", key=f"{key}_bed", **style)  # type: ignore[arg-type]
+            st.download_button("BED", bed, f"{located.motif.name}.bed", key=f"{key}_bed", **style)  # type: ignore[arg-type]
 
     if space.open:
-        space.plotly_chart(report.front_3d(result, point), key=f"{key}_3d", config=_TOOLBAR)
+        with space:
+            show_chart(report.front_3d(result, point), f"{key}_3d")
         space.caption(f"{report.OBJECTIVES} Drag to turn the picture. Click points in the 2-D views or the table.")
     if plane.open:
         with plane:
@@ -50,12 +51,13 @@ def show(result: Front, *, key: str, private: bool) -> None:
         with table:
             _table(result, key)
     if convergence.open:
-        convergence.plotly_chart(report.convergence(result), key=f"{key}_convergence", config=_TOOLBAR)
+        with convergence:
+            show_chart(report.convergence(result), f"{key}_convergence")
         convergence.caption(
-            "Hypervolume is the share of the box of width (to 60), support and similarity that the front dominates. "
+            "Hypervolume is the fraction of the box of width (to 60), support and similarity that the front dominates. "
             "If the curve still rises at its end, more generations will find a better front."
         )
-    motif_panel.show(placed, key=key, private=private)
+    motif_panel.show(located, key=key, private=private)
 
 
 def _plane(result: Front, point: int, key: str) -> None:
@@ -69,7 +71,7 @@ def _plane(result: Front, point: int, key: str) -> None:
         label_visibility="collapsed",
     )
     figure = report.front_2d(result, *_VIEWS[view], point)
-    st.plotly_chart(figure, key=f"{key}_2d", on_select=partial(_clicked, key), selection_mode="points", config=_TOOLBAR)
+    show_chart(figure, f"{key}_2d", on_select=partial(_clicked, key), selection_mode="points")
     chance = report.CHANCE * bool(result.chance)
     st.caption(f"Click a point to see its motif. Larger markers are better on the third objective. {chance}")
 

@@ -1,4 +1,4 @@
-"""One motif: its logo, and a tab each for its sites' places, its aligned sites and its matrix."""
+"""One motif: its logo, and a tab each for its sites' positions, its aligned sites and its matrix."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -7,26 +7,28 @@ from functools import partial
 import streamlit as st
 
 from motifnest.engine.motifs.motif import Motif
-from motifnest.engine.report.logo import logo_svg
-from motifnest.engine.report.motifs import LEAST_FOR_HISTOGRAM, logo_exports
-from motifnest.engine.report.sites import Placed, alignment_html, matrix_table, position_figure, recovery, site_map
+from motifnest.engine.report.logo import logo_picture
+from motifnest.engine.report.motifs import MIN_HISTOGRAM_SITES, logo_exports
+from motifnest.engine.report.sites import MotifSites, alignment_html, matrix_table, position_figure, recovery, site_map
+from motifnest.pages.widgets.sections import show_chart, show_picture
 
 _ALIGNED = 200
-_NO_TOOLBAR = {"displayModeBar": False}
 
 
-def show(placed: Placed, *, key: str, private: bool, more_tabs: Mapping[str, Callable[[], None]] | None = None) -> None:
+def show(
+    located: MotifSites, *, key: str, private: bool, more_tabs: Mapping[str, Callable[[], None]] | None = None
+) -> None:
     """`more_tabs` names further tabs, each with what draws it. Only the open tab is drawn."""
-    motif = placed.motif
+    motif = located.motif
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        show_logo(logo_svg(motif), motif, scale=1.5)
+        show_picture(logo_picture(motif), scale=1.5)
         for file in logo_exports(motif, re.sub(r"[^\w.-]", "_", motif.name)):
             kind = file.name[-3:].upper()
             style = {"icon": ":material/download:", "type": "tertiary", "on_click": "ignore"}
             st.download_button(kind, file.build, file.name, key=f"{key}_{kind}", **style)  # type: ignore[arg-type]
-    tabs: dict[str, Callable[[], None]] = {"Places": partial(_places, placed, key, private)}
+    tabs: dict[str, Callable[[], None]] = {"Positions": partial(_positions, located, key, private)}
     if private:
-        tabs["Sites"] = partial(_aligned_sites, placed)
+        tabs["Sites"] = partial(_aligned_sites, located)
     tabs |= {"Matrix": partial(_matrix, motif), **(more_tabs or {})}
     opened = st.tabs(list(tabs), key=f"{key}_part", on_change="rerun", bind="query-params")
     for tab, draw in zip(opened, tabs.values(), strict=True):
@@ -35,34 +37,28 @@ def show(placed: Placed, *, key: str, private: bool, more_tabs: Mapping[str, Cal
                 draw()
 
 
-def show_logo(svg: str, motif: Motif, scale: float) -> None:
-    """A logo at so many pixels a point, or narrower where the page is."""
-    points = float(svg.partition('width="')[2].partition("pt")[0])
-    st.image(svg, width=round(scale * points), alt=f"Sequence logo of {motif.consensus}")
-
-
-def _places(placed: Placed, key: str, private: bool) -> None:
-    if not len(placed.sites):
+def _positions(located: MotifSites, key: str, private: bool) -> None:
+    if not len(located.sites):
         st.caption("There is no site to draw.")
         return
-    if len(placed.sites) >= LEAST_FOR_HISTOGRAM or not private:
-        st.plotly_chart(position_figure(placed), key=f"{key}_positions", config=_NO_TOOLBAR)
-    if found := recovery(placed):
+    if len(located.sites) >= MIN_HISTOGRAM_SITES or not private:
+        show_chart(position_figure(located), f"{key}_positions")
+    if found := recovery(located):
         st.caption(found)
     if private:
-        figure, caption = site_map(placed)
-        st.plotly_chart(figure, key=f"{key}_map", config=_NO_TOOLBAR)
+        figure, caption = site_map(located)
+        show_chart(figure, f"{key}_map")
         st.caption(caption)
 
 
-def _aligned_sites(placed: Placed) -> None:
-    count = len(placed.sites)
-    st.html(alignment_html(placed, _ALIGNED))
+def _aligned_sites(located: MotifSites) -> None:
+    count = len(located.sites)
+    st.html(alignment_html(located, _ALIGNED))
     shown = f"The first {_ALIGNED} of {count:,} sites; the downloads have them all. " * (count > _ALIGNED)
     st.caption(f"{shown}Positions start at 1, on the forward strand.")
 
 
 def _matrix(motif: Motif) -> None:
-    shares = {letter: st.column_config.NumberColumn(format="%.3f") for letter in motif.alphabet.letters}
-    st.dataframe(matrix_table(motif), hide_index=True, column_config=shares, width="content")
-    st.caption("The share of each letter at each position.")
+    columns = {letter: st.column_config.NumberColumn(format="%.3f") for letter in motif.alphabet.letters}
+    st.dataframe(matrix_table(motif), hide_index=True, column_config=columns, width="content")
+    st.caption("The frequency of each letter at each position.")

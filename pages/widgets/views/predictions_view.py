@@ -1,7 +1,7 @@
 """A model's predictions for new samples."""
 
 from motifnest.engine.report import predictions
-from motifnest.engine.report.sections import Table
+from motifnest.engine.report.parts import Table
 from motifnest.engine.snps.predict.result import Predictions
 from motifnest.pages.widgets.sections import drawn, open_tab, show_notes, show_part, show_parts
 

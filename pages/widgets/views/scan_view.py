@@ -5,14 +5,16 @@ import streamlit as st
 from motifnest.engine.motifs.known.jaspar import jaspar_url
 from motifnest.engine.motifs.scan.result import Scan
 from motifnest.engine.report.motifs import title
-from motifnest.engine.report.scan import PLOTTED, enrichment_figure, evidence, method, motif_table, placed
+from motifnest.engine.report.parts import Table
+from motifnest.engine.report.scan import PLOTTED, enrichment_figure, evidence, method, motif_sites, motif_table
+from motifnest.pages.widgets.sections import show_chart, show_part
 from motifnest.pages.widgets.text import escape_markdown
 from motifnest.pages.widgets.views import motif_panel
 
 _COLUMNS = {
     "by chance": "How many sites background sequences of these lengths would have.",
     "sequences": "How many sequences have a site.",
-    "fold": "How much more often a stretch holds a site than in the control, with one added to each count. Its "
+    "fold": "How much more often a segment holds a site than in the control, with one added to each count. Its "
     "threshold can be looser than the one for listed sites.",
     "enrichment q": "The false discovery rate at which this motif counts as enriched.",
 }
@@ -21,11 +23,10 @@ _COLUMNS = {
 def show(result: Scan, *, key: str, private: bool) -> None:
     if len(result.motifs) > 1:
         if result.tested:
-            st.plotly_chart(enrichment_figure(result), key=f"{key}_enrichment", config={"displayModeBar": False})
+            show_chart(enrichment_figure(result), f"{key}_enrichment")
             if len(result.motifs) > PLOTTED:
                 st.caption(f"The {PLOTTED} most enriched of {len(result.motifs):,} motifs.")
-        helps = {name: st.column_config.Column(help=text) for name, text in _COLUMNS.items()}
-        st.dataframe(motif_table(result), hide_index=True, column_config=helps)
+        show_part(Table("", motif_table(result), helps=_COLUMNS), f"{key}_table")
     _detail(result, key, private)
     for note in result.notes:
         st.caption(escape_markdown(note))
@@ -41,4 +42,4 @@ def _detail(result: Scan, key: str, private: bool) -> None:
         scanned = titles[st.selectbox("Look closer at", list(titles), key=f"{key}_motif", bind="query-params")]
     link = f" [This motif at JASPAR]({url})" if (url := jaspar_url(scanned.motif)) else ""
     st.markdown(escape_markdown(evidence(result, scanned)) + link)
-    motif_panel.show(placed(result, scanned), key=key, private=private)
+    motif_panel.show(motif_sites(result, scanned), key=key, private=private)

@@ -1,7 +1,8 @@
 import pandas as pd
 
-from motifnest.engine.report.document import Heading, html_report
+from motifnest.engine.report.document import html_report
 from motifnest.engine.report.export import as_csv
+from motifnest.engine.report.parts import Heading, Table
 
 
 def test_csv_keeps_formulas_as_text_and_numbers_as_numbers():
@@ -10,5 +11,7 @@ def test_csv_keeps_formulas_as_text_and_numbers_as_numbers():
 
 
 def test_a_report_keeps_markup_as_text():
-    page = html_report("<b>x", ["<b>x", Heading("<b>x"), pd.DataFrame({"<b>x": ["<b>x"]})]).decode()
-    assert page.count("&lt;b&gt;x") == 6
+    page = html_report(
+        "<b>x", ["<b>x", Heading("<b>x"), Table("<b>x", pd.DataFrame({"<b>x": ["<b>x"]}), "<b>x")]
+    ).decode()
+    assert page.count("&lt;b&gt;x") == 8

@@ -37,7 +37,7 @@ def test_letters_are_drawn_as_tall_as_their_heights_with_the_tallest_on_top():
 @pytest.mark.parametrize("offset", [-3, 0, 4])
 def test_aligned_logos_are_equally_wide(offset):
     logos = aligned_logos(noisy_motif("TGACGTCA"), noisy_motif("GACGT"), offset)
-    assert len({ElementTree.fromstring(svg).get("width") for svg in logos}) == 1
+    assert len({ElementTree.fromstring(logo.svg).get("width") for logo in logos}) == 1
 
 
 def test_a_motif_with_no_information_is_an_empty_logo():

@@ -13,7 +13,7 @@ from motifnest.engine.motifs.sequences import PROTEIN, Sites
 from motifnest.engine.motifs.simulate import noisy_motif
 from motifnest.engine.report import discovery, scan
 from motifnest.engine.report.motifs import motif_exports
-from motifnest.engine.report.sites import Placed, alignment_html, position_figure, recovery, site_map
+from motifnest.engine.report.sites import MotifSites, alignment_html, position_figure, recovery, site_map
 from tests.motif_results import SEQUENCES, discovered, scanned
 
 
@@ -21,9 +21,11 @@ def files(module, result):
     return {export.name: export.build() for export in module.exports(result)}
 
 
-def placed(sites, lengths, truth=None):
+def located(sites, lengths, truth=None):
     names = [f"s{index}" for index in range(len(lengths))]
-    return Placed(noisy_motif("A" * 10), sites, np.zeros((len(sites), 10), np.uint8), names, np.array(lengths), truth)
+    return MotifSites(
+        noisy_motif("A" * 10), sites, np.zeros((len(sites), 10), np.uint8), names, np.array(lengths), truth
+    )
 
 
 @pytest.fixture(scope="module", params=[(discovery, discovered), (scan, scanned)], ids=["discovery", "scan"])
@@ -79,7 +81,7 @@ def test_a_protein_is_offered_only_in_formats_that_take_it():
 
 @pytest.mark.parametrize("lengths", [[200] * 100_000, [200, 300] * 50_000, [10**7]], ids=["equal", "unequal", "one"])
 def test_pictures_stay_small_with_100_000_sites(lengths):
-    many = placed(Sites.of(np.arange(100_000) % len(lengths), np.arange(100_000) % 191, 10), lengths)
+    many = located(Sites.of(np.arange(100_000) % len(lengths), np.arange(100_000) % 191, 10), lengths)
     figure, caption = site_map(many)
     assert len(figure.to_json()) < 100_000 and "first" in caption
     assert len(alignment_html(many, 200)) < 100_000
@@ -88,11 +90,11 @@ def test_pictures_stay_small_with_100_000_sites(lengths):
 
 
 def test_central_sites_peak_at_zero():
-    bars = position_figure(placed(Sites.of([0, 1], [10, 10], 10), [30, 30])).data[0]
+    bars = position_figure(located(Sites.of([0, 1], [10, 10], 10), [30, 30])).data[0]
     assert (bars.x[np.argmax(bars.y)], max(bars.y)) == (0, 2)
 
 
 @pytest.mark.parametrize(("sequence", "start", "found"), [(0, 17, 0), (0, 18, 1), (0, 32, 1), (0, 33, 0), (1, 25, 0)])
 def test_a_known_site_is_found_by_an_overlap_of_three_quarters(sequence, start, found):
-    sentence = recovery(placed(Sites.of([sequence], [start], 10), [60, 60], truth=Sites.of([0], [20], 20)))
+    sentence = recovery(located(Sites.of([sequence], [start], 10), [60, 60], truth=Sites.of([0], [20], 20)))
     assert f"finds {found} of the 1 known" in sentence
