@@ -217,6 +217,7 @@ def _parts(front: Front) -> Iterator[Part]:
     copies = f" It searched {front.chance.shuffles} shuffled copies to gauge chance." if front.chance else ""
     yield (
         f"MotifNest searched {len(front.sequences):,} {front.sequences.alphabet.name} sequences with {front.method} "
-        f"({METHODS[front.method]}), in {front.history.evaluations[-1]:,} evaluations.{copies}"
+        f"({METHODS.get(front.method, 'a retired method')}), "
+        f"in {front.history.evaluations[-1]:,} evaluations.{copies}"
     )
     yield Chart("Convergence", convergence(front))

@@ -64,8 +64,8 @@ def method(result: Scan) -> str:
     frequencies = zip(result.alphabet.letters, result.background.tolist(), strict=True)
     words = (
         "Each window's log odds has an exact p-value under independent letters with the frequencies "
-        f"{', '.join(f'{letter} {frequency:.3f}' for letter, frequency in frequencies)}. A site's q-value is Benjamini and "
-        "Hochberg's, among its motif's windows."
+        f"{', '.join(f'{letter} {frequency:.3f}' for letter, frequency in frequencies)}. A site's q-value is "
+        "Benjamini and Hochberg's, among its motif's windows."
     )
     if result.tested:
         words += (

@@ -9,10 +9,10 @@ from motifnest.engine.motifs.front.job import find_front
 from motifnest.engine.motifs.front.settings import FrontSettings
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.simulate import noisy_motif, planted, random_sequences
-from motifnest.engine.report.logo import logo_svg
+from motifnest.engine.report.logo import logo_picture
 from motifnest.pages.lessons import Check
+from motifnest.pages.widgets.sections import show_picture
 from motifnest.pages.widgets.text import escape_markdown
-from motifnest.pages.widgets.views.motif_panel import show_logo
 
 PLANTED = "GCCGTGACGC"
 SEQUENCES, LENGTH = 20, 400
@@ -40,12 +40,12 @@ def explore() -> None:
     left, right = st.columns(2)
     with left:
         st.markdown("**The most alike**")
-        show_logo(logo_svg(alike), alike, scale=1.5)
+        show_picture(logo_picture(alike), scale=1.5)
         st.write(f"`{alike.consensus}` has a similarity of {similarity:.2f}.")
     with right:
         st.markdown("**The most surprising**")
         if surprising:
-            show_logo(logo_svg(surprising), surprising, scale=1.5)
+            show_picture(logo_picture(surprising), scale=1.5)
         st.write(escape_markdown(verdict))
 
 

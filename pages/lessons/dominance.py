@@ -6,6 +6,7 @@ import streamlit as st
 from motifnest.engine.report.theme import BLUE, GREY, ORANGE, new_figure
 from motifnest.pages.lessons import Check
 from motifnest.pages.lessons.searches import search
+from motifnest.pages.widgets.sections import show_chart
 
 QUESTION = (
     "A good motif is wide, and its sites are alike, but widening a motif usually makes its sites less alike. One motif "
@@ -38,7 +39,7 @@ def explore() -> None:
         ("Your motif", [chosen], {"color": ORANGE, "size": 16, "symbol": "star"}),
     ):
         figure.add_scatter(x=width[shown], y=similarity[shown], mode="markers", name=name, marker=marker)
-    st.plotly_chart(figure)
+    show_chart(figure)
     rivals = int(beats[:, chosen].sum())
     verdict = f"holds {rivals} that dominate it" if rivals else "is empty, so it is on the Pareto front"
     st.write(f"Your motif has width {width[chosen]:.0f} and similarity {similarity[chosen]:.2f}.")

@@ -9,6 +9,7 @@ from motifnest.engine.snps.searches.cuckoo import bcs, ibcs, levy_steps
 from motifnest.engine.snps.searches.plan import SearchPlan
 from motifnest.engine.snps.searches.scorer import SubsetScorer
 from motifnest.pages.lessons import Check
+from motifnest.pages.widgets.sections import show_chart
 
 STEPS = 500
 
@@ -39,9 +40,11 @@ def explore() -> None:
     for method, fitness in _searches().items():
         search.add_scatter(y=fitness, name=method, line_color=method_colour(method))
     left, right = st.columns(2)
-    left.plotly_chart(flight)
+    with left:
+        show_chart(flight)
     left.write(f"The longest of these {STEPS} steps is {lengths.max() / np.median(lengths):.0f} times the typical one.")
-    right.plotly_chart(search)
+    with right:
+        show_chart(search)
     right.write(
         "Both searches at 1.5, on 100 simulated SNPs: `cmim-bcs` has a fixed step, `cmim-ibcs` a shrinking one."
     )

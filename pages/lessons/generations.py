@@ -5,6 +5,7 @@ import streamlit as st
 from motifnest.engine.report.theme import method_colour, new_figure
 from motifnest.pages.lessons import Check
 from motifnest.pages.lessons.searches import GENERATIONS, search
+from motifnest.pages.widgets.sections import show_chart
 
 QUESTION = (
     "MHABBO keeps 100 candidate motifs, called habitats. In each generation poor habitats take features from good "
@@ -42,5 +43,6 @@ def explore() -> None:
     habitats.update_layout(xaxis_range=[0, 62], yaxis_range=[0, 19])
     progress.update_layout(xaxis_range=[-1, GENERATIONS + 1], yaxis_range=[0, 1])
     for column, figure in zip(st.columns(2), (habitats, progress), strict=True):
-        column.plotly_chart(figure)
+        with column:
+            show_chart(figure)
     st.write(f"The hypervolume is {' and '.join(f'{value:.3f} for `{method}`' for method, value in reached.items())}.")

@@ -3,10 +3,10 @@
 import streamlit as st
 
 from motifnest.engine.motifs.motif import Motif
-from motifnest.engine.report.logo import letter_heights, logo_svg
+from motifnest.engine.report.logo import letter_heights, logo_picture
 from motifnest.engine.report.sites import matrix_table
 from motifnest.pages.lessons import Check
-from motifnest.pages.widgets.views.motif_panel import show_logo
+from motifnest.pages.widgets.sections import show_picture
 from motifnest.pages.widgets.visitor.links import example_data
 
 QUESTION = (
@@ -38,5 +38,5 @@ def explore() -> None:
         st.markdown("**2. Matrix**")
         st.dataframe(matrix_table(motif).round(2), hide_index=True, height=180)
     st.markdown("**3. Logo**")
-    show_logo(logo_svg(motif), motif, scale=1.5)
+    show_picture(logo_picture(motif), scale=1.5)
     st.write(f"The consensus is `{motif.consensus}`, and the stacks add up to {letter_heights(motif).sum():.1f} bits.")

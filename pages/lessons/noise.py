@@ -7,6 +7,7 @@ from motifnest.engine.snps.data.simulate import Population
 from motifnest.engine.snps.settings import ClassifySettings
 from motifnest.engine.snps.validation.permutations import nested_score, select_first_score, shuffled_labels
 from motifnest.pages.lessons import Check
+from motifnest.pages.widgets.sections import show_chart
 
 SAMPLES, KEPT = 160, 30
 
@@ -35,7 +36,7 @@ def explore() -> None:
         figure.add_bar(x=["Real labels", "Shuffled labels"], y=accuracies, name=way, text=texts, marker_color=colour)
     figure.add_hline(0.5, line={"color": GREY, "dash": "dash"})
     figure.update_yaxes(range=[0, 1], tickformat=".0%")
-    st.plotly_chart(figure)
+    show_chart(figure)
     first, nested = (accuracies[1] for accuracies in scores.values())
     st.write(f"On pure noise, selecting first claims {first:.0%}, and nested validation {nested:.0%}. A coin gets 50%.")
 

@@ -7,6 +7,7 @@ from motifnest.engine.report.theme import BLUE, GREY, ORANGE, new_figure
 from motifnest.engine.snps.data.simulate import BLOCK, Population
 from motifnest.engine.snps.filters.cmim import cmim, mutual_information
 from motifnest.pages.lessons import Check
+from motifnest.pages.widgets.sections import show_chart
 
 CAUSAL, SNPS, SAMPLES = 5, 200, 1000
 
@@ -37,7 +38,7 @@ def explore() -> None:
     )
     for (name, kept), marker in zip(picks.items(), markers, strict=True):
         figure.add_scatter(x=kept, y=information[kept], mode="markers", name=name, marker=marker)
-    st.plotly_chart(figure)
+    show_chart(figure)
     for name, kept in picks.items():
         st.write(f"{name} covers {len(causal_blocks & set(kept // BLOCK))} of the {CAUSAL} causal regions.")
 
