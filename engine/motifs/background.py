@@ -1,4 +1,4 @@
-"""What letter to expect at each place where there is no motif.
+"""What letter to expect at each position where there is no motif.
 
 Promoters are no Markov chain: their composition drifts, CpG gathers in islands, and short runs abound. So several
 predictors each score the possible letters, and a multinomial logistic regression weighs them. No predictor has
@@ -15,7 +15,7 @@ MAX_ORDER = 4
 LETTERS_A_WORD = 100  # a chain with fewer letters for each of its words would learn the motif itself
 NEIGHBOURHOODS = (25, 150)  # letters on each side whose composition is a predictor
 PERIODS = (1, 2, 3, 4)  # of the runs that are predictors
-MOST_FITTED = 12_000  # letters from which the weights are learnt
+MAX_FITTED = 12_000  # letters from which the weights are learnt
 PSEUDOCOUNT = 5.0  # for each letter of the alphabet
 
 
@@ -31,7 +31,7 @@ def log_background(sequences: Sequences, control: Sequences | None, both_strands
     """The log probability of each letter, given its surroundings. An unknown letter has 0."""
     known = np.flatnonzero(sequences.codes < sequences.alphabet.size)
     scores = np.array(list(_predictors(sequences, control, both_strands)), np.float32)
-    fitted = known[:: 1 + len(known) // MOST_FITTED]
+    fitted = known[:: 1 + len(known) // MAX_FITTED]
     weights = _fit(scores.take(fitted, axis=2), sequences.codes[fitted])
     logs = np.zeros(len(sequences.codes))
     logs[known] = _log_softmax(np.tensordot(weights, scores, 1))[sequences.codes[known], known]
@@ -39,11 +39,11 @@ def log_background(sequences: Sequences, control: Sequences | None, both_strands
 
 
 def _predictors(sequences: Sequences, control: Sequences | None, both_strands: bool) -> Iterator[np.ndarray]:
-    """Each predictor's score for each letter at each place, as [letters, places]. The first is the frequencies."""
+    """Each predictor's scores, as [letters, positions]. The first is the letters' frequencies."""
     codes, size = sequences.codes, sequences.alphabet.size
     seen = (codes == np.arange(size)[:, None]).astype(np.float32)
     owner = np.arange(len(sequences)).repeat(sequences.lengths)
-    first, last, places = sequences.offsets[owner], sequences.offsets[owner + 1], np.arange(len(codes))
+    first, last, positions = sequences.offsets[owner], sequences.offsets[owner + 1], np.arange(len(codes))
     overall = letter_frequencies(sequences, both_strands).astype(np.float32)[:, None].repeat(len(codes), axis=1)
     yield np.log(overall)
 
@@ -58,7 +58,9 @@ def _predictors(sequences: Sequences, control: Sequences | None, both_strands: b
         totals = np.pad(marks, ((0, 0), (1, 0))).cumsum(axis=1)
         return totals.take(end, axis=1) - totals.take(start, axis=1) - marks
 
-    spans = [(np.maximum(first, places - reach), np.minimum(last, places + reach + 1)) for reach in NEIGHBOURHOODS]
+    spans = [
+        (np.maximum(first, positions - reach), np.minimum(last, positions + reach + 1)) for reach in NEIGHBOURHOODS
+    ]
     for span in [*spans, (first, last)]:
         yield _log_gain(counts_between(seen, *span), overall)
     if size == 4:
@@ -68,19 +70,19 @@ def _predictors(sequences: Sequences, control: Sequences | None, both_strands: b
             yield _log_gain(np.asarray(pairs), overall)
 
     for period in PERIODS:
-        earlier = np.roll(seen, period, axis=1) * (places - first >= period)
-        broken = np.where((earlier * seen).any(axis=0), 0, places)
-        run = places - 1 - np.roll(np.maximum.accumulate(broken), 1)
+        earlier = np.roll(seen, period, axis=1) * (positions - first >= period)
+        broken = np.where((earlier * seen).any(axis=0), 0, positions)
+        run = positions - 1 - np.roll(np.maximum.accumulate(broken), 1)
         yield earlier * (run - 1).clip(0, 6).astype(np.float32)
 
 
 def _log_gain(counts: np.ndarray, overall: np.ndarray) -> np.ndarray:
-    """The log ratio of smoothed frequencies to the overall ones, up to a constant for each place."""
+    """The log ratio of smoothed frequencies to the overall ones, up to a constant for each position."""
     return np.log1p(counts / (PSEUDOCOUNT * len(overall) * overall))
 
 
 def _contexts(sequences: Sequences, order: int) -> np.ndarray:
-    """The number of the word before each place, or `size ** order` where it is cut short or unknown."""
+    """The number of the word before each position, or `size ** order` where it is cut short or unknown."""
     size = sequences.alphabet.size
     contexts = np.zeros(len(sequences.codes), np.int64)
     lacking = np.arange(len(contexts)) - sequences.offsets[:-1].repeat(sequences.lengths) < order
@@ -109,14 +111,14 @@ def _log_softmax(scores: np.ndarray) -> np.ndarray:
 
 def _fit(scores: np.ndarray, letters: np.ndarray) -> np.ndarray:
     """The predictors' weights, by Newton's method under a standard normal prior around the frequencies alone."""
-    count, places = len(scores), np.arange(len(letters))
+    count, positions = len(scores), np.arange(len(letters))
     start = np.eye(count, dtype=np.float32)[0]
-    observed = scores[:, letters, places].sum(axis=1)
+    observed = scores[:, letters, positions].sum(axis=1)
     flat = scores.reshape(count, -1)
     weights, accepted, best = start, start, -np.inf
     for _ in range(20):
         logs = _log_softmax(np.tensordot(weights, scores, 1))
-        fit = logs[letters, places].sum() - np.square(weights - start).sum() / 2
+        fit = logs[letters, positions].sum() - np.square(weights - start).sum() / 2
         if fit < best - 0.5:
             weights = (weights + accepted) / 2
             continue

@@ -10,7 +10,7 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Alphabet:
-    """Letters are coded by their place in `letters`, and an unknown letter by `size`.
+    """Letters are coded by their position in `letters`, and an unknown letter by `size`.
 
     Only DNA has two strands. The complement of a known letter is `3 - code`.
     """
@@ -44,7 +44,7 @@ PROTEIN = Alphabet("protein", "ACDEFGHIKLMNPQRSTVWY")
 
 @dataclass(frozen=True, eq=False)
 class Sites:
-    """Places on sequences, one array element a site: 0-based and half-open on the forward strand."""
+    """Positions on sequences, one array element a site: 0-based and half-open on the forward strand."""
 
     sequence: np.ndarray  # int32 index into the names
     start: np.ndarray  # int32
@@ -82,6 +82,7 @@ class Sequences:
 
     @classmethod
     def from_texts(cls, texts: Sequence[str], alphabet: Alphabet = DNA, names: Iterable[str] = ()) -> "Sequences":
+        """Sequences from strings of letters. Those that are given no names are numbered."""
         names = tuple(names) or tuple(f"sequence_{number}" for number in range(1, len(texts) + 1))
         offsets = np.cumsum([0, *map(len, texts)], dtype=np.int64)
         return cls(names, alphabet.encode("".join(texts)), offsets, alphabet)
@@ -100,6 +101,12 @@ class Sequences:
     def mark(self) -> str:
         """Motifs found in these sequences carry this in their accession, so that no scan tests them on the same."""
         return f"found-{zlib.crc32(np.ascontiguousarray(self.codes).data):08x}"
+
+    def originals(self) -> np.ndarray:
+        """For each sequence, the index of the first that is identical to it."""
+        letters, offsets = self.codes.tobytes(), self.offsets.tolist()
+        first: dict[bytes, int] = {}
+        return np.array([first.setdefault(letters[offsets[i] : offsets[i + 1]], i) for i in range(len(self))], int)
 
     def take(self, indices: np.ndarray) -> "Sequences":
         """The chosen sequences, in the given order."""

@@ -14,8 +14,8 @@ from motifnest.engine.runtime.jit import inner_kernel, lean_kernel
 from motifnest.engine.runtime.rng import below, new_state
 
 
-def stretches(sequences: Sequences, shortest: int) -> np.ndarray:
-    """The stretches of known letters at least this long, as starts and ends in `codes`: int64[stretches, 2]."""
+def known_runs(sequences: Sequences, shortest: int) -> np.ndarray:
+    """The segments of known letters at least this long, as starts and ends in `codes`: int64[segments, 2]."""
     unknown = np.flatnonzero(sequences.codes == sequences.alphabet.size)
     starts = np.sort(np.concatenate([sequences.offsets[:-1], unknown + 1]))
     ends = np.sort(np.concatenate([sequences.offsets[1:], unknown]))
@@ -23,12 +23,12 @@ def stretches(sequences: Sequences, shortest: int) -> np.ndarray:
 
 
 def shuffled(sequences: Sequences, seed: int) -> Sequences:
-    """A shuffle of each sequence. Unknown letters stay in place, and each stretch between them is shuffled alone.
+    """A shuffle of each sequence. Unknown letters stay in place, and each segment between them is shuffled alone.
 
     A protein keeps its letters only: most of its 400 pairs occur once, and keeping them would keep its motifs.
     """
     codes, size = sequences.codes.copy(), sequences.alphabet.size
-    starts, ends = stretches(sequences, 2).T.copy()
+    starts, ends = known_runs(sequences, 2).T.copy()
     state = new_state(seed)
     if size > 4:
         _permute(codes, starts, ends, state)
@@ -40,12 +40,12 @@ def shuffled(sequences: Sequences, seed: int) -> Sequences:
 
 @lean_kernel
 def _permute(codes: np.ndarray, starts: np.ndarray, ends: np.ndarray, state: np.ndarray) -> None:
-    for stretch in range(len(starts)):
-        _permute_stretch(codes, starts[stretch], ends[stretch], state)
+    for segment in range(len(starts)):
+        _permute_segment(codes, starts[segment], ends[segment], state)
 
 
 @inner_kernel
-def _permute_stretch(codes: np.ndarray, start: int, end: int, state: np.ndarray) -> None:
+def _permute_segment(codes: np.ndarray, start: int, end: int, state: np.ndarray) -> None:
     for last in range(end - 1, start, -1):
         other = start + below(state, last - start + 1)
         codes[last], codes[other] = codes[other], codes[last]
@@ -57,22 +57,22 @@ def _walk(
 ) -> None:
     """The letters that follow letter a are `successors[first[a]:stop[a]]`."""
     first, stop, last_exit, rooted = work[0], work[1], work[2], work[3]
-    for stretch in range(len(starts)):
-        start, end = starts[stretch], ends[stretch]
+    for segment in range(len(starts)):
+        start, end = starts[segment], ends[segment]
         if end - start < 4:
             continue
         for letter in range(4):
             stop[letter] = rooted[letter] = 0
-        for place in range(start, end - 1):
-            stop[codes[place]] += 1
+        for position in range(start, end - 1):
+            stop[codes[position]] += 1
         total = 0
         for letter in range(4):
             first[letter] = total
             total += stop[letter]
             stop[letter] = first[letter]
-        for place in range(start, end - 1):
-            successors[stop[codes[place]]] = codes[place + 1]
-            stop[codes[place]] += 1
+        for position in range(start, end - 1):
+            successors[stop[codes[position]]] = codes[position + 1]
+            stop[codes[position]] += 1
 
         rooted[codes[end - 1]] = 1
         for origin in range(4):
@@ -90,7 +90,7 @@ def _walk(
             if letter != codes[end - 1] and free > first[letter]:
                 free -= 1
                 successors[free], successors[last_exit[letter]] = successors[last_exit[letter]], successors[free]
-            _permute_stretch(successors, first[letter], free, state)
-        for place in range(start + 1, end):
-            codes[place] = successors[first[codes[place - 1]]]
-            first[codes[place - 1]] += 1
+            _permute_segment(successors, first[letter], free, state)
+        for position in range(start + 1, end):
+            codes[position] = successors[first[codes[position - 1]]]
+            first[codes[position - 1]] += 1

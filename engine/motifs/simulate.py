@@ -1,4 +1,4 @@
-"""Simulated sequences with a motif planted at known places."""
+"""Simulated sequences with a motif planted at known positions."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,15 +22,21 @@ def random_sequences(
 def noisy_motif(consensus: str, mutation: float = 0.1, alphabet: Alphabet = DNA) -> Motif:
     """A motif whose letters each differ from the consensus with chance `mutation`. N or X stands for any letter."""
     codes = alphabet.encode(consensus)
-    shares = np.where(codes[:, None] == np.arange(alphabet.size), 1 - mutation, mutation / (alphabet.size - 1))
-    shares[codes == alphabet.size] = 1 / alphabet.size
-    return Motif(consensus, alphabet, 100 * shares)
+    fractions = np.where(codes[:, None] == np.arange(alphabet.size), 1 - mutation, mutation / (alphabet.size - 1))
+    fractions[codes == alphabet.size] = 1 / alphabet.size
+    return Motif(consensus, alphabet, 100 * fractions)
 
 
 def planted(
-    motif: Motif, surroundings: Sequences, seed: int, *, share: float = 1.0, copies: int = 1, both_strands: bool = True
+    motif: Motif,
+    surroundings: Sequences,
+    seed: int,
+    *,
+    fraction: float = 1.0,
+    copies: int = 1,
+    both_strands: bool = True,
 ) -> Sequences:
-    """The surroundings with `copies` sites, drawn from the motif, written over a `share` of the sequences.
+    """The surroundings with `copies` sites, drawn from the motif, written over a `fraction` of the sequences.
 
     The sites do not overlap, and are the result's `truth`.
     """
@@ -39,7 +45,7 @@ def planted(
     roomy = np.flatnonzero(surroundings.lengths >= copies * width)
     if not len(roomy):
         raise InputError(f"No sequence has room for {copies} sites of {width} letters. Use longer sequences.")
-    carriers = np.sort(rng.permutation(roomy)[: round(share * len(roomy))])
+    carriers = np.sort(rng.permutation(roomy)[: round(fraction * len(roomy))])
     free = surroundings.lengths[carriers] - copies * width
     starts = np.sort(rng.integers(free[:, None] + 1, size=(len(carriers), copies))) + width * np.arange(copies)
     reverse = (rng.random(starts.size) < 0.5) & both_strands & surroundings.alphabet.two_strands

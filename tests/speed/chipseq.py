@@ -18,7 +18,7 @@ from motifnest.engine.motifs.shuffle import shuffled
 from tests.speed.measure import DATA, cpu_seconds, print_table, run_program
 
 SETS = ("MYC", "GABPA", "REST", "ZBTB7A", "CTCFL", "FOXA1")
-MOST_PEAKS = 12_000  # FOXA1 is sampled down to this
+MAX_PEAKS = 12_000  # FOXA1 is sampled down to this
 TRAINING_PEAKS = 1_000  # in the second table, where the AUC is from the other peaks
 PSEUDOCOUNT = 0.001
 
@@ -68,7 +68,7 @@ def main(names, folder):
     peaks = {}
     for name in names:
         every = read_fasta(DATA / "chipseq" / f"{name}.fasta.gz")
-        order = np.random.default_rng(0).permutation(len(every))[:MOST_PEAKS]
+        order = np.random.default_rng(0).permutation(len(every))[:MAX_PEAKS]
         peaks[name] = [every.take(part) for part in (np.sort(order), *np.split(order, [TRAINING_PEAKS]))]
         (folder / f"{name}.fasta").write_bytes(write_fasta(peaks[name][0]))
         (folder / f"{name}-training.fasta").write_bytes(write_fasta(peaks[name][1]))

@@ -23,9 +23,11 @@ def timed(data, count):
 
 def row(count, length, alphabet):
     sequences = random_sequences(count, length, 1, alphabet)
-    share, copies = (0.2, 1) if count > 1 else (1, length // 1000)
+    fraction, copies = (0.2, 1) if count > 1 else (1, length // 1000)
     for seed, consensus in enumerate(MOTIFS[alphabet]):
-        sequences = planted(noisy_motif(consensus, alphabet=alphabet), sequences, seed, share=share, copies=copies)
+        sequences = planted(
+            noisy_motif(consensus, alphabet=alphabet), sequences, seed, fraction=fraction, copies=copies
+        )
     (one, cpu, alone), (two, _, together) = (timed(DiscoveryInput(sequences), threads) for threads in (1, 2))
     return {
         "input": f"{count:,} x {length:,} {alphabet.name}",

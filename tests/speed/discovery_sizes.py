@@ -4,9 +4,9 @@ import numpy as np
 
 from motifnest.engine.formats.sequences import read_fasta
 from motifnest.engine.motifs.discovery.job import find_motifs
-from motifnest.engine.motifs.discovery.likeness import is_copy
 from motifnest.engine.motifs.discovery.result import DiscoveryInput
 from motifnest.engine.motifs.discovery.settings import DiscoverySettings
+from motifnest.engine.motifs.discovery.similarity import is_copy
 from motifnest.engine.motifs.known.jaspar import find_in_jaspar
 from motifnest.engine.motifs.shuffle import shuffled
 from motifnest.engine.motifs.simulate import planted
@@ -15,7 +15,7 @@ from tests.speed.measure import DATA, cpu_seconds, print_table
 PLANTED_SITES = {50: 15, 100: 20, 200: 30, 400: 40, 1000: 60}  # by the number of sequences; few enough to be hard
 PLANTED_RUNS = 20
 NULL_RUNS = {300: 40, 1200: 200, 5000: 100}
-LEAST_BITS = 11
+MIN_BITS = 11
 
 PEAKS = [read_fasta(DATA / "chipseq" / f"{name}.fasta.gz") for name in ("MYC", "GABPA", "REST", "FOXA1")]
 
@@ -30,13 +30,13 @@ def bits(motif):
 
 
 def planted_row(count):
-    motifs = [motif for motif in find_in_jaspar(["vertebrates"]) if bits(motif) >= LEAST_BITS]
+    motifs = [motif for motif in find_in_jaspar(["vertebrates"]) if bits(motif) >= MIN_BITS]
     row = {"sequences": count, "sites": PLANTED_SITES[count]}
     for method in ("auto", "large"):
         hits, seconds = 0, 0.0
         for seed, index in enumerate(np.random.default_rng(count).choice(len(motifs), PLANTED_RUNS)):
             motif = motifs[index]
-            sequences = planted(motif, shuffled_peaks(count, seed), seed, share=PLANTED_SITES[count] / count)
+            sequences = planted(motif, shuffled_peaks(count, seed), seed, fraction=PLANTED_SITES[count] / count)
             settings = DiscoverySettings(method=method, count=1, known_motifs=False)
             took, result = cpu_seconds(lambda: find_motifs(DiscoveryInput(sequences, None, (motif,)), settings))  # noqa: B023
             hits += any(

@@ -79,15 +79,15 @@ def planted_motifs():
     sets = []
     for seed, index in enumerate(np.random.default_rng(1).choice(len(motifs), PLANTED_SETS, replace=False)):
         new = replace(motifs[index], counts=motifs[index].counts[:, [1, 0, 3, 2]])
-        sets.append(planted(new, promoters(6 + seed % 7, 500, seed), seed, share=0.85))
+        sets.append(planted(new, promoters(6 + seed % 7, 500, seed), seed, fraction=0.85))
     compare(sets)
 
 
 def uneven(count, length, seed, alphabet):
     """Each sequence has a length and a composition of its own."""
     rng = np.random.default_rng(seed)
-    shares = rng.dirichlet([3] * alphabet.size, count)
-    codes = (rng.choice(alphabet.size, rng.integers(length // 5, 2 * length), p=each) for each in shares)
+    fractions = rng.dirichlet([3] * alphabet.size, count)
+    codes = (rng.choice(alphabet.size, rng.integers(length // 5, 2 * length), p=each) for each in fractions)
     return Sequences.from_texts([alphabet.decode(each) for each in codes], alphabet)
 
 

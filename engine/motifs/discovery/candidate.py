@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from motifnest.engine.motifs.discovery.likeness import is_simple_repeat
 from motifnest.engine.motifs.discovery.result import LEVEL
+from motifnest.engine.motifs.discovery.similarity import is_simple_repeat
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.sequences import Sequences, Sites
 
@@ -24,7 +24,7 @@ class Question:
     any_number: bool  # whether a sequence may hold several sites of one motif
     seed: int
     known: tuple[Motif, ...] = ()  # motifs that a search may expect; none of them comes from these sequences
-    keep_repeats: bool = False  # whether a stretch that copies an earlier one is evidence of its own
+    keep_repeats: bool = False  # whether a segment that copies an earlier one is evidence of its own
 
 
 @dataclass(frozen=True, eq=False)

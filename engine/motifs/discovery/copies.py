@@ -1,4 +1,4 @@
-"""Long stretches that repeat an earlier one: Alu elements, minisatellites, paralogous promoters, overlapping peaks.
+"""Long segments that repeat an earlier one: Alu elements, minisatellites, paralogous promoters, overlapping peaks.
 
 Their letters are shared by descent, so they are one piece of evidence for a motif, however many copies there are.
 """
@@ -10,10 +10,10 @@ from motifnest.engine.motifs.sequences import Sequences
 from motifnest.engine.runtime.jit import inner_kernel, lean_kernel
 
 WORD = 9  # letters that two copies must share exactly somewhere
-LEAST_LENGTH = 80  # well above the widest motif
-DIVERGENCE = 0.2  # the share of a copy's letters that are drawn afresh
-LEAST_SCORE = 35.0  # nats of log odds that two stretches are copies
-DROP = 9.0  # a stretch without gaps ends where its score has fallen this far
+MIN_LENGTH = 80  # well above the widest motif
+DIVERGENCE = 0.2  # the fraction of a copy's letters that are drawn afresh
+MIN_SCORE = 35.0  # nats of log odds that two segments are copies
+DROP = 9.0  # a segment without gaps ends where its score has fallen this far
 LONGEST_GAP = 6
 GAP_COST = 6.0
 FRINGE = 20  # letters on each side that go with a copy, since an alignment ends a little early
@@ -34,42 +34,42 @@ def long_copies(sequences: Sequences) -> np.ndarray:
 def _mark_copies(text: np.ndarray, scores: np.ndarray, latest: np.ndarray, marks: np.ndarray) -> None:
     """`text` is the reverse and then the forward strand, with more unknown letters than a gap around each sequence."""
     word = mirrored = known = np.int64(0)
-    for place in range(len(text) // 2, len(text)):
-        letter = np.int64(text[place])
+    for position in range(len(text) // 2, len(text)):
+        letter = np.int64(text[position])
         known = known + 1 if letter < 4 else np.int64(0)
         word = (word * 4 + letter % 4) % 4**WORD
         mirrored = mirrored // 4 + (3 - letter % 4) * 4 ** (WORD - 1)
         if known < WORD:
             continue
         other = np.int64(latest[word])
-        latest[word], latest[mirrored] = place, len(text) - 2 - place + WORD
-        if not other or marks[place + 1]:
+        latest[word], latest[mirrored] = position, len(text) - 2 - position + WORD
+        if not other or marks[position + 1]:
             continue
-        left, left_score = _align(text, scores, place, other, np.int64(-1))
-        right, right_score = _align(text, scores, place, other, np.int64(1))
-        if left + right + 1 >= LEAST_LENGTH and left_score + right_score >= LEAST_SCORE:
+        left, left_score = _align(text, scores, position, other, np.int64(-1))
+        right, right_score = _align(text, scores, position, other, np.int64(1))
+        if left + right + 1 >= MIN_LENGTH and left_score + right_score >= MIN_SCORE:
             for step in range(-1, 2, 2):
                 for distance in range((left if step < 0 else right) + FRINGE):
-                    if text[place + step * distance] == 4:
+                    if text[position + step * distance] == 4:
                         break
-                    marks[place + step * distance] = True
+                    marks[position + step * distance] = True
 
 
 @inner_kernel
-def _align(text: np.ndarray, scores: np.ndarray, place: int, other: np.int64, step: np.int64) -> tuple[int, float]:
-    """The length and score of a greedy alignment that runs one way from two places, one gapless stretch at a time."""
-    origin, total = place, 0.0
+def _align(text: np.ndarray, scores: np.ndarray, position: int, other: np.int64, step: np.int64) -> tuple[int, float]:
+    """The length and score of a greedy alignment from two positions on, one gapless segment at a time."""
+    origin, total = position, 0.0
     while True:
-        best, next_place, next_other = 0.0, place, other
+        best, next_position, next_other = 0.0, position, other
         for gap in range(-LONGEST_GAP, LONGEST_GAP + 1):
-            here, there = place + step * (1 + max(0, gap)), other + step * (1 + max(0, -gap))
+            here, there = position + step * (1 + max(0, gap)), other + step * (1 + max(0, -gap))
             score = peak = -GAP_COST if gap else 0.0
             while score > peak - DROP and here != there and max(text[here], text[there]) < 4:
                 score += scores[text[here], text[there]]
                 peak = max(peak, score)
                 if score > best:
-                    best, next_place, next_other = score, here, there  # type: ignore[assignment]
+                    best, next_position, next_other = score, here, there  # type: ignore[assignment]
                 here, there = here + step, there + step
         if not best:
-            return abs(place - origin), total
-        place, other, total = next_place, next_other, total + best
+            return abs(position - origin), total
+        position, other, total = next_position, next_other, total + best

@@ -8,15 +8,15 @@ import numpy as np
 
 from motifnest.engine.motifs.discovery.candidate import Candidate, Question
 from motifnest.engine.motifs.discovery.copies import long_copies
-from motifnest.engine.motifs.discovery.likeness import is_new
-from motifnest.engine.motifs.discovery.redundancy import mask_tandem_repeats, on_every_copy, originals
+from motifnest.engine.motifs.discovery.redundancy import mask_tandem_repeats, on_every_copy
 from motifnest.engine.motifs.discovery.result import Discovery, DiscoveryInput, FoundMotif
 from motifnest.engine.motifs.discovery.settings import SEARCHES, DiscoverySettings
+from motifnest.engine.motifs.discovery.similarity import is_new
 from motifnest.engine.motifs.known.jaspar import jaspar_core
 from motifnest.engine.motifs.known.match import best_matches
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.sequences import DNA, Sequences
-from motifnest.engine.motifs.shuffle import stretches
+from motifnest.engine.motifs.shuffle import known_runs
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.tasks import Progress, part, silent
 
@@ -30,7 +30,10 @@ LONG_SEQUENCE = 500  # where sequences are longer on average, each may hold seve
 def find_motifs(
     data: DiscoveryInput, settings: DiscoverySettings | None = None, progress: Progress = silent
 ) -> Discovery:
-    """The motifs that the sequences hold more often than the control, or than a background made from them."""
+    """Find the motifs that `data.sequences` hold more often than the control, or than a background made from them.
+
+    `progress(fraction, stage)` is called as the job advances. Returns a `Discovery`, with the best motif first.
+    """
     settings, sequences = settings or DiscoverySettings(), data.sequences
     _check(data, settings)
     progress(0.0, "Preparing the sequences")
@@ -45,7 +48,7 @@ def find_motifs(
         notes.append("The control is under a fifth as large as the sequences, so weak motifs will be missed.")
     masks_copies = method == "small" and sequences.alphabet.size == 4 and not settings.keep_repeats
     if masks_copies and (letters := np.count_nonzero(long_copies(distinct))):
-        notes.append(f"{letters:,} letters repeat a long earlier stretch, and count once for significance.")
+        notes.append(f"{letters:,} letters repeat a long earlier segment, and count once for significance.")
 
     progress(0.95, "Matching known motifs")
     library = data.library or (jaspar_core() if sequences.alphabet == DNA else ())
@@ -85,8 +88,8 @@ def _check(data: DiscoveryInput, settings: DiscoverySettings) -> None:
 
 
 def _prepared(sequences: Sequences, settings: DiscoverySettings, role: str) -> tuple[Sequences, np.ndarray, list[str]]:
-    """The distinct sequences with their repeats masked, the place of each sequence among them, and what to note."""
-    firsts, distinct_index = np.unique(originals(sequences), return_inverse=True)
+    """The distinct sequences with their repeats masked, the position of each sequence among them, and what to note."""
+    firsts, distinct_index = np.unique(sequences.originals(), return_inverse=True)
     distinct = sequences.take(firsts) if len(firsts) < len(sequences) else replace(sequences, truth=None)
     notes = []
     if len(distinct) < len(sequences):
@@ -94,7 +97,7 @@ def _prepared(sequences: Sequences, settings: DiscoverySettings, role: str) -> t
     if not _has_room(distinct, settings.min_width):
         raise InputError(
             f"None of the {role} has {settings.min_width} known letters in a row. "
-            "Lower the least width, or give longer sequences."
+            "Lower the minimum width, or give longer sequences."
         )
     if not settings.keep_repeats:
         masked = mask_tandem_repeats(distinct)
@@ -115,8 +118,8 @@ def _search(
         question = _question(sequences, control, settings, method)
         return method, _ranked(_search_of(method)(question, part(progress, start, end)), question)
 
-    def within(most_sequences: int, most_letters: int) -> bool:
-        return len(sequences) <= most_sequences and len(sequences.codes) <= most_letters
+    def within(max_sequences: int, max_letters: int) -> bool:
+        return len(sequences) <= max_sequences and len(sequences.codes) <= max_letters
 
     if settings.method != "auto":
         return run(settings.method, 0, 1)
@@ -125,15 +128,15 @@ def _search(
     if not within(*MIDDLE_SET):
         return run("large", 0, 1)
     outcomes = [run("large", 0, 0.3)]
-    if _least_log_p(outcomes[0][1]) > math.log(CLEAR):
+    if _min_log_p(outcomes[0][1]) > math.log(CLEAR):
         outcomes.insert(0, run("small", 0.3, 1))
-    method, candidates = min(outcomes, key=lambda outcome: _least_log_p(outcome[1]))
+    method, candidates = min(outcomes, key=lambda outcome: _min_log_p(outcome[1]))
     # Two searches are two chances of a false alarm.
     doubled = [replace(each, log_p=min(0.0, each.log_p + math.log(2))) for each in candidates]
     return method, sorted(doubled, key=lambda each: not each.significant)
 
 
-def _least_log_p(candidates: list[Candidate]) -> float:
+def _min_log_p(candidates: list[Candidate]) -> float:
     return min((each.log_p for each in candidates if not each.is_repeat), default=0.0)
 
 
@@ -165,7 +168,7 @@ def _cautions(found: FoundMotif, candidate: Candidate) -> Iterator[str]:
 
 
 def _has_room(sequences: Sequences, width: int) -> bool:
-    return len(stretches(sequences, width)) > 0
+    return len(known_runs(sequences, width)) > 0
 
 
 def _ranked(candidates: list[Candidate], question: Question) -> list[Candidate]:

@@ -12,13 +12,6 @@ NUCLEOTIDE_RUNS = {1: 11, 2: 11, 3: 12, 4: 12, 5: 15, 6: 18}
 PROTEIN_RUNS = {1: 6, 2: 7, 3: 9}
 
 
-def originals(sequences: Sequences) -> np.ndarray:
-    """For each sequence, the index of the first that is identical to it."""
-    letters, offsets = sequences.codes.tobytes(), sequences.offsets.tolist()
-    first: dict[bytes, int] = {}
-    return np.array([first.setdefault(letters[offsets[i] : offsets[i + 1]], i) for i in range(len(sequences))], int)
-
-
 def on_every_copy(sites: Sites, distinct_index: np.ndarray) -> Sites:
     """Sites found on the distinct sequences, on all sequences. Sequence i is distinct sequence `distinct_index[i]`."""
     order = np.lexsort((sites.start, sites.sequence))
@@ -42,6 +35,6 @@ def mask_tandem_repeats(sequences: Sequences) -> Sequences:
             step = min(length, run - length)
             repeats, length = repeats[step:] & repeats[:-step], length + step
         starts = np.flatnonzero(repeats)
-        for place in range(run + period):
-            masked[starts + place] = unknown
+        for position in range(run + period):
+            masked[starts + position] = unknown
     return replace(sequences, codes=masked)

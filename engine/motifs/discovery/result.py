@@ -11,11 +11,13 @@ from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.p_values import p_text
 from motifnest.engine.motifs.sequences import Alphabet, Sequences, Sites
 
-LEVEL = 0.05  # the share of runs on sequences with no motif that may call one significant
+LEVEL = 0.05  # the fraction of runs on sequences with no motif that may call one significant
 
 
 @dataclass(frozen=True, eq=False)
 class DiscoveryInput:
+    """The sequences to search, any control to compare them with, and any known motifs to match."""
+
     sequences: Sequences
     control: Sequences | None = None  # without one, the background is made from the sequences
     library: tuple[Motif, ...] = ()  # known motifs to match; without any, JASPAR CORE
@@ -23,6 +25,8 @@ class DiscoveryInput:
 
 @dataclass(frozen=True, eq=False)
 class FoundMotif:
+    """One motif of a `Discovery`: its matrix, its significance, its sites, and the known motifs that it resembles."""
+
     motif: Motif
     log10_p: float  # accounts for the whole search, and for the number of motifs tried
     sites: Sites
@@ -51,6 +55,8 @@ class FoundMotif:
 
 @dataclass(frozen=True, eq=False)
 class Discovery:
+    """The result of `find_motifs`: the ranked motifs, the sequences' names and lengths, and how it was reached."""
+
     motifs: tuple[FoundMotif, ...]  # the most significant first; there may be none
     alphabet: Alphabet
     names: tuple[str, ...]

@@ -24,9 +24,11 @@ SEARCHES = {
 
 @dataclass(frozen=True, kw_only=True)
 class DiscoverySettings(Settings):
+    """The settings of `find_motifs`. Each is a flag of `motifnest motifs`."""
+
     count: int = setting(3, "Motifs", "How many distinct motifs to look for.", between=(1, 20), expert=False)
-    min_width: int = setting(5, "Least width", "No motif is narrower than this.", between=WIDTHS)
-    max_width: int = setting(30, "Greatest width", "No motif is wider than this.", between=WIDTHS)
+    min_width: int = setting(5, "Minimum width", "No motif is narrower than this.", between=WIDTHS)
+    max_width: int = setting(30, "Maximum width", "No motif is wider than this.", between=WIDTHS)
     strands: str = setting(
         "both",
         "Strands",
@@ -35,7 +37,7 @@ class DiscoverySettings(Settings):
     )
     site_model: str = setting(
         "auto",
-        "Sites in a sequence",
+        "Sites per sequence",
         "How many sites of a motif one sequence may hold. With auto, the number and length of the sequences decide.",
         choices=("auto", "zero-or-one", "any-number"),
     )
@@ -47,7 +49,7 @@ class DiscoverySettings(Settings):
     keep_repeats: bool = setting(
         False,
         "Keep repeats",
-        "Also search tandem repeats such as poly-A, and long stretches that the sequences of a small set share.",
+        "Also search tandem repeats such as poly-A, and long segments that the sequences of a small set share.",
     )
     method: str = setting(
         "auto",
@@ -59,4 +61,4 @@ class DiscoverySettings(Settings):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.min_width > self.max_width:
-            raise InputError(f"The least width, {self.min_width}, is above the greatest, {self.max_width}. Swap them.")
+            raise InputError(f"The minimum width, {self.min_width}, is above the maximum, {self.max_width}. Swap them.")

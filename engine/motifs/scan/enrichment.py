@@ -9,25 +9,25 @@ import math
 import numpy as np
 
 from motifnest.engine.motifs.scan.matrix import ScoreMatrix
+from motifnest.engine.motifs.scan.pieces import LONGEST_PIECE, Pieces
 from motifnest.engine.motifs.scan.result import Enrichment
-from motifnest.engine.motifs.scan.text import LONGEST_PIECE, Text
 from motifnest.engine.motifs.sequences import Alphabet, Sequences
 from motifnest.engine.motifs.shuffle import shuffled
-from motifnest.engine.motifs.surprise import fisher_log_p, surprise
+from motifnest.engine.motifs.significance import fisher_log_p, log_likelihood_ratio
 
 _SITE_P_VALUES = (1e-3, 3e-4, 1e-4, 1e-5, 1e-6)
 _PIECES_FOR_A_MOTIF = 1000  # the more motifs there are to correct for, the larger the control
 
 
-def shuffled_pieces(text: Text, alphabet: Alphabet, motifs: int, seed: int) -> Sequences:
+def shuffled_pieces(side: Pieces, alphabet: Alphabet, motifs: int, seed: int) -> Sequences:
     """A control made by shuffling each counted piece alone, or each of a random sample of them."""
-    pieces = text.pieces[text.counted, :2]
+    pieces = side.bounds[side.counted, :2]
     if len(pieces) > (enough := _PIECES_FOR_A_MOTIF * motifs):
         pieces = pieces[np.sort(np.random.default_rng(seed).choice(len(pieces), enough, replace=False))]
     spans = np.diff(pieces.ravel(), prepend=0)
     inside = np.repeat(np.arange(len(spans)) % 2 == 1, spans)
     offsets = np.append(0, spans[1::2].cumsum())
-    return shuffled(Sequences(("",) * len(pieces), text.codes[: len(inside)][inside], offsets, alphabet), seed)
+    return shuffled(Sequences(("",) * len(pieces), side.layout.codes[: len(inside)][inside], offsets, alphabet), seed)
 
 
 def thresholds(matrix: ScoreMatrix) -> list[int]:
@@ -35,12 +35,12 @@ def thresholds(matrix: ScoreMatrix) -> list[int]:
     return sorted({max(matrix.allowed(p_value), 0) for p_value in _SITE_P_VALUES})
 
 
-def enrichment(matrix: ScoreMatrix, texts: tuple[Text, Text], least: tuple[np.ndarray, np.ndarray]) -> Enrichment:
+def enrichment(matrix: ScoreMatrix, sides: tuple[Pieces, Pieces], least: tuple[np.ndarray, np.ndarray]) -> Enrichment:
     """Each pair is the sequences and then the control. `least` has the least deficit in each piece."""
     allowed = thresholds(matrix)
-    hit = (deficits[(deficits <= allowed[-1]) & text.counted] for text, deficits in zip(texts, least, strict=True))
+    hit = (deficits[(deficits <= allowed[-1]) & side.counted] for side, deficits in zip(sides, least, strict=True))
     holders = np.array([np.sort(deficits).searchsorted(allowed, "right") for deficits in hit])
-    sizes = np.array([text.sizes[len(matrix.deficits)] for text in texts])
+    sizes = np.array([side.sizes[len(matrix.deficits)] for side in sides])
     pieces = sizes.sum(axis=1, keepdims=True)
     if not pieces.all():
         return Enrichment(0.0, 1.0, 1.0, 0.0, 0.0)
@@ -53,7 +53,7 @@ def enrichment(matrix: ScoreMatrix, texts: tuple[Text, Text], least: tuple[np.nd
     totals = np.rint(expected / (expected / pieces).min(axis=0))
 
     ratio, others = totals[0] / totals[1], totals - holders
-    evidence = surprise(holders[0], holders[1], ratio) + surprise(others[0], others[1], ratio)
+    evidence = log_likelihood_ratio(holders[0], holders[1], ratio) + log_likelihood_ratio(others[0], others[1], ratio)
     best = int(np.where(holders[0] > holders[1] * ratio, evidence, -evidence).argmax())
     (hits, control_hits), (total, control_total) = holders[:, best].tolist(), totals[:, best].astype(int).tolist()
     log_p = fisher_log_p(hits, total, control_hits, control_total) + math.log(len(allowed))

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from motifnest.engine.motifs.discovery.redundancy import originals
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.scan.enrichment import enrichment, shuffled_pieces, thresholds
 from motifnest.engine.motifs.scan.matrix import ScoreMatrix, score_matrix
+from motifnest.engine.motifs.scan.pieces import Pieces
 from motifnest.engine.motifs.scan.result import LEVEL, Enrichment, Scan, ScanInput, ScannedMotif
 from motifnest.engine.motifs.scan.settings import ScanSettings
-from motifnest.engine.motifs.scan.text import Text
-from motifnest.engine.motifs.scan.windows import BATCH, Scanner
+from motifnest.engine.motifs.scan.windows import Scanner
+from motifnest.engine.motifs.scanner import BATCH
 from motifnest.engine.motifs.sequences import Sequences, Sites
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.tasks import CORES, Progress, part, run_tasks, silent
@@ -26,8 +26,8 @@ class _Plan:
     """What every batch of motifs shares."""
 
     sequences: Sequences
-    data: Text
-    control: Text | None
+    data: Pieces
+    control: Pieces | None
     background: np.ndarray
     both_strands: bool
     settings: ScanSettings
@@ -39,6 +39,10 @@ class _Plan:
 
 
 def scan(data: ScanInput, settings: ScanSettings | None = None, progress: Progress = silent) -> Scan:
+    """Find every site of `data.motifs` in `data.sequences`, and test each motif for enrichment.
+
+    `progress(fraction, stage)` is called as the job advances. Returns a `Scan`, with the most enriched motif first.
+    """
     settings = settings or ScanSettings()
     _check(data)
     progress(0.0, "Scanning")
@@ -92,19 +96,21 @@ def _plan(data: ScanInput, settings: ScanSettings) -> _Plan:
         letters = letters + letters[::-1]
 
     widths = {motif.width for motif in data.motifs}
-    text = Text.of(sequences, widths, _distinct(sequences) if settings.enrichment else np.ones(len(sequences), bool))
+    pieces = Pieces.of(
+        sequences, widths, _distinct(sequences) if settings.enrichment else np.ones(len(sequences), bool)
+    )
     control = None
     if settings.enrichment and data.control:
-        control = Text.of(data.control, widths, _distinct(data.control))
+        control = Pieces.of(data.control, widths, _distinct(data.control))
     elif settings.enrichment:
-        shuffle = shuffled_pieces(text, sequences.alphabet, len(data.motifs), settings.seed)
-        control = Text.of(shuffle, widths, np.ones(len(shuffle), bool))
-    return _Plan(sequences, text, control, letters / letters.sum(), both_strands, settings, sequences.mark)
+        shuffle = shuffled_pieces(pieces, sequences.alphabet, len(data.motifs), settings.seed)
+        control = Pieces.of(shuffle, widths, np.ones(len(shuffle), bool))
+    return _Plan(sequences, pieces, control, letters / letters.sum(), both_strands, settings, sequences.mark)
 
 
 def _distinct(sequences: Sequences) -> np.ndarray:
     """Whether each sequence is the first with its letters."""
-    return originals(sequences) == np.arange(len(sequences))
+    return sequences.originals() == np.arange(len(sequences))
 
 
 def _scan_batch(motifs: Sequence[Motif], plan: _Plan, progress: Progress) -> list[ScannedMotif]:
@@ -131,7 +137,7 @@ def _scan_batch(motifs: Sequence[Motif], plan: _Plan, progress: Progress) -> lis
 
 
 class _Tally:
-    """One motif's sites, as the rows deficit, piece, place and strand. All are counted, and the best are kept."""
+    """One motif's sites, as the rows deficit, piece, position and strand. All are counted, and the best are kept."""
 
     def __init__(self, plan: _Plan, allowed: int) -> None:
         self.by_deficit = np.zeros(allowed + 1, np.int64)
@@ -152,9 +158,9 @@ class _Tally:
 
 
 def _scanned(motif: Motif, matrix: ScoreMatrix, tally: _Tally, test: Enrichment | None, plan: _Plan) -> ScannedMotif:
-    deficits, pieces, places, reverse = tally.best()
+    deficits, pieces, positions, reverse = tally.best()
     holders = plan.data.owners[pieces]
-    sites = Sites.of(holders, places - plan.sequences.offsets[holders], motif.width, reverse)
+    sites = Sites.of(holders, positions - plan.sequences.offsets[holders], motif.width, reverse)
     windows = plan.data.windows[motif.width] * (1 + plan.both_strands)
     p_values = matrix.p_values[: len(tally.by_deficit)]
     q_values = _q_values(p_values, tally.by_deficit.cumsum(), windows)
@@ -219,7 +225,7 @@ def _notes(scanned: tuple[ScannedMotif, ...], plan: _Plan) -> tuple[str, ...]:
     if (found := sum(each.found for each in scanned)) > settings.max_sites:
         notes.append(
             f"Of {found:,} sites, the {settings.max_sites:,} with the smallest p-values are listed. Counts and "
-            "q-values cover them all. Raise the most sites listed, or lower the site p-value, to list every one."
+            "q-values cover them all. Raise the maximum sites listed, or lower the site p-value, to list every one."
         )
     if unable := [each.motif.name for each in scanned if not each.expected]:
         named = unable[0] if len(unable) == 1 else f"{len(unable):,} motifs, such as {unable[0]},"

@@ -16,6 +16,8 @@ _ROWS = 20
 
 @dataclass(frozen=True, eq=False)
 class ScanInput:
+    """The motifs to look for, the sequences to scan, and any control to test their enrichment against."""
+
     motifs: tuple[Motif, ...]
     sequences: Sequences
     control: Sequences | None = None  # without one, enrichment is against a shuffle
@@ -23,6 +25,8 @@ class ScanInput:
 
 @dataclass(frozen=True)
 class Enrichment:
+    """How much more often the sequences hold a motif than the control does."""
+
     log10_p: float  # allows for the choice of `site_p_value`
     fold: float  # allows for unequal lengths
     site_p_value: float  # the threshold that best tells the sequences from the control
@@ -67,6 +71,8 @@ class ScannedMotif:
 
 @dataclass(frozen=True, eq=False)
 class Scan:
+    """The result of `scan`: each motif with its sites and its enrichment, and the sequences' names and lengths."""
+
     motifs: tuple[ScannedMotif, ...]  # the most enriched first, and then those with the most sites
     alphabet: Alphabet
     names: tuple[str, ...]

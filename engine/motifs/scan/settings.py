@@ -7,6 +7,8 @@ from motifnest.engine.runtime.settings import Settings, setting
 
 @dataclass(frozen=True, kw_only=True)
 class ScanSettings(Settings):
+    """The settings of `scan`. Each is a flag of `motifnest scan`."""
+
     p_value: float = setting(
         1e-4,
         "Site p-value",
@@ -22,14 +24,14 @@ class ScanSettings(Settings):
         choices=("sequences", "uniform"),
     )
     pseudocount: float = setting(
-        0.1, "Pseudocount", "Added to each column of a motif, shared out by the background.", between=(1e-6, 100.0)
+        0.1, "Pseudocount", "Added to each column of a motif, divided by the background.", between=(1e-6, 100.0)
     )
     enrichment: bool = setting(
         True, "Test enrichment", "Compare each motif's sites with those in the control, or else in a shuffle."
     )
     max_sites: int = setting(
         500_000,
-        "Most sites listed",
+        "Maximum sites listed",
         "Past this many, the sites with the smallest p-values are listed. All of them are counted.",
         between=(1, 10_000_000),
     )

@@ -1,7 +1,6 @@
 """The windows that score well, found for several matrices on both strands at once.
 
-A table gives the deficit of a whole block of letters in each of sixteen lanes, so a step costs one vector addition
-for every four bases. A lane is a matrix on a strand; where matrices are few, the spare lanes read the next windows.
+A lane of the matrix scanner is a matrix on a strand; where matrices are few, the spare lanes read the next windows.
 The few windows that pass are then scored exactly.
 """
 
@@ -14,12 +13,12 @@ from numba import types
 from numba.extending import intrinsic
 
 from motifnest.engine.motifs.scan.matrix import ScoreMatrix
-from motifnest.engine.motifs.scan.text import Text
+from motifnest.engine.motifs.scan.pieces import Pieces
+from motifnest.engine.motifs.scanner import NEVER, block_table, four_windows
 from motifnest.engine.runtime.jit import lean_kernel
-from motifnest.engine.runtime.simd import LANES, add, fill, load, popcount
+from motifnest.engine.runtime.simd import LANES, popcount
 from motifnest.engine.runtime.tasks import Progress
 
-BATCH = LANES // 2
 NO_SITE = 2**22  # the deficit of an unknown letter: more than any site may have
 _SPAN, _CAPACITY = 2**22, 2**16  # the most steps and sites between two returns to Python
 
@@ -27,8 +26,10 @@ _SPAN, _CAPACITY = 2**22, 2**16  # the most steps and sites between two returns 
 class Scanner:
     """Up to BATCH matrices. `loosest` is, for each, the greatest deficit that is of any interest."""
 
-    def __init__(self, matrices: Sequence[ScoreMatrix], loosest: Sequence[int], text: Text, both_strands: bool) -> None:
-        base, letters = text.unknown + 1, text.block_width
+    def __init__(
+        self, matrices: Sequence[ScoreMatrix], loosest: Sequence[int], pieces: Pieces, both_strands: bool
+    ) -> None:
+        base, letters = pieces.layout.alphabet.size + 1, pieces.layout.block_width
         self._stride = LANES // (len(matrices) * (1 + both_strands))
         blocks = -(-(max(len(matrix.deficits) for matrix in matrices) + self._stride - 1) // letters)
         self._matrices = len(matrices)
@@ -43,31 +44,28 @@ class Scanner:
         # A lane counts down from its loosest deficit, in 16 bits. Rounding deficits down to fit loses no site.
         limits = self._lanes[:, -1]
         unit = 1 + np.maximum(limits, 0) // 2**14
-        columns = (-(self._deficits // unit)).astype(np.int32).reshape(blocks, letters, base, LANES)
-        columns[0, 0] += limits // unit
-        sums = columns[:, 0]
-        for digit in range(1, letters):
-            sums = (sums[:, :, None] + columns[:, digit, None]).reshape(blocks, -1, LANES)
-        self._table = np.maximum(sums, -(2**15)).astype(np.int16)
+        columns = -(self._deficits // unit)
+        columns[0] += limits // unit
+        self._table = block_table(np.maximum(columns, NEVER).astype(np.int16), letters)
 
     def scan(
-        self, text: Text, allowed: Sequence[int], take: Callable[[np.ndarray], None], progress: Progress
+        self, pieces: Pieces, allowed: Sequence[int], take: Callable[[np.ndarray], None], progress: Progress
     ) -> np.ndarray:
         """Each matrix's least deficit in each piece: int32[matrices, pieces].
 
         `take` is given the sites within the `allowed` deficits, a lot at a time, as the rows matrix, deficit, piece,
-        place and strand.
+        position and strand.
         """
-        least = np.full((self._matrices, len(text.pieces)), NO_SITE, np.int32)
+        least = np.full((self._matrices, len(pieces.bounds)), NO_SITE, np.int32)
         found = np.empty((5, _CAPACITY), np.int64)
         tables = (self._table, self._deficits, self._lanes, np.array(allowed, np.int64), self._stride)
-        place, end = 0, int(text.pieces[:, 1].max(initial=0))
-        while place < end:
-            stop = min(place + _SPAN, end)
-            place, count = _scan(text.codes, text.blocks, text.pieces, place, stop, *tables, least, found)
+        layout, position, end = pieces.layout, 0, int(pieces.bounds[:, 1].max(initial=0))
+        while position < end:
+            stop = min(position + _SPAN, end)
+            position, count = _scan(layout.codes, layout.blocks, pieces.bounds, position, stop, *tables, least, found)
             if count:
                 take(found[:, :count])
-            progress(min(place / end, 1), "Scanning")
+            progress(min(position / end, 1), "Scanning")
         return least
 
 
@@ -87,7 +85,7 @@ def _scan(
     codes: np.ndarray,
     blocks: np.ndarray,
     pieces: np.ndarray,
-    place: int,
+    position: int,
     stop: int,
     table: np.ndarray,
     deficits: np.ndarray,
@@ -97,27 +95,20 @@ def _scan(
     least: np.ndarray,
     found: np.ndarray,
 ) -> tuple[int, int]:
-    """Scan until `stop`, or until `found` is full. Gives the place to go on from, and the number of sites."""
+    """Scan until `stop`, or until `found` is full. Gives the position to go on from, and the number of sites."""
     count = piece = 0
-    step, rows = len(deficits) // len(table), table.shape[1]
-    while place < stop and count + 4 * LANES <= found.shape[1]:
-        # Four steps at a time, so that their sums do not wait for one another.
+    step = len(deficits) // len(table)
+    while position < stop and count + 4 * LANES <= found.shape[1]:
         passing = 0
-        while not passing and place < stop:
-            first = second = third = fourth = fill(0)
-            for block in range(len(table)):
-                at = place + block * step
-                first = add(first, load(table, block * rows + blocks[np.uint64(at)]))
-                second = add(second, load(table, block * rows + blocks[np.uint64(at + stride)]))
-                third = add(third, load(table, block * rows + blocks[np.uint64(at + 2 * stride)]))
-                fourth = add(fourth, load(table, block * rows + blocks[np.uint64(at + 3 * stride)]))
+        while not passing and position < stop:
+            first, second, third, fourth = four_windows(blocks, table, step, position, stride)
             passing = _not_negative(first) | _not_negative(second) << LANES
             passing |= (_not_negative(third) | _not_negative(fourth) << LANES) << 2 * LANES
-            place += 4 * stride
+            position += 4 * stride
         while passing:
             bit = popcount(np.uint64((passing - 1) & ~passing))
             passing &= passing - 1
-            lane, origin = bit % LANES, place - (4 - bit // LANES) * stride
+            lane, origin = bit % LANES, position - (4 - bit // LANES) * stride
             shift, matrix, width = lanes[lane, 0], lanes[lane, 1], lanes[lane, 3]
             start = origin + shift
             while piece + 1 < len(pieces) and pieces[piece, 1] <= start:
@@ -132,4 +123,4 @@ def _scan(
                 found[0, count], found[1, count], found[2, count] = matrix, deficit, piece
                 found[3, count], found[4, count] = start, lanes[lane, 2]
                 count += 1
-    return place, count
+    return position, count

@@ -10,9 +10,9 @@ def chain(length, seed):
     """A second-order Markov chain in which G seldom follows AC, and the true log probability of each letter."""
     rng, codes, logs = np.random.default_rng(seed), [0, 0], [np.log(0.25)] * 2
     for draw in rng.random(length - 2):
-        shares = np.array([0.6, 0.2, 0.02, 0.18] if codes[-2:] == [0, 1] else [0.25] * 4)
-        codes.append(int(np.searchsorted(shares.cumsum(), draw)))
-        logs.append(np.log(shares[codes[-1]]))
+        fractions = np.array([0.6, 0.2, 0.02, 0.18] if codes[-2:] == [0, 1] else [0.25] * 4)
+        codes.append(int(np.searchsorted(fractions.cumsum(), draw)))
+        logs.append(np.log(fractions[codes[-1]]))
     return Sequences.from_texts([DNA.decode(np.array(codes))]), np.array(logs)
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from motifnest.engine.motifs.sequences import DNA, PROTEIN, Sequences
-from motifnest.engine.motifs.shuffle import shuffled, stretches
+from motifnest.engine.motifs.shuffle import known_runs, shuffled
 from motifnest.engine.motifs.simulate import random_sequences
 
 
@@ -45,6 +45,6 @@ def test_the_seed_decides():
     assert texts(shuffled(sequences, 1)) == texts(shuffled(sequences, 1)) != texts(shuffled(sequences, 2))
 
 
-def test_stretches_end_at_unknown_letters_and_at_sequences():
+def test_known_runs_end_at_unknown_letters_and_at_sequences():
     sequences = Sequences.from_texts(["ACGNAC", "", "NNACGT", "ACGN"], DNA)
-    assert stretches(sequences, 3).tolist() == [[0, 3], [8, 12], [12, 15]]
+    assert known_runs(sequences, 3).tolist() == [[0, 3], [8, 12], [12, 15]]

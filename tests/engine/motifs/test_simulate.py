@@ -9,7 +9,7 @@ from motifnest.engine.runtime.errors import InputError
 
 def test_the_truth_holds_words_drawn_from_the_motif():
     motif = noisy_motif("TGACNNCAAT", 0.2)
-    sequences = planted(motif, random_sequences(1000, 50, 1), 1, share=0.8, copies=3)
+    sequences = planted(motif, random_sequences(1000, 50, 1), 1, fraction=0.8, copies=3)
     truth = sequences.truth
     assert len(truth) == 2400
     assert 0.45 < truth.reverse.mean() < 0.55

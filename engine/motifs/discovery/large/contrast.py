@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from motifnest.engine.motifs.scanner import Layout
 from motifnest.engine.motifs.sequences import Alphabet, Sequences
-from motifnest.engine.motifs.shuffle import shuffled, stretches
+from motifnest.engine.motifs.shuffle import known_runs, shuffled
 from motifnest.engine.runtime.jit import lean_kernel
 from motifnest.engine.runtime.tasks import Progress, run_tasks, silent
 
@@ -14,63 +15,17 @@ SPACER = 4  # unknown letters after each piece: a scan takes four windows at a t
 TAIL = 64  # unknown letters after the last piece, for the widest window to read
 CHUNK = 2**18  # letters in one task
 CONTROL_LETTERS = 300_000  # smaller sets are shuffled several times, so that the control adds little noise
-MOST_SHUFFLES = 4
-MOST_CONTROLS = 10  # control pieces for each piece of data, beyond which more add next to nothing
-
-
-def block_width(alphabet: Alphabet) -> int:
-    """How many letters one table look-up scores."""
-    return 4 if alphabet.size == 4 else 2
-
-
-@dataclass(frozen=True, eq=False)
-class Text:
-    """Pieces of sequence in one array, with unknown letters between them."""
-
-    alphabet: Alphabet
-    codes: np.ndarray  # uint8
-    blocks: np.ndarray  # uint16: the letters from each place on, as a number in base alphabet.size + 1
-
-    @classmethod
-    def of(cls, codes: np.ndarray, alphabet: Alphabet) -> "Text":
-        text = cls(alphabet, codes, np.empty(len(codes) - SPACER, np.uint16))
-        starts = np.arange(0, len(text.blocks), CHUNK)
-        bounds = np.column_stack([starts, np.minimum(starts + CHUNK, len(text.blocks))])
-        run_tasks(lambda chunk, _: text._number(chunk, erase=False), bounds[:, None])
-        return text
-
-    def erase(self, bounds: np.ndarray) -> None:
-        """Make the letters between each start and end unknown."""
-        self._number(bounds, erase=True)
-
-    def _number(self, bounds: np.ndarray, erase: bool) -> None:
-        _number_blocks(self.codes, bounds, erase, self.alphabet.size, block_width(self.alphabet), self.blocks)
-
-
-@lean_kernel
-def _number_blocks(
-    codes: np.ndarray, bounds: np.ndarray, erase: bool, unknown: int, letters: int, blocks: np.ndarray
-) -> None:
-    for row in range(len(bounds)):
-        start, end = bounds[row, 0], bounds[row, 1]
-        if erase:
-            for place in range(start, end):
-                codes[place] = unknown
-            start = max(0, start - letters + 1)
-        for place in range(start, end):
-            number = 0
-            for letter in range(letters):
-                number = number * (unknown + 1) + codes[np.uint64(place + letter)]
-            blocks[np.uint64(place)] = number
+MAX_SHUFFLES = 4
+MAX_CONTROLS = 10  # control pieces for each piece of data, beyond which more add next to nothing
 
 
 @dataclass(frozen=True, eq=False)
 class Contrast:
     """Pieces of the data and of the control, whose lengths are distributed alike. Each is in random order."""
 
-    text: Text
+    layout: Layout
     both_strands: bool
-    data: np.ndarray  # int64[pieces, 2]: where each starts and ends in the text
+    data: np.ndarray  # int64[pieces, 2]: where each starts and ends in the layout
     control: np.ndarray
 
     @property
@@ -82,12 +37,12 @@ class Contrast:
     def letters(self) -> int:
         return int((self.data[:, 1] - self.data[:, 0]).sum())
 
-    def sample(self, share: float) -> "Contrast":
-        return self.split(share)[0] if share < 1 else self
+    def sample(self, fraction: float) -> "Contrast":
+        return self.split(fraction)[0] if fraction < 1 else self
 
-    def split(self, share: float) -> tuple["Contrast", "Contrast"]:
-        """The first share of the pieces, and the rest. A piece and its shuffles stay together."""
-        data = max(1, int(share * len(self.data)))
+    def split(self, fraction: float) -> tuple["Contrast", "Contrast"]:
+        """The first fraction of the pieces, and the rest. A piece and its shuffles stay together."""
+        data = max(1, int(fraction * len(self.data)))
         control = max(1, data * len(self.control) // len(self.data))
         first = replace(self, data=self.data[:data], control=self.control[:control])
         return first, replace(self, data=self.data[data:], control=self.control[control:])
@@ -100,7 +55,7 @@ def chunks(pieces: np.ndarray) -> list[np.ndarray]:
 
 
 def cut(bounds: np.ndarray, longest: int) -> np.ndarray:
-    """Each stretch in equal pieces. Their number is odd, which spares the middle, where a peak has its site."""
+    """Each segment in equal pieces. Their number is odd, which spares the middle, where a peak has its site."""
     lengths = bounds[:, 1] - bounds[:, 0]
     counts = -(-lengths // longest) | 1
     owner = np.repeat(np.arange(len(bounds)), counts)
@@ -122,29 +77,29 @@ def lay_out(codes: np.ndarray, pieces: np.ndarray, alphabet: Alphabet) -> tuple[
 def _copy(codes: np.ndarray, pieces: np.ndarray, spaced: np.ndarray, placed: np.ndarray) -> None:
     for piece in range(len(pieces)):
         source, target = codes[pieces[piece, 0] : pieces[piece, 1]], spaced[placed[piece, 0] : placed[piece, 1]]
-        for place in range(len(source)):
-            target[place] = source[place]
+        for position in range(len(source)):
+            target[position] = source[position]
 
 
 def against_shuffles(
     sequences: Sequences, shortest: int, both_strands: bool, seed: int, progress: Progress = silent
 ) -> Contrast:
     rng, alphabet = np.random.default_rng(seed), sequences.alphabet
-    pieces = cut(stretches(sequences, shortest), LONGEST_PIECE)
+    pieces = cut(known_runs(sequences, shortest), LONGEST_PIECE)
     codes, data = lay_out(sequences.codes, rng.permutation(pieces), alphabet)
-    copies = min(MOST_SHUFFLES, -(-CONTROL_LETTERS // len(codes)))
+    copies = min(MAX_SHUFFLES, -(-CONTROL_LETTERS // len(codes)))
     edges = [0, *(chunk[0, 0] for chunk in chunks(data)[1:]), len(codes)]
     parts = [Sequences(("",), part, np.array([0, len(part)]), alphabet) for part in np.split(codes, edges[1:-1])]
     seeds = rng.integers(2**62, size=copies * len(parts)).tolist()
     shuffles = run_tasks(lambda task, _: shuffled(*task).codes, zip(parts * copies, seeds, strict=True), progress)
     control = data[:, None, :] + len(codes) * np.arange(1, copies + 1)[:, None]
-    return Contrast(Text.of(np.concatenate([codes, *shuffles]), alphabet), both_strands, data, control.reshape(-1, 2))
+    return Contrast(Layout.of(np.concatenate([codes, *shuffles]), alphabet), both_strands, data, control.reshape(-1, 2))
 
 
 def against_control(sequences: Sequences, control: Sequences, shortest: int, both_strands: bool, seed: int) -> Contrast:
     """A longer piece holds more chance sites, so pieces of the same rank in length are trimmed to one length."""
     rng, alphabet = np.random.default_rng(seed), sequences.alphabet
-    sides = [stretches(side, shortest) for side in (sequences, control)]
+    sides = [known_runs(side, shortest) for side in (sequences, control)]
     usual = sorted(float(np.median(side[:, 1] - side[:, 0])) for side in sides)
     longest = LONGEST_PIECE if usual[1] < 2 * usual[0] else min(LONGEST_PIECE, max(3 * shortest, int(1.5 * usual[0])))
     sides = [cut(side, longest) for side in sides]
@@ -157,6 +112,6 @@ def against_control(sequences: Sequences, control: Sequences, shortest: int, bot
     for source, side, rank in zip((sequences, control), sides, ranks, strict=True):
         starts = (side.sum(axis=1) - lengths[rank]) // 2
         trimmed = np.column_stack([starts, starts + lengths[rank]])
-        laid.append(lay_out(source.codes, rng.permutation(trimmed)[: MOST_CONTROLS * len(sides[0])], alphabet))
+        laid.append(lay_out(source.codes, rng.permutation(trimmed)[: MAX_CONTROLS * len(sides[0])], alphabet))
     (codes, data), (other_codes, others) = laid
-    return Contrast(Text.of(np.concatenate([codes, other_codes]), alphabet), both_strands, data, others + len(codes))
+    return Contrast(Layout.of(np.concatenate([codes, other_codes]), alphabet), both_strands, data, others + len(codes))

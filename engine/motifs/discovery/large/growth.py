@@ -8,56 +8,57 @@ import numpy as np
 
 from motifnest.engine.motifs.discovery.candidate import Question
 from motifnest.engine.motifs.discovery.large.contrast import Contrast
-from motifnest.engine.motifs.discovery.large.scoring import BATCH, LEVEL_SCORES, BestSites
+from motifnest.engine.motifs.discovery.large.scoring import LEVEL_SCORES, BestSites
 from motifnest.engine.motifs.discovery.large.seeds import Seed
-from motifnest.engine.motifs.discovery.likeness import as_palindrome
-from motifnest.engine.motifs.surprise import surprise
+from motifnest.engine.motifs.discovery.similarity import as_palindrome
+from motifnest.engine.motifs.scanner import BATCH
+from motifnest.engine.motifs.significance import log_likelihood_ratio
 from motifnest.engine.runtime.tasks import Progress, part, run_tasks
 
 SEEDS = 2 * BATCH
-SEED_SHARE = 0.7  # of a column that goes to the seed's letter; the rest follows the background
+SEED_FRACTION = 0.7  # of a column that goes to the seed's letter; the rest follows the background
 # For each turn, how many columns on either side may join. One long look finds a far half of a spaced motif.
 FIRST_FLANKS = (4, 4, 4)
 LATER_FLANKS = (16, 3, 3, 3, 3, 3, 3)
 LAST_FLANKS = (40, 3)
-# The best seed's surprise in the sample that a stage works on. A common motif shows in a small sample.
-FIRST_SURPRISE, LATER_SURPRISE = 50, 200
-LEAST_SAMPLE = 500  # pieces
-PATIENCE, LEAST_GAIN = 3, 0.5  # growth ends after this many turns in which no leader gains this many nats
+# The best seed's LLR in the sample that a stage works on. A common motif shows in a small sample.
+FIRST_LLR, LATER_LLR = 50, 200
+MIN_SAMPLE = 500  # pieces
+PATIENCE, MIN_GAIN = 3, 0.5  # growth ends after this many turns in which no leader gains this many nats
 PRIOR_SITES = 2.0
-LEAST_EXCESS = 0.15  # of a letter's expected count among true sites: noise in the control cannot rule a letter out
-LEAST_INFORMATION = 0.02  # nats that a column must hold, above what chance gives, to widen a motif
+MIN_EXCESS = 0.15  # of a letter's expected count among true sites: noise in the control cannot rule a letter out
+MIN_INFORMATION = 0.02  # nats that a column must hold, above what chance gives, to widen a motif
 CHANCE = 0.7  # what chance gives a column, in nats for each free letter, times the number of sites
 CONSERVED = 0.15  # nats in a conserved column
 LONG_REPEAT = 25  # a long repeat has this many more conserved columns than the widest motif, or than 30
-COLUMN_COST = 0.9  # nats of surprise that fitting one column gains by chance
+COLUMN_COST = 0.9  # nats of LLR that fitting one column gains by chance
 
 
 @dataclass(frozen=True, eq=False)
 class Draft:
     probabilities: np.ndarray  # float[width, letters]
     level: int  # the least level of a site
-    surprise: float
+    llr: float  # the log-likelihood ratio of the data against the control
     palindrome: bool = False
 
     @property
-    def merit(self) -> float:
-        """Its surprise, less what fitting its columns gains by chance. A palindrome has half as many to fit."""
-        return self.surprise - COLUMN_COST * len(self.probabilities) / (1 + self.palindrome)
+    def score(self) -> float:
+        """Its LLR, less what fitting its columns gains by chance. A palindrome has half as many to fit."""
+        return self.llr - COLUMN_COST * len(self.probabilities) / (1 + self.palindrome)
 
 
-_merit = attrgetter("merit")
+_score = attrgetter("score")
 
 
 def _best_levels(histograms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each matrix, the least level of a site that best tells data from control, and the G-test's surprise there.
+    """For each matrix, the least level of a site that best tells data from control, and the G-test's statistic there.
 
     `histograms` counts the pieces by the level of their best site: [data or control, matrices, levels].
     """
     above = histograms[..., ::-1].cumsum(axis=-1)[..., ::-1]
     below = above[..., :1] - above
     ratio = above[0, 0, 0] / above[1, 0, 0]
-    evidence = surprise(above[0], above[1], ratio) + surprise(below[0], below[1], ratio)
+    evidence = log_likelihood_ratio(above[0], above[1], ratio) + log_likelihood_ratio(below[0], below[1], ratio)
     evidence = np.where(above[0] > above[1] * ratio, evidence, 0.0)[:, 1:]
     evidence[2 * above[1, :, 1:] > above[1, 0, 0]] /= 2  # a level that most control pieces reach marks few true sites
     # Levels that no piece has tie. The middle one leaves the most room for sites in other sequences.
@@ -68,36 +69,35 @@ def _best_levels(histograms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 @dataclass(frozen=True, eq=False)
 class Grower:
     question: Question
-    background: np.ndarray  # the share of each letter
+    background: np.ndarray  # the frequency of each letter
 
     def best_draft(self, contrast: Contrast, seeds: list[Seed], progress: Progress) -> Draft:
         """Every seed takes a few turns, and the best take more."""
         first, later = (
-            contrast.sample(max(wanted / seeds[0].surprise, LEAST_SAMPLE / len(contrast.data)))
-            for wanted in (FIRST_SURPRISE, LATER_SURPRISE)
+            contrast.sample(max(wanted / seeds[0].llr, MIN_SAMPLE / len(contrast.data)))
+            for wanted in (FIRST_LLR, LATER_LLR)
         )
         batches = [list(map(self._sown, seeds[start : start + BATCH])) for start in range(0, len(seeds), BATCH)]
         grown = run_tasks(partial(self._grown, first, FIRST_FLANKS), batches, part(progress, 0, 0.5))
-        leaders = sorted((draft for batch in grown for draft in batch), key=_merit, reverse=True)[:BATCH]
+        leaders = sorted((draft for batch in grown for draft in batch), key=_score, reverse=True)[:BATCH]
         drafts = self._grown(later, LATER_FLANKS, [draft.probabilities for draft in leaders], part(progress, 0.5, 1))
-        return max(drafts, key=_merit)
+        return max(drafts, key=_score)
 
     def log_odds(self, probabilities: np.ndarray) -> np.ndarray:
         return np.log(probabilities / self.background)
 
     def scan(self, contrast: Contrast, matrices: list[np.ndarray]) -> tuple[BestSites, list[Draft]]:
         sites = BestSites(contrast, [self.log_odds(matrix) for matrix in matrices])
-        levels, surprises = _best_levels(sites.histograms)
+        levels, llrs = _best_levels(sites.histograms)
         return sites, [
-            Draft(matrix, int(level), evidence)
-            for matrix, level, evidence in zip(matrices, levels, surprises, strict=True)
+            Draft(matrix, int(level), evidence) for matrix, level, evidence in zip(matrices, levels, llrs, strict=True)
         ]
 
     def _sown(self, seed: Seed) -> np.ndarray:
         spare = max(0, self.question.min_width - len(seed.letters))
         chosen = np.zeros((len(seed.letters) + spare, len(self.background)))
         chosen[spare // 2 :][: len(seed.letters)] = seed.letters[:, None] == np.arange(len(self.background))
-        return SEED_SHARE * chosen + (1 - SEED_SHARE * chosen.sum(axis=1, keepdims=True)) * self.background
+        return SEED_FRACTION * chosen + (1 - SEED_FRACTION * chosen.sum(axis=1, keepdims=True)) * self.background
 
     def _grown(
         self, contrast: Contrast, flanks: tuple[int, ...], matrices: list[np.ndarray], progress: Progress
@@ -108,9 +108,9 @@ class Grower:
         for turn, flank in enumerate(flanks):
             progress(turn / len(flanks), "Growing motifs")
             sites, drafts = self.scan(contrast, self._estimate(sites, drafts, flank))
-            gained = max(map(_merit, drafts)) - max(map(_merit, best))
-            best = [max(pair, key=_merit) for pair in zip(best, drafts, strict=True)]
-            idle = 0 if gained > LEAST_GAIN else idle + 1
+            gained = max(map(_score, drafts)) - max(map(_score, best))
+            best = [max(pair, key=_score) for pair in zip(best, drafts, strict=True)]
+            idle = 0 if gained > MIN_GAIN else idle + 1
             if idle == PATIENCE:
                 break
         return best
@@ -118,7 +118,7 @@ class Grower:
     def _estimate(self, sites: BestSites, drafts: list[Draft], flank: int) -> list[np.ndarray]:
         """New matrices, which take in or drop columns by their information."""
         columns, information = self._columns(sites, drafts, flank)
-        starts, ends = self._best_spans(information - LEAST_INFORMATION)
+        starts, ends = self._best_spans(information - MIN_INFORMATION)
         return [matrix[start:end] for matrix, start, end in zip(columns, starts, ends, strict=True)]
 
     def in_long_repeat(self, contrast: Contrast, draft: Draft) -> bool:
@@ -129,7 +129,7 @@ class Grower:
         return bool((information > CONSERVED).sum() >= max(30, self.question.max_width) + LONG_REPEAT)
 
     def _columns(self, sites: BestSites, drafts: list[Draft], flank: int) -> tuple[np.ndarray, np.ndarray]:
-        """The letter shares in and around each draft's sites, and each column's information beyond chance.
+        """The letter frequencies in and around each draft's sites, and each column's information beyond chance.
 
         The control's sites are subtracted. They stand for the data's chance matches, which only echo the old matrix.
         """
@@ -139,8 +139,8 @@ class Grower:
         weights[weights < 0.1] = weights[:, 0] = 0
         data, control = sites.letters(np.stack([weights, weights * ratio]), flank)
         data_sites, control_sites = (side.sum(axis=2, keepdims=True) + 1e-9 for side in (data, control))
-        true_share = np.maximum(1 - control_sites / data_sites, 0.01)
-        excess = np.maximum(data - control, LEAST_EXCESS * true_share * data)
+        true_fraction = np.maximum(1 - control_sites / data_sites, 0.01)
+        excess = np.maximum(data - control, MIN_EXCESS * true_fraction * data)
         total = excess.sum(axis=2, keepdims=True) + 1e-12
         # A difference is noisier than a count: this many clean sites would be as precise.
         clean = total**2 / (data_sites + ratio * control_sites)
@@ -162,13 +162,13 @@ class Grower:
         """The draft after a few more turns, and made a palindrome if that fits as well with half the parameters."""
         sites, [draft] = self.scan(contrast, [draft.probabilities])
         for flank in LAST_FLANKS:
-            # A part of a wide motif may already tell data from control perfectly, so merit alone cannot set the width.
+            # A part of a wide motif may already tell data from control perfectly, so score alone cannot set the width.
             sites, [fitted] = self.scan(contrast, self._estimate(sites, [draft], flank))
-            if fitted.surprise < draft.surprise - LEAST_GAIN:
+            if fitted.llr < draft.llr - MIN_GAIN:
                 break
             draft = fitted
         matrix = as_palindrome(draft.probabilities, self.background) if contrast.both_strands else None
         if matrix is None or len(matrix) > self.question.max_width:
             return draft
         mirrored = replace(self.scan(contrast, [matrix])[1][0], palindrome=True)
-        return max(mirrored, draft, key=_merit)
+        return max(mirrored, draft, key=_score)

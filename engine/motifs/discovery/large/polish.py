@@ -9,7 +9,7 @@ from motifnest.engine.runtime.tasks import Progress
 
 STEPS = 8
 STEP_SIZE = 1.5
-GREATEST_MOVE = 0.12  # of any letter's probability, so that the logo stays true to the sites
+MAX_MOVE = 0.12  # of any letter's probability, so that the logo stays true to the sites
 PENALTY = 0.001  # on the squared change of each score
 PRIOR_PIECES = 1000  # with this few pieces, the penalty doubles
 
@@ -19,7 +19,7 @@ _NEARNESS = np.exp(-0.5 * (LEVEL_SCORES[:, None] - LEVEL_SCORES) ** 2)
 def polished(contrast: Contrast, draft: Draft, background: np.ndarray, progress: Progress) -> np.ndarray:
     """Climb the area under the ROC curve, smoothed over one nat, by Newton steps on each score alone.
 
-    A site's share of the gradient is the density of the other side's scores around its own.
+    A site's fraction of the gradient is the density of the other side's scores around its own.
     """
     # Some scanners score against equal letters and some against the data's. The matrix is fitted halfway.
     background = np.sqrt(background) / np.sqrt(background).sum()
@@ -42,5 +42,5 @@ def polished(contrast: Contrast, draft: Draft, background: np.ndarray, progress:
         gradient = data - control - penalty * (change - change.mean(axis=1, keepdims=True))
         matrix = matrix * np.exp(STEP_SIZE * gradient / ((data + control) / 2 + penalty + 0.02))
         move = matrix / matrix.sum(axis=1, keepdims=True) - start
-        matrix = start + move / np.maximum(1, np.abs(move).max(axis=1, keepdims=True) / GREATEST_MOVE)
+        matrix = start + move / np.maximum(1, np.abs(move).max(axis=1, keepdims=True) / MAX_MOVE)
     return matrix

@@ -1,19 +1,17 @@
-"""Scanning with up to eight matrices at once, on both strands, by table look-up on blocks of letters."""
+"""The sites of up to eight matrices in the pieces of a contrast, and the letters in and around them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from motifnest.engine.motifs.discovery.large.contrast import Contrast, Text, block_width, chunks
+from motifnest.engine.motifs.discovery.large.contrast import Contrast, chunks
+from motifnest.engine.motifs.scanner import BATCH, NEVER, UNIT, Layout, best_windows, block_table, four_windows
 from motifnest.engine.motifs.sequences import Sites
 from motifnest.engine.runtime.jit import lean_kernel
-from motifnest.engine.runtime.simd import LANES, add, fill, lane, load, store, where_above
+from motifnest.engine.runtime.simd import LANES, lane
 from motifnest.engine.runtime.tasks import run_tasks
 
-BATCH = LANES // 2  # lane m reads matrix m forward, and lane BATCH + m its reverse complement
-UNIT = 64  # integer scores in a nat
-NEVER = -32768  # the score of an unknown letter
 LEVELS = 256  # a best score is kept as a level, a quarter of a nat wide. Level 0 stands for no site.
 LEVEL_SHIFT = 4
 ZERO_LEVEL = 64
@@ -24,12 +22,13 @@ def level_of(scores: np.ndarray) -> np.ndarray:
     return (scores >> LEVEL_SHIFT) + ZERO_LEVEL
 
 
-def tables(matrices: Sequence[np.ndarray], text: Text, both_strands: bool) -> np.ndarray:
+def tables(matrices: Sequence[np.ndarray], layout: Layout, both_strands: bool) -> np.ndarray:
     """The score of each block of letters at each block of columns: int16[blocks, block codes, LANES].
 
-    Each matrix holds log odds in nats: float[width, letters].
+    Each matrix holds log odds in nats: float[width, letters]. Lane m reads matrix m forward, and lane BATCH + m
+    its reverse complement.
     """
-    size, letters = text.alphabet.size, block_width(text.alphabet)
+    size, letters = layout.alphabet.size, layout.block_width
     blocks = -(-max(map(len, matrices)) // letters)
     columns = np.zeros((blocks * letters, size + 1, LANES))
     columns[0] = NEVER
@@ -37,25 +36,7 @@ def tables(matrices: Sequence[np.ndarray], text: Text, both_strands: bool) -> np
         for strand, scores in enumerate((matrix, matrix[::-1, ::-1])[: 1 + both_strands]):
             columns[: len(matrix), :size, strand * BATCH + index] = scores * UNIT
             columns[: len(matrix), size, strand * BATCH + index] = NEVER
-    by_block = np.rint(columns).astype(np.int16).reshape(blocks, letters, size + 1, LANES)
-    table = np.zeros((blocks, (size + 1) ** letters, LANES), np.int16)
-    _sum_blocks(by_block, table)
-    return table
-
-
-@lean_kernel
-def _sum_blocks(columns: np.ndarray, table: np.ndarray) -> None:
-    """Each column in turn becomes the last digit of the block's code."""
-    blocks, letters, base, _ = columns.shape
-    for block in range(blocks):
-        filled = 1
-        for column in range(letters):
-            for code in range(filled - 1, -1, -1):
-                before = load(table, block * table.shape[1] + code)
-                for letter in range(base):
-                    score = load(columns, (block * letters + column) * base + letter)
-                    store(table, block * table.shape[1] + code * base + letter, add(before, score))
-            filled *= base
+    return block_table(np.rint(columns).astype(np.int16), letters)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +44,7 @@ class _Chunk:
     pieces: np.ndarray
     side: int  # 0 for the data, 1 for the control
     levels: np.ndarray  # uint8[pieces, matrices]
-    places: np.ndarray  # int16[pieces, matrices]: twice the start within the piece, plus 1 on the reverse strand
+    positions: np.ndarray  # int16[pieces, matrices]: twice the start within the piece, plus 1 on the reverse strand
     histogram: np.ndarray
 
 
@@ -73,17 +54,16 @@ class BestSites:
     def __init__(self, contrast: Contrast, matrices: Sequence[np.ndarray]) -> None:
         self.contrast = contrast
         self.widths = np.array([len(matrix) for matrix in matrices])
-        text = contrast.text
-        table = tables(matrices, text, contrast.both_strands)
+        layout = contrast.layout
+        table = tables(matrices, layout, contrast.both_strands)
 
         def scan(task: tuple[np.ndarray, int], _: object) -> _Chunk:
             pieces, side = task
             shape = (len(pieces), len(matrices))
             histogram = np.zeros((len(matrices), LEVELS), np.int64)
             chunk = _Chunk(pieces, side, np.empty(shape, np.uint8), np.empty(shape, np.int16), histogram)
-            step, narrowest = block_width(text.alphabet), int(self.widths.min())
-            work = np.empty((2, LANES), np.int16)
-            _best_sites(text.blocks, pieces, table, step, narrowest, work, chunk.levels, chunk.places, histogram)
+            best = best_windows(layout, table, pieces - [0, self.widths.min() - 1])
+            _best_strands(best, chunk.levels, chunk.positions, histogram)
             return chunk
 
         sides = (contrast.data, contrast.control)
@@ -97,13 +77,20 @@ class BestSites:
 
         A site counts as `weights[side, matrix, level]`.
         """
-        text, size = self.contrast.text, self.contrast.text.alphabet.size
+        layout, size = self.contrast.layout, self.contrast.layout.alphabet.size
         shape = (len(self.widths), 2, int(self.widths.max()) + 2 * flank, size + 1)
 
         def count(chunk: _Chunk, _: object) -> np.ndarray:
             counts = np.zeros(shape)
             _count(
-                text.codes, chunk.pieces, chunk.levels, chunk.places, weights[chunk.side], self.widths, flank, counts
+                layout.codes,
+                chunk.pieces,
+                chunk.levels,
+                chunk.positions,
+                weights[chunk.side],
+                self.widths,
+                flank,
+                counts,
             )
             return counts
 
@@ -117,45 +104,14 @@ class BestSites:
 
 
 @lean_kernel
-def _best_sites(
-    blocks: np.ndarray,
-    pieces: np.ndarray,
-    table: np.ndarray,
-    step: int,
-    narrowest: int,
-    work: np.ndarray,
-    levels: np.ndarray,
-    places: np.ndarray,
-    histogram: np.ndarray,
-) -> None:
-    for piece in range(len(pieces)):
-        start = pieces[piece, 0]
-        best, best_place = fill(NEVER), fill(0)
-        # Four windows at a time, so that their sums do not wait for one another.
-        for place in range(0, pieces[piece, 1] - start - narrowest + 1, 4):
-            first = second = third = fourth = fill(0)
-            for block in range(len(table)):
-                at, rows = start + place + block * step, block * table.shape[1]
-                first = add(first, load(table, rows + blocks[np.uint64(at)]))
-                second = add(second, load(table, rows + blocks[np.uint64(at + 1)]))
-                third = add(third, load(table, rows + blocks[np.uint64(at + 2)]))
-                fourth = add(fourth, load(table, rows + blocks[np.uint64(at + 3)]))
-            best_place = where_above(first, best, fill(place), best_place)
-            best = where_above(first, best, first, best)
-            best_place = where_above(second, best, fill(place + 1), best_place)
-            best = where_above(second, best, second, best)
-            best_place = where_above(third, best, fill(place + 2), best_place)
-            best = where_above(third, best, third, best)
-            best_place = where_above(fourth, best, fill(place + 3), best_place)
-            best = where_above(fourth, best, fourth, best)
-        store(work, 0, best)
-        store(work, 1, best_place)
+def _best_strands(best: np.ndarray, levels: np.ndarray, positions: np.ndarray, histogram: np.ndarray) -> None:
+    for piece in range(len(best)):
         for matrix in range(levels.shape[1]):
-            reverse = np.int64(work[0, BATCH + matrix] > work[0, matrix])
+            reverse = np.int64(best[piece, 0, BATCH + matrix] > best[piece, 0, matrix])
             winner = matrix + BATCH * reverse
-            level = min(max((work[0, winner] >> LEVEL_SHIFT) + ZERO_LEVEL, 0), LEVELS - 1)
+            level = min(max((best[piece, 0, winner] >> LEVEL_SHIFT) + ZERO_LEVEL, 0), LEVELS - 1)
             levels[piece, matrix] = level
-            places[piece, matrix] = 2 * work[1, winner] + reverse
+            positions[piece, matrix] = 2 * best[piece, 1, winner] + reverse
             histogram[matrix, level] += 1
 
 
@@ -164,7 +120,7 @@ def _count(
     codes: np.ndarray,
     pieces: np.ndarray,
     levels: np.ndarray,
-    places: np.ndarray,
+    positions: np.ndarray,
     weights: np.ndarray,
     widths: np.ndarray,
     flank: int,
@@ -176,24 +132,24 @@ def _count(
             weight = weights[matrix, levels[piece, matrix]]
             if weight > 0:
                 start, end = pieces[piece, 0], pieces[piece, 1]
-                origin = start + (places[piece, matrix] >> 1) - flank
-                frame = counts[matrix, places[piece, matrix] & 1]
-                for place in range(max(start, origin), min(end, origin + widths[matrix] + 2 * flank)):
-                    frame[np.uint64(place - origin), codes[np.uint64(place)]] += weight
+                origin = start + (positions[piece, matrix] >> 1) - flank
+                frame = counts[matrix, positions[piece, matrix] & 1]
+                for position in range(max(start, origin), min(end, origin + widths[matrix] + 2 * flank)):
+                    frame[np.uint64(position - origin), codes[np.uint64(position)]] += weight
 
 
 def sites_above(
-    text: Text, pieces: np.ndarray, matrix: np.ndarray, level: int, both_strands: bool
+    layout: Layout, pieces: np.ndarray, matrix: np.ndarray, level: int, both_strands: bool
 ) -> tuple[Sites, np.ndarray]:
     """The sites, on the pieces, that reach a level and do not overlap, and the score of each."""
-    table, width, step = tables([matrix], text, both_strands), len(matrix), block_width(text.alphabet)
+    table, width, step = tables([matrix], layout, both_strands), len(matrix), layout.block_width
     least = (level - ZERO_LEVEL) << LEVEL_SHIFT
     groups = chunks(pieces)
 
     def scan(group: int, _: object) -> np.ndarray:
         chunk = groups[group]
         found = np.empty((int((chunk[:, 1] - chunk[:, 0]).sum()) // width, 4), np.int64)
-        count = _sites_above(text.blocks, chunk, table, step, width, least, found)
+        count = _sites_above(layout.blocks, chunk, table, step, width, least, found)
         return found[:count] + np.array([group * len(groups[0]), 0, 0, 0])
 
     piece, start, forward, reverse = np.concatenate(run_tasks(scan, range(len(groups)))).T
@@ -208,15 +164,15 @@ def _sites_above(
     count = 0
     for piece in range(len(pieces)):
         free, last_score = pieces[piece, 0], 0
-        for place in range(pieces[piece, 0], pieces[piece, 1] - width + 1):
-            total = fill(0)
-            for block in range(len(table)):
-                total = add(total, load(table, block * table.shape[1] + blocks[np.uint64(place + block * step)]))
-            forward, reverse = lane(total, 0), lane(total, BATCH)
-            score = max(forward, reverse)
-            if score >= least and (place >= free or score > last_score):
-                count += place >= free
-                found[count - 1, 0], found[count - 1, 1] = piece, place - pieces[piece, 0]
-                found[count - 1, 2], found[count - 1, 3] = forward, reverse
-                free, last_score = place + width, score
+        for start in range(pieces[piece, 0], pieces[piece, 1] - width + 1, 4):
+            position = start
+            for total in four_windows(blocks, table, step, start, 1):
+                forward, reverse = lane(total, 0), lane(total, BATCH)
+                score = max(forward, reverse)
+                if score >= least and (position >= free or score > last_score):
+                    count += position >= free
+                    found[count - 1, 0], found[count - 1, 1] = piece, position - pieces[piece, 0]
+                    found[count - 1, 2], found[count - 1, 3] = forward, reverse
+                    free, last_score = position + width, score
+                position += 1
     return count

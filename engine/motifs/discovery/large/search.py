@@ -9,7 +9,6 @@ from motifnest.engine.motifs.discovery.candidate import Candidate, Question
 from motifnest.engine.motifs.discovery.large.contrast import (
     CHUNK,
     Contrast,
-    Text,
     against_control,
     against_shuffles,
     lay_out,
@@ -18,22 +17,23 @@ from motifnest.engine.motifs.discovery.large.growth import SEEDS, Draft, Grower
 from motifnest.engine.motifs.discovery.large.polish import polished
 from motifnest.engine.motifs.discovery.large.scoring import BestSites, level_of, sites_above
 from motifnest.engine.motifs.discovery.large.seeds import best_seeds
-from motifnest.engine.motifs.discovery.likeness import is_new
+from motifnest.engine.motifs.discovery.similarity import is_new
+from motifnest.engine.motifs.scanner import Layout
 from motifnest.engine.motifs.sequences import Sequences, Sites
-from motifnest.engine.motifs.surprise import fisher_log_p
+from motifnest.engine.motifs.significance import fisher_log_p
 from motifnest.engine.runtime.tasks import Progress, part
 
 SPARE_ROUNDS = 4  # for rounds that end in a repeat, or in a copy of an earlier motif
 HELD_OUT_PIECES = 1000
-HELD_OUT_SHARES = (0.2, 0.3)
+HELD_OUT_FRACTIONS = (0.2, 0.3)
 POLISH_LETTERS = 2_000_000
 
 
 def search_large(question: Question, progress: Progress) -> list[Candidate]:
     """Candidates in the order found: `count` of them, and besides those any repeats met on the way."""
     whole = _contrast(question, part(progress, 0, 0.05))
-    training, held_out = whole.split(1 - float(np.clip(HELD_OUT_PIECES / len(whole.data), *HELD_OUT_SHARES)))
-    grower = Grower(question, _letter_shares(whole))
+    training, held_out = whole.split(1 - float(np.clip(HELD_OUT_PIECES / len(whole.data), *HELD_OUT_FRACTIONS)))
+    grower = Grower(question, _letter_frequencies(whole))
     uncut = _uncut(question.sequences)
     tested: list[np.ndarray] = []
     candidates: list[Candidate] = []
@@ -73,13 +73,13 @@ def _contrast(question: Question, progress: Progress) -> Contrast:
     return against_control(question.sequences, question.control, *rest)
 
 
-def _letter_shares(contrast: Contrast) -> np.ndarray:
-    size = contrast.text.alphabet.size
-    counts = np.bincount(contrast.text.codes[: min(CHUNK, contrast.data[-1, 1])], minlength=size)[:size]
-    shares = counts / counts.sum() + 0.01 / size
+def _letter_frequencies(contrast: Contrast) -> np.ndarray:
+    size = contrast.layout.alphabet.size
+    counts = np.bincount(contrast.layout.codes[: min(CHUNK, contrast.data[-1, 1])], minlength=size)[:size]
+    fractions = counts / counts.sum() + 0.01 / size
     if contrast.both_strands:
-        shares = shares + shares[::-1]
-    return shares / shares.sum()
+        fractions = fractions + fractions[::-1]
+    return fractions / fractions.sum()
 
 
 def _held_out_log_p(held_out: Contrast, log_odds: np.ndarray, level: int) -> float:
@@ -104,27 +104,27 @@ def _level_for_all_sites(contrast: Contrast, log_odds: np.ndarray, level: int) -
     lowest = max(1, level - 32)
     true_less_false = np.zeros(level + 1)
     for pieces, weight in ((contrast.data, 1), (contrast.control, -2 * contrast.ratio)):
-        levels = level_of(sites_above(contrast.text, pieces, log_odds, lowest, contrast.both_strands)[1])
+        levels = level_of(sites_above(contrast.layout, pieces, log_odds, lowest, contrast.both_strands)[1])
         true_less_false += weight * np.bincount(level - levels[levels < level], minlength=level + 1)
     return level - int(true_less_false.cumsum().argmax())
 
 
 def _erase(contrast: Contrast, log_odds: np.ndarray, level: int, whole_pieces: bool) -> None:
     pieces = np.concatenate([contrast.data, contrast.control])
-    sites, _ = sites_above(contrast.text, pieces, log_odds, level, contrast.both_strands)
+    sites, _ = sites_above(contrast.layout, pieces, log_odds, level, contrast.both_strands)
     holders = pieces[sites.sequence]
-    contrast.text.erase(holders if whole_pieces else holders[:, :1] + np.column_stack([sites.start, sites.end]))
+    contrast.layout.erase(holders if whole_pieces else holders[:, :1] + np.column_stack([sites.start, sites.end]))
 
 
-def _uncut(sequences: Sequences) -> tuple[Text, np.ndarray]:
-    """The sequences whole, in a text of their own from which nothing is erased."""
+def _uncut(sequences: Sequences) -> tuple[Layout, np.ndarray]:
+    """The sequences whole, in a layout of their own from which nothing is erased."""
     bounds = np.column_stack([sequences.offsets[:-1], sequences.offsets[1:]])
     codes, placed = lay_out(sequences.codes, bounds, sequences.alphabet)
-    return Text.of(codes, sequences.alphabet), placed
+    return Layout.of(codes, sequences.alphabet), placed
 
 
-def _sites(text: Text, bounds: np.ndarray, log_odds: np.ndarray, level: int, question: Question) -> Sites:
-    sites, scores = sites_above(text, bounds, log_odds, level, question.both_strands)
+def _sites(layout: Layout, bounds: np.ndarray, log_odds: np.ndarray, level: int, question: Question) -> Sites:
+    sites, scores = sites_above(layout, bounds, log_odds, level, question.both_strands)
     if question.any_number:
         return sites
     order = np.lexsort((-scores, sites.sequence))

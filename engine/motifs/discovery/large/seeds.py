@@ -5,13 +5,14 @@ from functools import cache
 
 import numpy as np
 
-from motifnest.engine.motifs.discovery.large.contrast import Contrast, block_width
+from motifnest.engine.motifs.discovery.large.contrast import Contrast
+from motifnest.engine.motifs.scanner import block_width
 from motifnest.engine.motifs.sequences import Alphabet
-from motifnest.engine.motifs.surprise import surprise
+from motifnest.engine.motifs.significance import log_likelihood_ratio
 from motifnest.engine.runtime.jit import lean_kernel
 from motifnest.engine.runtime.tasks import Progress, run_tasks
 
-KEPT = 12  # words of each shape whose surprise is worked out
+KEPT = 12  # words of each shape whose LLR is worked out
 NO_WORD = -(2**24)
 
 
@@ -29,7 +30,7 @@ class Shape:
 @dataclass(frozen=True, eq=False)
 class Seed:
     letters: np.ndarray  # the gap holds unknown letters
-    surprise: float
+    llr: float  # the log-likelihood ratio of the data against the control
 
 
 def shapes(alphabet: Alphabet, max_width: int) -> list[Shape]:
@@ -44,32 +45,32 @@ def shapes(alphabet: Alphabet, max_width: int) -> list[Shape]:
 
 
 def best_seeds(contrast: Contrast, max_width: int, count: int, progress: Progress) -> list[Seed]:
-    """The most surprising words. Words that are variants of one another give way to different ones."""
-    alphabet = contrast.text.alphabet
+    """The most enriched words. Words that are variants of one another give way to different ones."""
+    alphabet = contrast.layout.alphabet
     found = run_tasks(lambda shape, _: _best_words(contrast, shape), shapes(alphabet, max_width), progress)
     ranked = sorted(
-        ((seed.surprise / (1 + rank), seed) for seeds in found for rank, seed in enumerate(seeds)),
+        ((seed.llr / (1 + rank), seed) for seeds in found for rank, seed in enumerate(seeds)),
         key=lambda pair: -pair[0],
     )
     return [seed for _, seed in ranked[:count]]
 
 
 def _best_words(contrast: Contrast, shape: Shape) -> list[Seed]:
-    alphabet, length = contrast.text.alphabet, shape.left + shape.right
+    alphabet, length = contrast.layout.alphabet, shape.left + shape.right
     left = _half_words(alphabet, shape.left) * alphabet.size**shape.right
     left, right = np.where(left < 0, NO_WORD, left), _half_words(alphabet, shape.right)
     counts = np.zeros((2, alphabet.size**length), np.int32)
     for pieces, side in zip((contrast.data, contrast.control), counts, strict=True):
-        _count_words(contrast.text.blocks, pieces, left, right, shape.left + shape.gap, shape.width, side)
+        _count_words(contrast.layout.blocks, pieces, left, right, shape.left + shape.gap, shape.width, side)
     partners = _partners(alphabet, length, contrast.both_strands)
     words, scores = np.zeros(KEPT, np.int64), np.zeros(KEPT)
     _most_enriched(counts, partners, contrast.ratio, words, scores)
     words = words[scores > 0]
     data, control = counts[:, words] + counts[:, partners[words]] * (partners[words] != words)
-    surprises = surprise(data, control, contrast.ratio)
+    llrs = log_likelihood_ratio(data, control, contrast.ratio)
     letters = np.full((len(words), shape.width), alphabet.size)
     letters[:, np.r_[: shape.left, shape.left + shape.gap : shape.width]] = _digits(words, alphabet.size, length)
-    return [Seed(letters[index], surprises[index]) for index in np.argsort(-surprises, kind="stable")]
+    return [Seed(letters[index], llrs[index]) for index in np.argsort(-llrs, kind="stable")]
 
 
 def _digits(numbers: np.ndarray, base: int, length: int) -> np.ndarray:
@@ -103,8 +104,8 @@ def _count_words(
     counts: np.ndarray,
 ) -> None:
     for piece in range(len(pieces)):
-        for place in range(pieces[piece, 0], pieces[piece, 1] - width + 1):
-            word = left[blocks[np.uint64(place)]] + right[blocks[np.uint64(place + apart)]]
+        for position in range(pieces[piece, 0], pieces[piece, 1] - width + 1):
+            word = left[blocks[np.uint64(position)]] + right[blocks[np.uint64(position + apart)]]
             if word >= 0:
                 counts[np.uint64(word)] += 1
 

@@ -11,27 +11,27 @@ from motifnest.engine.motifs.discovery.small.expectation import expect
 from motifnest.engine.motifs.discovery.small.models import Models
 from motifnest.engine.motifs.discovery.small.prior import ZONES, Prior
 from motifnest.engine.motifs.discovery.small.sites import as_sites
-from motifnest.engine.motifs.discovery.small.text import Text
+from motifnest.engine.motifs.discovery.small.windows import Windows
 from motifnest.engine.runtime.jit import lean_kernel
 from motifnest.engine.runtime.rng import uniform
 
 DRAWS = 200
-LEAST_SITES = 2
+MIN_SITES = 2
 
 
-def log_bayes_factor(text: Text, prior: Prior, model: Models, state: np.ndarray) -> float:
+def log_bayes_factor(windows: Windows, prior: Prior, model: Models, state: np.ndarray) -> float:
     """The part of the sum that lies near one motif, by importance sampling of its sets of sites."""
-    expected, width = expect(text, prior, model), int(model.widths[0])
-    places = expected.places
-    drawn, occupied = np.zeros((DRAWS, len(places)), np.float32), np.zeros(DRAWS)
-    _draw(places, state, drawn, occupied)
-    occupancy = np.column_stack([len(text.sequences) - occupied, occupied, drawn.sum(axis=1)])
-    enough = occupancy[:, 2] >= LEAST_SITES
+    expected, width = expect(windows, prior, model), int(model.widths[0])
+    positions = expected.positions
+    drawn, occupied = np.zeros((DRAWS, len(positions)), np.float32), np.zeros(DRAWS)
+    _draw(positions, state, drawn, occupied)
+    occupancy = np.column_stack([len(windows.sequences) - occupied, occupied, drawn.sum(axis=1)])
+    enough = occupancy[:, 2] >= MIN_SITES
     if not enough.any():
         return -np.inf
-    zones = drawn @ (places["zone"][:, None] == np.arange(ZONES))
-    words = text.sequences.words(as_sites(text, places, width))
-    spelled = words[:, :, None] == np.arange(text.sequences.alphabet.size)
+    zones = drawn @ (positions["zone"][:, None] == np.arange(ZONES))
+    words = windows.sequences.words(as_sites(windows, positions, width))
+    spelled = words[:, :, None] == np.arange(windows.sequences.alphabet.size)
     letters = np.tensordot(drawn, spelled, 1).astype(np.float64)
     tied = model.palindromic[0] & (2 * np.arange(width) != width - 1)
     marginals = prior.column.update(letters + tied[:, None] * letters[:, ::-1, ::-1])[0] / (1 + tied)
@@ -43,17 +43,17 @@ def log_bayes_factor(text: Text, prior: Prior, model: Models, state: np.ndarray)
 
 
 @lean_kernel
-def _draw(places: np.ndarray, state: np.ndarray, drawn: np.ndarray, occupied: np.ndarray) -> None:
+def _draw(positions: np.ndarray, state: np.ndarray, drawn: np.ndarray, occupied: np.ndarray) -> None:
     """Draw sets of sites by their posterior chance, from each sequence's last site back to its first."""
     for draw in range(len(drawn)):
-        index, sequence, empty, left = len(places) - 1, -1, True, 0.0
+        index, sequence, empty, left = len(positions) - 1, -1, True, 0.0
         while index >= 0:
-            place = places[index]
-            if place.sequence != sequence:
-                sequence, empty, left = place.sequence, True, uniform(state)
-            left -= place.last
-            if left < 0 if empty else uniform(state) < place.taken:
+            position = positions[index]
+            if position.sequence != sequence:
+                sequence, empty, left = position.sequence, True, uniform(state)
+            left -= position.last
+            if left < 0 if empty else uniform(state) < position.taken:
                 drawn[draw, index] = 1
                 occupied[draw] += empty
-                empty, index = False, place.clear
+                empty, index = False, position.clear
             index -= 1

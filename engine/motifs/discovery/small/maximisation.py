@@ -10,9 +10,9 @@ from motifnest.engine.motifs.discovery.small.models import NEW, Models
 from motifnest.engine.motifs.discovery.small.prior import SPACER, Prior, occupancy_logs
 from motifnest.engine.runtime.jit import lean_kernel
 
-LEAST_HALF = 2  # columns on each side of a spacer
+MIN_HALF = 2  # columns on each side of a spacer
 
-_INNER = (np.arange(64) - 2 * LEAST_HALF).clip(1, None)
+_INNER = (np.arange(64) - 2 * MIN_HALF).clip(1, None)
 _LOG_SPACERS = np.log(SPACER / (_INNER * (_INNER + 1) / 2))  # each spacer that fits in a width is as likely
 _LOG_SOLID = math.log1p(-SPACER)
 
@@ -74,9 +74,9 @@ def maximise(models: Models, expected: Expected, prior: Prior, mirrors: np.ndarr
 def best_mirrors(models: Models, expected: Expected, prior: Prior) -> np.ndarray:
     """For each motif, the mirror in which its frame looks most like its own reverse complement."""
     excess = expected.letters - expected.letters.sum(axis=2, keepdims=True) * prior.frequencies
-    likeness = excess @ excess[:, :, ::-1].transpose(0, 2, 1)
-    frame = np.arange(likeness.shape[1])
-    sums = np.array([np.bincount((frame[:, None] + frame).ravel(), each.ravel()) for each in likeness])
+    similarity = excess @ excess[:, :, ::-1].transpose(0, 2, 1)
+    frame = np.arange(similarity.shape[1])
+    sums = np.array([np.bincount((frame[:, None] + frame).ravel(), each.ravel()) for each in similarity])
     offsets = np.arange(sums.shape[1]) - (models.widths + 2 * MARGIN - 1)[:, None]
     return np.where(np.abs(offsets) <= models.widths[:, None], sums, -np.inf).argmax(axis=1)
 
@@ -109,11 +109,11 @@ def _best_shapes(
         gains[motif] = -np.inf
         for start in range(frame):
             total = running = 0.0
-            saving, running_start, spacer_start, spacer_end = -np.inf, start + LEAST_HALF, 0, 0
+            saving, running_start, spacer_start, spacer_end = -np.inf, start + MIN_HALF, 0, 0
             for end in range(start + 1, min(frame + 1, start + len(log_widths))):
                 total += fitted[motif, end - 1]
-                last = end - 1 - LEAST_HALF
-                if last >= start + LEAST_HALF:
+                last = end - 1 - MIN_HALF
+                if last >= start + MIN_HALF:
                     if running < 0:
                         running, running_start = 0.0, last
                     running += free[motif, last] - fitted[motif, last]

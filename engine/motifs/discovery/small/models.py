@@ -13,13 +13,13 @@ NEW = -1  # the guide of a motif that no known motif led to
 class Models:
     """Motifs that are refined together, one row each."""
 
-    log_columns: np.ndarray  # float32[motifs, greatest width, letters]; 0 past a motif's width
-    learnt: np.ndarray  # bool[motifs, greatest width]: a spacer's columns and a known motif's are not
+    log_columns: np.ndarray  # float32[motifs, maximum width, letters]; 0 past a motif's width
+    learnt: np.ndarray  # bool[motifs, maximum width]: a spacer's columns and a known motif's are not
     widths: np.ndarray
     palindromic: np.ndarray
-    guides: np.ndarray  # places among the known motifs, or NEW
+    guides: np.ndarray  # indices among the known motifs, or NEW
     occupancy: np.ndarray  # see `occupancy_logs`
-    zones: np.ndarray  # the share of the sites in each part of a sequence
+    zones: np.ndarray  # the fraction of the sites in each part of a sequence
     log_prior: np.ndarray  # of a new motif's width, spacer and symmetry, or of a known motif
     evidence: np.ndarray  # the log Bayes factor that each is expected to reach
 

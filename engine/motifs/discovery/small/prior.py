@@ -12,7 +12,7 @@ from motifnest.engine.motifs.background import letter_frequencies
 from motifnest.engine.motifs.discovery.candidate import Question
 from motifnest.engine.motifs.sequences import PROTEIN
 
-# Kinds of nucleotide column, with about their shares among JASPAR CORE's columns, softened for noisier sites.
+# Kinds of nucleotide column, with about their fractions among JASPAR CORE's columns, softened for noisier sites.
 NUCLEOTIDE_COLUMNS = {
     (0.97, 0.01, 0.01, 0.01): 0.42,
     (0.85, 0.05, 0.05, 0.05): 0.10,
@@ -22,15 +22,15 @@ NUCLEOTIDE_COLUMNS = {
     (0.38, 0.38, 0.12, 0.12): 0.04,
     (0.32, 0.32, 0.32, 0.04): 0.04,
 }
-# Kinds of protein column: the share of one residue, beside its BLOSUM62 substitutes.
+# Kinds of protein column: the fraction of one residue, beside its BLOSUM62 substitutes.
 PROTEIN_COLUMNS = {0.92: 0.15, 0.6: 0.2, 0.25: 0.3, 0.0: 0.2}
 KNOWN = 0.5  # the chance that a motif is one of the known motifs, where any are given
 PALINDROME = 0.2
-SPACER = 0.15  # the share of motifs with a stretch of free columns between two halves
+SPACER = 0.15  # the fraction of motifs with a segment of free columns between two halves
 USUAL_WIDTHS = {4: 10, 20: 16}  # for each size of alphabet
 WIDTH_SPREAD = 0.45  # of the logarithm of the width
 FEW_SITES = 6  # occupancies that give fewer sites in all are improbable
-ZONES = 10  # equal parts of a sequence, each with its own share of the sites
+ZONES = 10  # equal parts of a sequence, each with its own fraction of the sites
 
 _OCCUPIED = {0.02: 1, 0.05: 1, 0.1: 1, 0.2: 1, 0.35: 2, 0.5: 3, 0.65: 4, 0.8: 5, 0.9: 5, 0.99: 7}
 _RATES = {0.001: 40, 0.4: 25, 0.9: 20, 1.7: 10, 3.0: 3, 6.0: 1, 12.0: 0.5, 25.0: 0.2, 50.0: 0.2, 150.0: 0.1}
@@ -53,9 +53,9 @@ class Choices:
         """The log marginal likelihood of each row of counts, and the posterior mean of the values."""
         joint = self.logs @ counts.reshape(-1, counts.shape[-1]).T + np.log(self.weights)[:, None]
         peak = joint.max(axis=0)
-        shares = np.exp((joint - peak).astype(np.float32).clip(-60, None))
-        total = shares.sum(axis=0)
-        means = self.values.T.astype(np.float32) @ shares / total
+        fractions = np.exp((joint - peak).astype(np.float32).clip(-60, None))
+        total = fractions.sum(axis=0)
+        means = self.values.T.astype(np.float32) @ fractions / total
         return (peak + np.log(total)).reshape(counts.shape[:-1]), means.T.reshape(*counts.shape[:-1], -1)
 
 
@@ -90,13 +90,13 @@ def motif_prior(question: Question) -> Prior:
 def _column(frequencies: np.ndarray) -> Choices:
     """The weight that the kinds leave over goes to a column like the background."""
     if len(frequencies) == 4:
-        kinds = [(np.array(sorted(set(permutations(kind)))), share) for kind, share in NUCLEOTIDE_COLUMNS.items()]
+        kinds = [(np.array(sorted(set(permutations(kind)))), fraction) for kind, fraction in NUCLEOTIDE_COLUMNS.items()]
     else:
         substitutes = frequencies * 2.0 ** (_blosum62() / 2)
         substitutes /= substitutes.sum(axis=1, keepdims=True)
-        kinds = [(own * np.eye(20) + (1 - own) * substitutes, share) for own, share in PROTEIN_COLUMNS.items()]
-    kinds.append((frequencies[None], 1 - sum(share for _, share in kinds)))
-    weights = [np.full(len(columns), share / len(columns)) for columns, share in kinds]
+        kinds = [(own * np.eye(20) + (1 - own) * substitutes, fraction) for own, fraction in PROTEIN_COLUMNS.items()]
+    kinds.append((frequencies[None], 1 - sum(fraction for _, fraction in kinds)))
+    weights = [np.full(len(columns), fraction / len(columns)) for columns, fraction in kinds]
     return Choices.of(np.concatenate([columns for columns, _ in kinds]), np.concatenate(weights))
 
 
@@ -107,12 +107,12 @@ def _blosum62() -> np.ndarray:
 
 
 def _occupancy(any_number: bool, sequences: int) -> Choices:
-    """A share of the sequences is occupied, each by a Poisson number of sites that is at least 1.
+    """A fraction of the sequences is occupied, each by a Poisson number of sites that is at least 1.
 
     The counts are empty sequences, occupied sequences and sites. The least rate is the zero-or-one model.
     """
     rates = list(_RATES.items())[: None if any_number else 1]
-    values = np.array([(share, rate) for share in _OCCUPIED for rate, _ in rates])
+    values = np.array([(fraction, rate) for fraction in _OCCUPIED for rate, _ in rates])
     weights = np.outer(list(_OCCUPIED.values()), [weight for _, weight in rates]).ravel()
     sites = sequences * values[:, 0] * values[:, 1] / -np.expm1(-values[:, 1])
     weights = weights * np.minimum(1.0, sites / FEW_SITES) ** 4
@@ -120,9 +120,9 @@ def _occupancy(any_number: bool, sequences: int) -> Choices:
 
 
 def occupancy_logs(values: np.ndarray) -> np.ndarray:
-    """What an empty sequence, an occupied one and a site add to the log likelihood, for rows of (share, rate)."""
-    share, rate = values.T.astype(np.float64)
-    return np.stack([np.log1p(-share), np.log(share) - np.log(np.expm1(rate)), np.log(rate)], axis=1)
+    """What an empty sequence, an occupied one and a site add to the log likelihood, for rows of (fraction, rate)."""
+    fraction, rate = values.T.astype(np.float64)
+    return np.stack([np.log1p(-fraction), np.log(fraction) - np.log(np.expm1(rate)), np.log(rate)], axis=1)
 
 
 def _placement() -> Choices:

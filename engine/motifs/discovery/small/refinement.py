@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from motifnest.engine.motifs.discovery.likeness import is_copy
 from motifnest.engine.motifs.discovery.result import LEVEL
+from motifnest.engine.motifs.discovery.similarity import is_copy
 from motifnest.engine.motifs.discovery.small.evidence import log_bayes_factor
 from motifnest.engine.motifs.discovery.small.expectation import Expected, expect
 from motifnest.engine.motifs.discovery.small.known import known_seeds
@@ -15,7 +15,7 @@ from motifnest.engine.motifs.discovery.small.maximisation import best_mirrors, m
 from motifnest.engine.motifs.discovery.small.models import NEW, Models
 from motifnest.engine.motifs.discovery.small.prior import Prior
 from motifnest.engine.motifs.discovery.small.seeds import new_seeds
-from motifnest.engine.motifs.discovery.small.text import Text
+from motifnest.engine.motifs.discovery.small.windows import Windows
 from motifnest.engine.motifs.motif import Motif
 
 HEATS = ((3, 24), (4, 12), (9, 12))  # steps of refinement, and how many motifs go on after them
@@ -28,18 +28,18 @@ Maximiser = Callable[[Models, Expected, Prior], Models]
 
 @dataclass(frozen=True, eq=False)
 class Refinement:
-    """Expectation maximisation on one text. `tick` lets the job be cancelled."""
+    """Expectation maximisation on one set of windows. `tick` lets the job be cancelled."""
 
-    text: Text
+    windows: Windows
     prior: Prior
     state: np.ndarray
     tick: Callable[[], None]
 
     def new_motifs(self, rng: np.random.Generator) -> Models:
         """After the first heat, each motif also goes on as a palindrome."""
-        models = self._refined(new_seeds(self.text, self.prior, rng), maximise, *HEATS[0])
-        if self.text.both_strands and len(models):
-            expected = expect(self.text, self.prior, models)
+        models = self._refined(new_seeds(self.windows, self.prior, rng), maximise, *HEATS[0])
+        if self.windows.both_strands and len(models):
+            expected = expect(self.windows, self.prior, models)
             palindromes = maximise(models, expected, self.prior, best_mirrors(models, expected, self.prior))
             models = maximise(models, expected, self.prior).join(palindromes.best(len(palindromes)))
         for heat in HEATS[1:]:
@@ -47,7 +47,7 @@ class Refinement:
         return models
 
     def known_motifs(self, known: tuple[Motif, ...]) -> Models:
-        models = known_seeds(self.text, self.prior, known) if known else Models.starting([], self.prior)
+        models = known_seeds(self.windows, self.prior, known) if known else Models.starting([], self.prior)
         return self._refined(models, maximise_known, *KNOWN_HEAT)
 
     def refreshed(self, new: Models, known: Models) -> tuple[Models, Models]:
@@ -65,15 +65,15 @@ class Refinement:
             # Where the data can bear the motif alone, it also decides the motif's edges and columns.
             unguided = self._refined(best, maximise, 8, 1)
             alone, matrices = self._evidence(unguided), (best.matrix(0), unguided.matrix(0))
-            if alone >= SIGNIFICANT and is_copy(*matrices, self.text.both_strands):
+            if alone >= SIGNIFICANT and is_copy(*matrices, self.windows.both_strands):
                 return unguided, max(evidence, alone)
         return best, evidence
 
     def _evidence(self, model: Models) -> float:
-        return log_bayes_factor(self.text, self.prior, model, self.state)
+        return log_bayes_factor(self.windows, self.prior, model, self.state)
 
     def _refined(self, models: Models, maximiser: Maximiser, steps: int, survivors: int) -> Models:
         for _ in range(steps if len(models) else 0):
             self.tick()
-            models = maximiser(models, expect(self.text, self.prior, models), self.prior)
+            models = maximiser(models, expect(self.windows, self.prior, models), self.prior)
         return models.best(survivors)

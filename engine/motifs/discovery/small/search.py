@@ -9,36 +9,36 @@ import numpy as np
 from motifnest.engine.motifs.background import log_background
 from motifnest.engine.motifs.discovery.candidate import Candidate, Question
 from motifnest.engine.motifs.discovery.copies import long_copies
-from motifnest.engine.motifs.discovery.likeness import is_new
+from motifnest.engine.motifs.discovery.similarity import is_new
 from motifnest.engine.motifs.discovery.small.models import NEW
 from motifnest.engine.motifs.discovery.small.prior import motif_prior
 from motifnest.engine.motifs.discovery.small.refinement import SIGNIFICANT, Refinement
 from motifnest.engine.motifs.discovery.small.sites import control_log_p, likely_sites
-from motifnest.engine.motifs.discovery.small.text import Text
+from motifnest.engine.motifs.discovery.small.windows import Windows
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.sequences import Sequences
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.rng import new_state
 from motifnest.engine.runtime.tasks import Progress, silent
 
-MOST_SEQUENCES = 2_000
-MOST_LETTERS = 500_000  # of the sequences, and of the control that is used
+MAX_SEQUENCES = 2_000
+MAX_LETTERS = 500_000  # of the sequences, and of the control that is used
 SPARE_ROUNDS = 3  # for repeats, copies of earlier motifs, and motifs that the control holds too
-LEAST_CHANCE = 0.5  # of a reported site
-LEAST_CHANCE_IF_SIGNIFICANT = 0.3
+MIN_CHANCE = 0.5  # of a reported site
+MIN_CHANCE_IF_SIGNIFICANT = 0.3
 
 
 def search_small(question: Question, progress: Progress = silent) -> list[Candidate]:
     """Candidates, best first: `count` of them, and besides those any that were set aside on the way."""
     sequences, both_strands = question.sequences, question.both_strands
-    if len(sequences) > MOST_SEQUENCES or len(sequences.codes) > MOST_LETTERS:
+    if len(sequences) > MAX_SEQUENCES or len(sequences.codes) > MAX_LETTERS:
         raise InputError(
-            f"The search for small sets takes at most {MOST_SEQUENCES:,} sequences and {MOST_LETTERS:,} letters. "
+            f"The search for small sets takes at most {MAX_SEQUENCES:,} sequences and {MAX_LETTERS:,} letters. "
             "Choose the method auto."
         )
     rng = np.random.default_rng(question.seed)
     control = None if question.control is None else _sample(question.control, rng)
-    text = Text.of(sequences, log_background(sequences, control, both_strands), both_strands)
+    windows = Windows.of(sequences, log_background(sequences, control, both_strands), both_strands)
     copies = np.zeros(len(sequences.codes), bool)
     if sequences.alphabet.size == 4 and not question.keep_repeats:
         copies = long_copies(sequences)
@@ -47,7 +47,7 @@ def search_small(question: Question, progress: Progress = silent) -> list[Candid
     found: list[tuple[float, Candidate]] = []
     wanted, pools = question.count, None
     for _ in range(question.count + SPARE_ROUNDS):
-        searched = text.without(copies)
+        searched = windows.without(copies)
         if not wanted or searched.room.max() < question.min_width:
             break
         fit = Refinement(searched, prior, state, partial(progress, 1 - wanted / question.count, "Refining motifs"))
@@ -56,11 +56,11 @@ def search_small(question: Question, progress: Progress = silent) -> list[Candid
         if evidence == -math.inf:
             break
         strong = evidence >= SIGNIFICANT
-        sites = likely_sites(text, prior, model, LEAST_CHANCE_IF_SIGNIFICANT if strong else LEAST_CHANCE)
+        sites = likely_sites(windows, prior, model, MIN_CHANCE_IF_SIGNIFICANT if strong else MIN_CHANCE)
         if strong:
             pools = None  # a strong motif draws most seeds to itself, so the next one needs seeds of its own
             if control is not None:
-                evidence = min(evidence, -control_log_p(text, sites, control, prior))
+                evidence = min(evidence, -control_log_p(windows, sites, control, prior))
         counts = Motif.from_words("", sequences.alphabet, sequences.words(sites)).counts
         guide = "" if model.guides[0] == NEW else question.known[model.guides[0]].name
         candidate = Candidate(counts, sites, min(0.0, -evidence), guide=guide)
@@ -68,12 +68,12 @@ def search_small(question: Question, progress: Progress = silent) -> list[Candid
             found.append((evidence, candidate))
             set_aside = strong and (evidence < SIGNIFICANT or candidate.is_repeat)
             wanted -= not set_aside
-        text = text.without((sequences.offsets[sites.sequence] + sites.start)[:, None] + np.arange(len(counts)))
+        windows = windows.without((sequences.offsets[sites.sequence] + sites.start)[:, None] + np.arange(len(counts)))
     return [candidate for _, candidate in sorted(found, key=lambda each: -each[0])]
 
 
 def _sample(control: Sequences, rng: np.random.Generator) -> Sequences:
     """Sequences drawn at random up to the limit, at which the last is cut."""
     order = rng.permutation(len(control))
-    sample = control.take(order[: np.searchsorted(control.lengths[order].cumsum(), MOST_LETTERS) + 1])
-    return replace(sample, codes=sample.codes[:MOST_LETTERS], offsets=sample.offsets.clip(0, MOST_LETTERS))
+    sample = control.take(order[: np.searchsorted(control.lengths[order].cumsum(), MAX_LETTERS) + 1])
+    return replace(sample, codes=sample.codes[:MAX_LETTERS], offsets=sample.offsets.clip(0, MAX_LETTERS))

@@ -4,7 +4,7 @@ import numpy as np
 
 from motifnest.engine.motifs.discovery.small.models import Models
 from motifnest.engine.motifs.discovery.small.prior import Prior
-from motifnest.engine.motifs.discovery.small.text import Text
+from motifnest.engine.motifs.discovery.small.windows import Windows
 from motifnest.engine.runtime.jit import lean_kernel
 
 WINDOW_WIDTHS = (8, 12, 18)
@@ -13,50 +13,50 @@ WORD_WIDTHS = {4: (8, 10), 20: (4,)}  # for each size of alphabet
 WORDS = 6  # seeds of each width
 DYADS = 20
 SOLID_BONUS = 2.0  # nats for a dyad without a space, which is as likely as all spaced ones together
-MOST_PAIRS = 300_000_000  # of windows compared at each width; beyond it, seeds come from a sample of stretches
-STRETCH = 250
+MAX_PAIRS = 300_000_000  # of windows compared at each width; beyond it, seeds come from a sample of segments
+SEGMENT = 250
 SHARPNESS = 1.2  # the sites that a seed's word counts as
-MOST_EXCESS = 6  # nats that one relative can count for
+MAX_EXCESS = 6  # nats that one relative can count for
 UNIT = 8  # steps of a whole-number score in one nat
 
 
-def new_seeds(text: Text, prior: Prior, rng: np.random.Generator) -> Models:
+def new_seeds(windows: Windows, prior: Prior, rng: np.random.Generator) -> Models:
     """Motifs as they would be expected after seeing one site. An unknown letter in a word leaves a column free."""
-    size = text.sequences.alphabet.size
+    size = windows.sequences.alphabet.size
     allowed = np.flatnonzero(np.isfinite(prior.log_widths))
-    least, most = allowed[0], min(allowed[-1], text.room.max())
-    words = _dyads(text, least, most) if size == 4 and most >= 6 else []
+    least, most = allowed[0], min(allowed[-1], windows.room.max())
+    words = _dyads(windows, least, most) if size == 4 and most >= 6 else []
     for width in np.unique(np.clip(WINDOW_WIDTHS, least, most)).tolist():
-        words += _windows(text, prior, width, rng)
+        words += _windows(windows, prior, width, rng)
     for width in WORD_WIDTHS[size]:
         if width <= most:
-            words += [np.pad(word, (0, max(0, least - width)), constant_values=size) for word in _words(text, width)]
+            words += [np.pad(word, (0, max(0, least - width)), constant_values=size) for word in _words(windows, width)]
     columns = np.vstack([prior.column.update(SHARPNESS * np.eye(size))[1], prior.frequencies])
     return Models.starting([columns[word] for word in words], prior)
 
 
-def _windows(text: Text, prior: Prior, width: int, rng: np.random.Generator) -> list[np.ndarray]:
+def _windows(windows: Windows, prior: Prior, width: int, rng: np.random.Generator) -> list[np.ndarray]:
     """The windows with the most and the closest relatives, no two of which overlap by half."""
-    codes, size = text.sequences.codes, text.sequences.alphabet.size
+    codes, size = windows.sequences.codes, windows.sequences.alphabet.size
     related = np.log(prior.column.update(np.eye(size))[1])
     related = np.pad(related, (0, 1), constant_values=-10.0)
-    gains = related[:, codes] - text.log_background
-    if text.both_strands:
+    gains = related[:, codes] - windows.log_background
+    if windows.both_strands:
         gains = np.hstack([gains, gains[[3, 2, 1, 0, 4], ::-1]])
-    starts = np.flatnonzero(text.room >= width)
-    stretches = rng.permutation(-(-len(starts) // STRETCH))[np.arange(len(starts)) // STRETCH]
-    starts = starts[stretches <= MOST_PAIRS // (gains.shape[1] * STRETCH)]
-    # A relative counts from where its odds about make up for the number of places where it could lie.
-    floor = min(np.log(gains.shape[1] / len(text.sequences)), 7.0, 0.6 * width) - 2
-    promise = np.zeros(len(codes), np.int64)
+    starts = np.flatnonzero(windows.room >= width)
+    segments = rng.permutation(-(-len(starts) // SEGMENT))[np.arange(len(starts)) // SEGMENT]
+    starts = starts[segments <= MAX_PAIRS // (gains.shape[1] * SEGMENT)]
+    # A relative counts from where its odds about make up for the number of positions where it could lie.
+    floor = min(np.log(gains.shape[1] / len(windows.sequences)), 7.0, 0.6 * width) - 2
+    priority = np.zeros(len(codes), np.int64)
     diagonals = np.zeros(gains.shape[1] + len(codes), np.int16)
     steps = np.rint(gains * UNIT).astype(np.int16, order="C")
-    _relatives(codes, steps, starts, width, int(floor * UNIT), diagonals, promise)
+    _relatives(codes, steps, starts, width, int(floor * UNIT), diagonals, priority)
     words: dict[bytes, np.ndarray] = {}
-    while len(words) < WINDOWS and promise[start := promise.argmax()] > 0:
+    while len(words) < WINDOWS and priority[start := priority.argmax()] > 0:
         word = codes[start : start + width]
-        words[min(word.tobytes(), (3 - word[::-1]).tobytes()) if text.both_strands else word.tobytes()] = word
-        promise[max(0, start - width // 2) : start + width // 2 + 1] = 0
+        words[min(word.tobytes(), (3 - word[::-1]).tobytes()) if windows.both_strands else word.tobytes()] = word
+        priority[max(0, start - width // 2) : start + width // 2 + 1] = 0
     return list(words.values())
 
 
@@ -68,45 +68,45 @@ def _relatives(
     width: int,
     floor: int,
     diagonals: np.ndarray,
-    promise: np.ndarray,
+    priority: np.ndarray,
 ) -> None:
     """Score each window against all others, by sliding sums along the diagonals as MEME does (Bailey and Elkan 1995).
 
     `gains[a, p]` is the log odds of the letter at p, in a relative of a word that has the letter a there.
     """
     count = gains.shape[1] - width + 1
-    low, high = np.int16(floor), np.int16(MOST_EXCESS * UNIT)
+    low, high = np.int16(floor), np.int16(MAX_EXCESS * UNIT)
     previous = -2
     for start in starts:
         scores = diagonals[len(codes) - start :]
         fresh = 1 if start == previous + 1 else count
         previous = start
-        for place in range(fresh):
-            scores[place] = 0
+        for position in range(fresh):
+            scores[position] = 0
         for column in range(width):
             row = gains[codes[start + column], column:]
-            for place in range(fresh):
-                scores[place] += row[place]
+            for position in range(fresh):
+                scores[position] += row[position]
         if fresh == 1:
             slid, entering, leaving = scores[1:], gains[codes[start + width - 1], width:], gains[codes[start - 1]]
-            for place in range(count - 1):
-                slid[place] += entering[place] - leaving[place]
+            for position in range(count - 1):
+                slid[position] += entering[position] - leaving[position]
         total = np.int32(1)
-        for place in range(count):
-            excess = min(max(np.int16(scores[place] - low), np.int16(0)), high)
+        for position in range(count):
+            excess = min(max(np.int16(scores[position] - low), np.int16(0)), high)
             total = np.int32(total + np.int32(excess) * np.int32(excess))
-        promise[start] = total
+        priority[start] = total
 
 
-def _words(text: Text, width: int) -> np.ndarray:
-    """The words that most exceed their expected counts. These see all of a text whose windows are only sampled."""
-    starts = np.flatnonzero(text.room >= width)
-    words = text.sequences.codes[starts[:, None] + np.arange(width)]
-    digits = float(text.sequences.alphabet.size) ** np.arange(width)
-    numbers = np.minimum(words @ digits, (3 - words) @ digits[::-1]) if text.both_strands else words @ digits
+def _words(windows: Windows, width: int) -> np.ndarray:
+    """The words that most exceed their expected counts. These see all of a set whose windows are only sampled."""
+    starts = np.flatnonzero(windows.room >= width)
+    words = windows.sequences.codes[starts[:, None] + np.arange(width)]
+    digits = float(windows.sequences.alphabet.size) ** np.arange(width)
+    numbers = np.minimum(words @ digits, (3 - words) @ digits[::-1]) if windows.both_strands else words @ digits
     _, first, word, seen = np.unique(numbers, return_index=True, return_inverse=True, return_counts=True)
-    chances = np.exp(text.background_sums[starts + width] - text.background_sums[starts])
-    expected = np.bincount(word, chances) / seen * len(starts) * (1 + text.both_strands)
+    chances = np.exp(windows.background_sums[starts + width] - windows.background_sums[starts])
+    expected = np.bincount(word, chances) / seen * len(starts) * (1 + windows.both_strands)
     return words[first[np.argsort(-_excess(seen - 1, expected))[:WORDS]]]
 
 
@@ -116,23 +116,23 @@ def _excess(seen: np.ndarray, expected: np.ndarray) -> np.ndarray:
     return seen * np.log(seen / expected) - seen + expected
 
 
-def _dyads(text: Text, least: int, most: int) -> list[np.ndarray]:
+def _dyads(windows: Windows, least: int, most: int) -> list[np.ndarray]:
     """The pairs of triplets, at any spacing, that most exceed their expected counts (van Helden et al. 2000)."""
-    places = np.flatnonzero(text.room >= 3)
-    triplets = text.blocks.astype(np.int64) // 4
-    chances = np.exp(text.background_sums[places + 3] - text.background_sums[places])
-    shares = np.bincount(triplets[places], minlength=64) / len(places)
+    positions = np.flatnonzero(windows.room >= 3)
+    triplets = windows.blocks.astype(np.int64) // 4
+    chances = np.exp(windows.background_sums[positions + 3] - windows.background_sums[positions])
+    fractions = np.bincount(triplets[positions], minlength=64) / len(positions)
     # A triplet counts for less where its surroundings make it likely.
     weights = np.zeros(len(triplets))
-    weights[places] = np.minimum(1.0, shares[triplets[places]] / chances)
-    shares = np.bincount(triplets, weights, 64) / weights.sum()
+    weights[positions] = np.minimum(1.0, fractions[triplets[positions]] / chances)
+    fractions = np.bincount(triplets, weights, 64) / weights.sum()
     widths = np.arange(max(6, least), most + 1)
     counts = np.zeros((len(widths), 4096))
     for row, width in enumerate(widths - 3):
-        both = weights[:-width] * weights[width:] * (text.room[:-width] >= width + 3)
+        both = weights[:-width] * weights[width:] * (windows.room[:-width] >= width + 3)
         counts[row] = np.bincount(triplets[:-width] * 64 + triplets[width:], both, 4096)
-    expected = np.outer(shares, shares).ravel()
-    if text.both_strands:
+    expected = np.outer(fractions, fractions).ravel()
+    if windows.both_strands:
         # Of a dyad and its reverse complement, the one with the lower number takes both counts.
         own = np.arange(4096)
         opposite = np.flip(own.reshape((4,) * 6).T).ravel()

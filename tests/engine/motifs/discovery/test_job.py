@@ -7,9 +7,9 @@ import pytest
 from motifnest.engine.benchmarks.site_measures import agreement
 from motifnest.engine.formats.sequences import read_fasta
 from motifnest.engine.motifs.discovery.job import find_motifs
-from motifnest.engine.motifs.discovery.likeness import is_copy
 from motifnest.engine.motifs.discovery.result import Discovery, DiscoveryInput
 from motifnest.engine.motifs.discovery.settings import DiscoverySettings
+from motifnest.engine.motifs.discovery.similarity import is_copy
 from motifnest.engine.motifs.sequences import DNA, PROTEIN, RNA, Sequences
 from motifnest.engine.motifs.shuffle import shuffled
 from motifnest.engine.motifs.simulate import noisy_motif, planted, random_sequences
@@ -21,9 +21,9 @@ WORD = "GGATCGCTTAC"
 WIDE = "ACGTTGCAAGCTTGGCACTGGCCGTCGTTTTACAACGTCGTGACTGGGAAAACCCTGGCG"
 
 
-def plant(consensus, sequences=None, share=0.3, mutation=0.05, seed=1, **options):
+def plant(consensus, sequences=None, fraction=0.3, mutation=0.05, seed=1, **options):
     sequences = sequences or random_sequences(600, 100, 1)
-    return planted(noisy_motif(consensus, mutation, sequences.alphabet), sequences, seed, share=share, **options)
+    return planted(noisy_motif(consensus, mutation, sequences.alphabet), sequences, seed, fraction=fraction, **options)
 
 
 def find(sequences, control=None, **settings):
@@ -63,7 +63,7 @@ def test_a_planted_motif_is_found_once_at_its_width(consensus, count, length, al
 
 @pytest.mark.parametrize("count", [50, 100, 200, 400, 1000])
 def test_no_size_is_weak(count):
-    sequences = plant(WORD, random_sequences(count, 100, count), share=2.5 * count**-0.5)
+    sequences = plant(WORD, random_sequences(count, 100, count), fraction=2.5 * count**-0.5)
     best = find(sequences, known_motifs=False).motifs[0]
     assert best.significant
     assert holds(best, WORD)
@@ -94,7 +94,7 @@ def test_one_strand():
 
 
 def test_site_models():
-    sequences = plant(WORD, share=0.5, copies=3)
+    sequences = plant(WORD, fraction=0.5, copies=3)
     assert np.bincount(find(sequences, site_model="zero-or-one").motifs[0].sites.sequence).max() == 1
     several = find(sequences, site_model="any-number").motifs[0]
     assert agreement(sequences, several.sites, sequences.truth).nCC > 0.85
@@ -161,8 +161,8 @@ def test_a_long_element_does_not_crowd_out_a_motif():
     assert any("long repeated element" in note for note in result.notes)
 
 
-def test_stretches_that_a_small_set_shares_count_where_repeats_are_kept():
-    related = plant(DNA.decode(random_sequences(1, 120, 9).codes), random_sequences(8, 200, 1), share=1)
+def test_segments_that_a_small_set_shares_count_where_repeats_are_kept():
+    related = plant(DNA.decode(random_sequences(1, 120, 9).codes), random_sequences(8, 200, 1), fraction=1)
     assert not significant(find(related))
     assert significant(find(related, keep_repeats=True))
 
@@ -186,14 +186,14 @@ def test_threads_change_nothing():
 
 
 def test_progress_rises_and_cancels():
-    shares = []
+    fractions = []
     with threads(1):
-        find_motifs(DiscoveryInput(plant(WORD)), progress=lambda share, stage: shares.append(share))
-    assert np.diff(shares).min() > -1e-9
-    assert shares[-1] <= 1
+        find_motifs(DiscoveryInput(plant(WORD)), progress=lambda fraction, stage: fractions.append(fraction))
+    assert np.diff(fractions).min() > -1e-9
+    assert fractions[-1] <= 1
 
-    def cancel(share, stage):
-        if share > 0.3:
+    def cancel(fraction, stage):
+        if fraction > 0.3:
             raise Cancelled
 
     with pytest.raises(Cancelled):
@@ -232,5 +232,5 @@ def test_unusable_input_names_its_cause():
     ]:
         with pytest.raises(InputError, match=message):
             find_motifs(data)
-    with pytest.raises(InputError, match="least width"):
+    with pytest.raises(InputError, match="minimum width"):
         replace(DiscoverySettings(), min_width=31)

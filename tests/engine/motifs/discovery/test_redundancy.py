@@ -1,6 +1,6 @@
 import numpy as np
 
-from motifnest.engine.motifs.discovery.redundancy import mask_tandem_repeats, on_every_copy, originals
+from motifnest.engine.motifs.discovery.redundancy import mask_tandem_repeats, on_every_copy
 from motifnest.engine.motifs.sequences import DNA, PROTEIN, Sequences, Sites
 
 
@@ -10,7 +10,7 @@ def masked(*texts, alphabet=DNA):
 
 
 def test_originals():
-    assert originals(Sequences.from_texts(["ACG", "AC", "acg", "G", "AC"])).tolist() == [0, 1, 0, 3, 1]
+    assert Sequences.from_texts(["ACG", "AC", "acg", "G", "AC"]).originals().tolist() == [0, 1, 0, 3, 1]
 
 
 def test_sites_go_to_every_copy():

@@ -29,7 +29,7 @@ def run(motifs, sequences, control=None, **settings):
     return scan(ScanInput(tuple(motifs), sequences, control), ScanSettings(**settings))
 
 
-def places(scanned):
+def positions(scanned):
     sites = scanned.sites
     return list(zip(sites.sequence.tolist(), sites.start.tolist(), sites.reverse.tolist(), strict=True))
 
@@ -54,8 +54,8 @@ def test_p_values_and_scores_equal_an_enumeration_of_all_words():
     words, columns = np.array(list(itertools.product(range(4), repeat=motif.width))), np.arange(motif.width)
     deficits, chances = matrix.deficits[columns, words].sum(axis=1), background[words].prod(axis=1)
     np.testing.assert_allclose(matrix.p_values[deficits], [chances[deficits <= each].sum() for each in deficits])
-    shares = (motif.counts + 0.1 * background) / (motif.counts.sum(axis=1, keepdims=True) + 0.1)
-    exact = np.log2(shares / background)[columns, words].sum(axis=1)
+    fractions = (motif.counts + 0.1 * background) / (motif.counts.sum(axis=1, keepdims=True) + 0.1)
+    exact = np.log2(fractions / background)[columns, words].sum(axis=1)
     np.testing.assert_allclose(matrix.bits(deficits), exact, atol=motif.width * matrix.step / 2)
 
 
@@ -65,10 +65,11 @@ def test_sites_equal_those_of_a_plain_scan(seed, monkeypatch):
     monkeypatch.setattr(windows, "_SPAN", 300)
     rng = np.random.default_rng(seed)
     alphabet = (DNA, DNA, RNA, PROTEIN)[seed % 4]
-    shares = [0.99 / alphabet.size] * alphabet.size + [0.01 * (seed % 3 > 0)]
+    fractions = [0.99 / alphabet.size] * alphabet.size + [0.01 * (seed % 3 > 0)]
     lengths = [*rng.integers(0, 40, 6), 600]
     texts = [
-        alphabet.decode(rng.choice(len(shares), n, p=np.divide(shares, sum(shares)))) for n in rng.permutation(lengths)
+        alphabet.decode(rng.choice(len(fractions), n, p=np.divide(fractions, sum(fractions))))
+        for n in rng.permutation(lengths)
     ]
     sequences = Sequences.from_texts(texts, alphabet)
     widths = rng.choice([1, 3, 4, 5, 8, 13, 30, 120], 1 + seed % 10)
@@ -79,8 +80,8 @@ def test_sites_equal_those_of_a_plain_scan(seed, monkeypatch):
 
     for scanned in result.motifs:
         p_values = every_window(scanned.motif, sequences, result)
-        expected = {place: p for place, p in p_values.items() if p <= 0.05}
-        assert dict(zip(places(scanned), scanned.p_values, strict=True)) == expected
+        expected = {position: p for position, p in p_values.items() if p <= 0.05}
+        assert dict(zip(positions(scanned), scanned.p_values, strict=True)) == expected
         assert scanned.found == len(scanned.sites) == len(expected)
         assert scanned.support == len({index for index, _, _ in expected})
         assert np.all(np.diff(scanned.p_values) >= 0)
@@ -100,13 +101,13 @@ def test_sites_equal_fimos(shared):
 def test_first_and_last_windows_but_none_across_an_end_or_an_unknown_letter():
     texts = [f"{WORD}AAAAACATCGGTCAA", WORD[:5], WORD[5:], WORD.replace("CC", "CN"), WORD]
     (scanned,) = run([MOTIF], Sequences.from_texts(texts)).motifs
-    assert sorted(places(scanned)) == [(0, 0, False), (0, 15, True), (4, 0, False)]
+    assert sorted(positions(scanned)) == [(0, 0, False), (0, 15, True), (4, 0, False)]
     assert DNA.decode(scanned.words) == WORD * 3
 
 
 def test_a_dna_motif_reads_rna_forward_only():
     (scanned,) = run([MOTIF], Sequences.from_texts(["UUGACCGAUGAACAUCGGUCAA"], RNA)).motifs
-    assert (places(scanned), scanned.motif.consensus) == ([(0, 0, False)], "UUGACCGAUG")
+    assert (positions(scanned), scanned.motif.consensus) == ([(0, 0, False)], "UUGACCGAUG")
 
 
 @pytest.mark.parametrize("text", ["ACG", "NNNNNNNNNNNNNN"])
@@ -127,7 +128,7 @@ def test_past_the_limit_the_best_sites_are_listed_and_all_are_counted():
 
 def test_a_planted_motif_leads_the_enrichment():
     (ctcf,) = find_in_jaspar(["MA0139"])
-    result = run([*jaspar_core()[:20], ctcf], planted(ctcf, random_sequences(200, 100, 1), 1, share=0.3))
+    result = run([*jaspar_core()[:20], ctcf], planted(ctcf, random_sequences(200, 100, 1), 1, fraction=0.3))
     assert [each.motif.name for each in result.motifs if each.enriched] == ["CTCF"]
     assert "CTCF is enriched over shuffled sequences" in result.headline()
 
@@ -137,11 +138,11 @@ def test_one_long_sequence_can_be_enriched():
 
 
 def test_enrichment_is_fishers_test_of_the_sequences_with_a_site():
-    data, control = planted(MOTIF, random_sequences(60, 50, 1), 1, share=0.3), random_sequences(90, 50, 2)
+    data, control = planted(MOTIF, random_sequences(60, 50, 1), 1, fraction=0.3), random_sequences(90, 50, 2)
     result = run([MOTIF], data, control)
     test = result.motifs[0].enrichment
     hits, by_chance = (
-        len({place[0] for place, p in every_window(MOTIF, side, result).items() if p <= test.site_p_value})
+        len({position[0] for position, p in every_window(MOTIF, side, result).items() if p <= test.site_p_value})
         for side in (data, control)
     )
     p_value = fisher_exact([[hits, 60 - hits], [by_chance, 90 - by_chance]], alternative="greater").pvalue
@@ -157,7 +158,7 @@ def test_nothing_is_enriched_in_random_sequences_whatever_the_controls_lengths(c
 
 
 def test_copies_of_one_sequence_are_no_enrichment():
-    sequences = planted(MOTIF, random_sequences(30, 80, 1), 1, share=0.04)
+    sequences = planted(MOTIF, random_sequences(30, 80, 1), 1, fraction=0.04)
     result = run([MOTIF], sequences.take([*range(30), *[sequences.truth.sequence[0]] * 40]))
     assert result.motifs[0].support > 40 and not result.motifs[0].enriched
     assert "count once" in result.notes[0]
@@ -174,8 +175,8 @@ def test_the_result_is_the_same_on_any_threads_and_survives_storing():
 
 
 def test_cancelling_stops_the_scan():
-    def cancel(share, _stage):
-        if share > 0:
+    def cancel(fraction, _stage):
+        if fraction > 0:
             raise Cancelled
 
     with pytest.raises(Cancelled):

@@ -5,19 +5,20 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from motifnest.engine.motifs.discovery.large import contrast as layout
-from motifnest.engine.motifs.discovery.large.contrast import Text, against_control, against_shuffles
-from motifnest.engine.motifs.discovery.large.scoring import LEVEL_SCORES, LEVELS, UNIT, BestSites, sites_above
+from motifnest.engine.motifs.discovery.large import contrast as contrasts
+from motifnest.engine.motifs.discovery.large.contrast import against_control, against_shuffles
+from motifnest.engine.motifs.discovery.large.scoring import LEVEL_SCORES, LEVELS, BestSites, sites_above
 from motifnest.engine.motifs.discovery.large.seeds import Shape, _best_words
+from motifnest.engine.motifs.scanner import UNIT, Layout
 from motifnest.engine.motifs.sequences import DNA, PROTEIN, Sequences
-from motifnest.engine.motifs.surprise import surprise
+from motifnest.engine.motifs.significance import log_likelihood_ratio
 
 CASES = [(DNA, True), (DNA, False), (PROTEIN, False)]
 
 
 @pytest.fixture(autouse=True)
 def small_chunks(monkeypatch):
-    monkeypatch.setattr(layout, "CHUNK", 500)
+    monkeypatch.setattr(contrasts, "CHUNK", 500)
 
 
 def uneven(rng, alphabet, count=15, longest=90):
@@ -27,7 +28,7 @@ def uneven(rng, alphabet, count=15, longest=90):
 
 def erased_contrast(rng, alphabet, both_strands):
     contrast = against_shuffles(uneven(rng, alphabet), 3, both_strands, 1)
-    contrast.text.erase(contrast.data[::3, :1] + [1, 3])
+    contrast.layout.erase(contrast.data[::3, :1] + [1, 3])
     return contrast
 
 
@@ -59,7 +60,7 @@ def test_best_sites_and_their_letters(alphabet, both_strands):
     letters = np.zeros((2, len(matrices), 60 + 2 * flank, alphabet.size + 1))
     for side, pieces in enumerate((contrast.data, contrast.control)):
         for first, last in pieces:
-            codes = contrast.text.codes[first:last]
+            codes = contrast.layout.codes[first:last]
             for index, matrix in enumerate(matrices):
                 found = windows(codes, matrix, both_strands)
                 score, start, reverse = min(found, key=lambda w: (-w[0], w[2], w[1]), default=(-np.inf, 0, False))
@@ -78,13 +79,13 @@ def test_sites_above_a_level(alphabet, both_strands):
     contrast, matrix, level = erased_contrast(rng, alphabet, both_strands), random_matrix(rng, alphabet, 7), 70
     expected = []
     for piece, (first, last) in enumerate(contrast.control):
-        for score, start, reverse in windows(contrast.text.codes[first:last], matrix, both_strands):
+        for score, start, reverse in windows(contrast.layout.codes[first:last], matrix, both_strands):
             overlaps = expected and expected[-1][0] == piece and start < expected[-1][1] + len(matrix)
             if overlaps and score > expected[-1][3]:
                 expected[-1] = (piece, start, reverse, score)
             elif not overlaps and score >= LEVEL_SCORES[level]:
                 expected.append((piece, start, reverse, score))
-    sites, scores = sites_above(contrast.text, contrast.control, matrix, level, both_strands)
+    sites, scores = sites_above(contrast.layout, contrast.control, matrix, level, both_strands)
     assert len(expected) > 20
     assert list(zip(sites.sequence, sites.start, sites.reverse, scores / UNIT, strict=True)) == expected
 
@@ -97,7 +98,7 @@ def test_seed_words_are_the_most_enriched(alphabet, both_strands):
         return min(word, tuple(3 - letter for letter in word[::-1])) if both_strands else word
 
     def count(pieces):
-        words = (contrast.text.codes[[at, at + 1, at + 5, at + 6]] for a, b in pieces for at in range(a, b - 6))
+        words = (contrast.layout.codes[[at, at + 1, at + 5, at + 6]] for a, b in pieces for at in range(a, b - 6))
         return Counter(canonical(tuple(word.tolist())) for word in words if word.max() < alphabet.size)
 
     data, control = count(contrast.data), count(contrast.control)
@@ -105,21 +106,21 @@ def test_seed_words_are_the_most_enriched(alphabet, both_strands):
     seeds = _best_words(contrast, Shape(2, 3, 2))
     words = [canonical(tuple(seed.letters[[0, 1, 5, 6]].tolist())) for seed in seeds]
     assert sorted(z[word] for word in words) == pytest.approx(sorted(z.values())[-12:])
-    assert [seed.surprise for seed in seeds] == pytest.approx(
-        [surprise(np.array(data[word]), np.array(control[word]), contrast.ratio) for word in words]
+    assert [seed.llr for seed in seeds] == pytest.approx(
+        [log_likelihood_ratio(np.array(data[word]), np.array(control[word]), contrast.ratio) for word in words]
     )
 
 
 def test_erasing_renumbers_the_blocks():
-    text = erased_contrast(np.random.default_rng(4), DNA, True).text
-    assert np.array_equal(text.blocks, Text.of(text.codes, DNA).blocks)
+    layout = erased_contrast(np.random.default_rng(4), DNA, True).layout
+    assert np.array_equal(layout.blocks, Layout.of(layout.codes, DNA).blocks)
 
 
 def test_a_piece_and_its_shuffles_are_never_split():
     contrast = against_shuffles(uneven(np.random.default_rng(5), DNA, 40, 900), 5, True, 1)
     for half in contrast.split(0.7):
         data, control = (
-            [np.bincount(half.text.codes[a:b], minlength=4) for a, b in side] for side in (half.data, half.control)
+            [np.bincount(half.layout.codes[a:b], minlength=4) for a, b in side] for side in (half.data, half.control)
         )
         assert np.array_equal(np.repeat(data, 4, axis=0), control)
 

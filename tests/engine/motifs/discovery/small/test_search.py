@@ -6,7 +6,7 @@ import pytest
 from motifnest.engine.benchmarks.site_measures import agreement
 from motifnest.engine.examples.sequences import EXAMPLES
 from motifnest.engine.motifs.discovery.candidate import Question
-from motifnest.engine.motifs.discovery.small.search import MOST_LETTERS, search_small
+from motifnest.engine.motifs.discovery.small.search import MAX_LETTERS, search_small
 from motifnest.engine.motifs.known.jaspar import find_in_jaspar, jaspar_core
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.sequences import DNA, PROTEIN, RNA, Sequences
@@ -70,7 +70,7 @@ def test_the_width_is_found(word, alphabet, count, length, options):
 
 
 def test_a_motif_in_a_tenth_of_many_sequences():
-    sequences = planted(WORD, random_sequences(200, 300, 1), 1, share=0.1)
+    sequences = planted(WORD, random_sequences(200, 300, 1), 1, fraction=0.1)
     assert ncc(sequences, search(sequences)[0]) > 0.8
 
 
@@ -128,7 +128,7 @@ def test_shuffles_of_crp_are_not_significant():
 
 def test_a_large_set_is_refused():
     with pytest.raises(InputError, match="500,000 letters"):
-        search(random_sequences(1, MOST_LETTERS + 1, 1))
+        search(random_sequences(1, MAX_LETTERS + 1, 1))
 
 
 @pytest.mark.filterwarnings("error")
@@ -137,8 +137,10 @@ def test_any_odd_set_gives_sound_candidates(seed):
     rng, alphabet = np.random.default_rng(seed), (DNA, RNA, PROTEIN)[seed % 3]
     least = int(rng.choice([3, 5, 9, 25]))
     most = min(60, least + int(rng.choice([0, 1, 20, 60])))
-    shares = rng.dirichlet([0.7] * alphabet.size + [0.2])
-    texts = [alphabet.decode(rng.choice(len(shares), size, p=shares)) for size in rng.integers(1, 70, rng.integers(6))]
+    fractions = rng.dirichlet([0.7] * alphabet.size + [0.2])
+    texts = [
+        alphabet.decode(rng.choice(len(fractions), size, p=fractions)) for size in rng.integers(1, 70, rng.integers(6))
+    ]
     sequences = Sequences.from_texts([*texts, alphabet.decode(rng.integers(2, size=least))], alphabet)
     known = jaspar_core() if alphabet == DNA else ()
     control = shuffled(sequences, 1) if seed % 4 == 0 else None

@@ -13,7 +13,7 @@ from motifnest.engine.motifs.discovery.small.expectation import MARGIN, expect
 from motifnest.engine.motifs.discovery.small.maximisation import maximise
 from motifnest.engine.motifs.discovery.small.models import Models
 from motifnest.engine.motifs.discovery.small.prior import ZONES, motif_prior
-from motifnest.engine.motifs.discovery.small.text import Text, window_scores
+from motifnest.engine.motifs.discovery.small.windows import Windows, window_scores
 from motifnest.engine.motifs.known.jaspar import jaspar_core
 from motifnest.engine.motifs.sequences import DNA, PROTEIN, Sequences
 from motifnest.engine.motifs.simulate import noisy_motif, planted, random_sequences
@@ -23,20 +23,20 @@ from motifnest.engine.runtime.rng import new_state
 def prepared(sequences, any_number=True, widths=(3, 30)):
     both = sequences.alphabet.two_strands
     logs = np.log(np.random.default_rng(1).uniform(0.8, 1.2, len(sequences.codes)) / sequences.alphabet.size)
-    return Text.of(sequences, logs, both), motif_prior(Question(sequences, None, 1, *widths, both, any_number, 1))
+    return Windows.of(sequences, logs, both), motif_prior(Question(sequences, None, 1, *widths, both, any_number, 1))
 
 
-def site_sets(text, index, width, any_number):
+def site_sets(windows, index, width, any_number):
     """Every set of sites in one sequence: its words, its zones, and its log odds but for the parameters."""
-    codes, first = text.sequences[index], text.sequences.offsets[index]
+    codes, first = windows.sequences[index], windows.sequences.offsets[index]
     starts = len(codes) - width + 1
     zone_of = np.searchsorted(np.arange(1, ZONES + 1) * starts // ZONES, np.arange(starts), "right")
     sites = []
     for start, reverse in product(range(starts), (0, 1)):
         if (word := codes[start : start + width]).max() < 4:
             zone = np.arange(ZONES) == zone_of[start] if starts >= ZONES else np.zeros(ZONES)
-            places = 2 * ((zone_of == zone_of[start]).sum() if starts >= ZONES else starts)
-            rest = -np.log(places) - text.log_background[first + start : first + start + width].sum()
+            positions = 2 * ((zone_of == zone_of[start]).sum() if starts >= ZONES else starts)
+            rest = -np.log(positions) - windows.log_background[first + start : first + start + width].sum()
             sites.append((start, np.eye(4)[3 - word[::-1] if reverse else word], zone, rest))
     for count in range(4 if any_number else 2):
         for chosen in combinations(sites, count):
@@ -48,28 +48,28 @@ def site_sets(text, index, width, any_number):
 
 @pytest.mark.parametrize(("alphabet", "width"), [(DNA, 3), (DNA, 8), (DNA, 13), (PROTEIN, 6)])
 def test_window_scores(alphabet, width):
-    text, _ = prepared(random_sequences(1, 50, 1, alphabet))
+    windows, _ = prepared(random_sequences(1, 50, 1, alphabet))
     columns = np.random.default_rng(width).normal(size=(width, alphabet.size)).astype(np.float32)
-    windows = np.lib.stride_tricks.sliding_window_view(text.sequences.codes, width)
-    for scores, matrix in zip(window_scores(text, columns), (columns, columns[::-1, ::-1]), strict=False):
-        assert scores[: len(windows)] == pytest.approx(matrix[np.arange(width), windows].sum(axis=1), abs=1e-4)
+    words = np.lib.stride_tricks.sliding_window_view(windows.sequences.codes, width)
+    for scores, matrix in zip(window_scores(windows, columns), (columns, columns[::-1, ::-1]), strict=False):
+        assert scores[: len(words)] == pytest.approx(matrix[np.arange(width), words].sum(axis=1), abs=1e-4)
 
 
 @pytest.mark.parametrize("any_number", [False, True])
 def test_expected_counts_are_those_of_all_sets_of_sites(any_number, monkeypatch):
-    monkeypatch.setattr(expectation, "LEAST_ODDS", 1e-30)
-    text, prior = prepared(Sequences.from_texts(["GATCAGATTAGTAATC", "GATTANGATCA", "GAT", "TAATC"]), any_number)
+    monkeypatch.setattr(expectation, "MIN_ODDS", 1e-30)
+    windows, prior = prepared(Sequences.from_texts(["GATCAGATTAGTAATC", "GATTANGATCA", "GAT", "TAATC"]), any_number)
     model = Models.starting([noisy_motif("GATTA", 0.3).probabilities], prior)
     model = replace(model, zones=prior.placement.values[[3]])
     likelihood, totals = 0.0, [0.0, 0.0, 0.0]
     for index in range(4):
-        *counts, rest = map(np.array, zip(*site_sets(text, index, 5, any_number), strict=True))
+        *counts, rest = map(np.array, zip(*site_sets(windows, index, 5, any_number), strict=True))
         logs = rest + (counts[0] * model.log_columns[0, :5]).sum(axis=(1, 2))
         logs += counts[1] @ np.log(model.zones[0]) + counts[2] @ model.occupancy[0]
         likelihood += logsumexp(logs)
         chances = np.exp(logs - logsumexp(logs))
         totals = [total + np.tensordot(chances, each, 1) for total, each in zip(totals, counts, strict=True)]
-    expected = expect(text, prior, model)
+    expected = expect(windows, prior, model)
     assert expected.log_likelihood[0] == pytest.approx(likelihood, abs=1e-4)
     assert expected.letters[0, MARGIN:-MARGIN] == pytest.approx(totals[0], abs=1e-4)
     assert expected.zones[0] == pytest.approx(totals[1], abs=1e-4)
@@ -77,19 +77,19 @@ def test_expected_counts_are_those_of_all_sets_of_sites(any_number, monkeypatch)
 
 
 def test_the_sampled_bayes_factor_is_the_exact_sum_and_the_bound_lies_below(monkeypatch):
-    monkeypatch.setattr(expectation, "LEAST_ODDS", 1e-30)
+    monkeypatch.setattr(expectation, "MIN_ODDS", 1e-30)
     monkeypatch.setattr(evidence, "DRAWS", 40_000)
-    text, prior = prepared(Sequences.from_texts(["GATCGATA", "AGATCC", "TGATC"]), widths=(4, 4))
+    windows, prior = prepared(Sequences.from_texts(["GATCGATA", "AGATCC", "TGATC"]), widths=(4, 4))
     model = Models.starting([noisy_motif("GATC", 0.3).probabilities], prior)
-    fitted = maximise(model, expect(text, prior, model), prior)
-    together = product(*(list(site_sets(text, index, 4, True)) for index in range(3)))
+    fitted = maximise(model, expect(windows, prior, model), prior)
+    together = product(*(list(site_sets(windows, index, 4, True)) for index in range(3)))
     letters, zones, tally, rest = map(
         np.array, zip(*(map(sum, zip(*sets, strict=True)) for sets in together), strict=True)
     )
     logs = rest + prior.column.update(letters)[0].sum(axis=1)
     logs += prior.placement.update(zones)[0] + prior.occupancy.update(tally)[0] + fitted.log_prior[0]
     broad = replace(model, learnt=fitted.learnt, log_prior=fitted.log_prior)
-    sampled = evidence.log_bayes_factor(text, prior, broad, new_state(1))
+    sampled = evidence.log_bayes_factor(windows, prior, broad, new_state(1))
     assert sampled == pytest.approx(logsumexp(logs[tally[:, 2] >= 2]), abs=0.1)
     assert fitted.evidence[0] < logsumexp(logs)
 
@@ -107,9 +107,9 @@ def test_each_prior_is_a_distribution(alphabet):
 
 
 def test_maximisation_finds_the_edges_and_the_spacer():
-    text, prior = prepared(planted(noisy_motif("TTGACGNNNNNGCA", 0), random_sequences(30, 40, 1), 1))
+    windows, prior = prepared(planted(noisy_motif("TTGACGNNNNNGCA", 0), random_sequences(30, 40, 1), 1))
     model = Models.starting([noisy_motif("NNTTGACG", 0.02).probabilities], prior)
-    model = maximise(model, expect(text, prior, model), prior)
+    model = maximise(model, expect(windows, prior, model), prior)
     columns = zip(model.log_columns[0, : model.widths[0]], model.learnt[0], strict=False)
     assert "".join("ACGT"[column.argmax()] if learnt else "N" for column, learnt in columns) == "TTGACGNNNNNGCA"
 
@@ -117,20 +117,20 @@ def test_maximisation_finds_the_edges_and_the_spacer():
 def test_sliding_sums_equal_comparing_every_pair_of_windows():
     rng, width, floor = np.random.default_rng(1), 6, 5
     codes, gains = rng.integers(4, size=40, dtype=np.uint8), rng.integers(-12, 20, (5, 80), dtype=np.int16)
-    starts, promise = np.array([0, 1, 2, 9, 10, 33, 34]), np.zeros(40, np.int64)
-    seeds._relatives(codes, gains, starts, width, floor, np.zeros(120, np.int16), promise)
+    starts, priority = np.array([0, 1, 2, 9, 10, 33, 34]), np.zeros(40, np.int64)
+    seeds._relatives(codes, gains, starts, width, floor, np.zeros(120, np.int16), priority)
     for start in starts:
         scores = np.array([gains[codes[start : start + width], at + np.arange(width)].sum() for at in range(75)])
-        assert promise[start] == 1 + ((scores - floor).clip(0, seeds.MOST_EXCESS * seeds.UNIT) ** 2).sum()
+        assert priority[start] == 1 + ((scores - floor).clip(0, seeds.MAX_EXCESS * seeds.UNIT) ** 2).sum()
 
 
 def test_screening_gives_each_known_motifs_best_window():
-    text, _ = prepared(random_sequences(2, 60, 1))
-    text, motifs = text.without(np.array([20])), jaspar_core()[::40]
-    scores, _ = known.best_log_odds(text, motifs)
+    windows, _ = prepared(random_sequences(2, 60, 1))
+    windows, motifs = windows.without(np.array([20])), jaspar_core()[::40]
+    scores, _ = known.best_log_odds(windows, motifs)
     for index, motif in enumerate(motifs):
-        starts = np.flatnonzero(text.room >= motif.width)
-        exact = window_scores(text, np.log(known._strands(motif)[0]).astype(np.float32))[:, starts]
-        exact -= text.background_sums[starts + motif.width] - text.background_sums[starts]
+        starts = np.flatnonzero(windows.room >= motif.width)
+        exact = window_scores(windows, np.log(known._strands(motif)[0]).astype(np.float32))[:, starts]
+        exact -= windows.background_sums[starts + motif.width] - windows.background_sums[starts]
         best = np.column_stack([exact[:, starts < 60].max(axis=1), exact[:, starts >= 60].max(axis=1)])
         assert scores[:, index] == pytest.approx(best, abs=0.1)

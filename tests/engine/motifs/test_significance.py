@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from motifnest.engine.motifs.surprise import fisher_log_p, surprise
+from motifnest.engine.motifs.significance import fisher_log_p, log_likelihood_ratio
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -14,6 +14,6 @@ def test_fishers_test_equals_scipys(seed):
     assert fisher_log_p(hits, total, control_hits, control_total) == pytest.approx(expected, rel=1e-6, abs=1e-8)
 
 
-def test_surprise_is_half_the_g_statistic():
+def test_the_log_likelihood_ratio_is_half_the_g_statistic():
     expected = stats.power_divergence([30, 20], [10, 40], lambda_="log-likelihood").statistic / 2
-    assert surprise(np.array(30), np.array(20), 0.25) == pytest.approx(expected)
+    assert log_likelihood_ratio(np.array(30), np.array(20), 0.25) == pytest.approx(expected)

@@ -1,42 +1,35 @@
 """Sequences laid out for scanning, and cut into pieces.
 
-A piece is a stretch of known letters, cut so that none is long. A site belongs to the piece in which it starts.
+A piece is a segment of known letters, cut so that none is long. A site belongs to the piece in which it starts.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from motifnest.engine.motifs.scanner import Layout
 from motifnest.engine.motifs.sequences import Sequences
-from motifnest.engine.motifs.shuffle import stretches
+from motifnest.engine.motifs.shuffle import known_runs
 
 LONGEST_PIECE = 250
 _OVERRUN = 128  # letters past a motif's end that the last steps of a scan may read
 
 
 @dataclass(frozen=True, eq=False)
-class Text:
-    codes: np.ndarray
-    blocks: np.ndarray  # uint16: the block of letters at each place, as the digits of one number
-    block_width: int
-    unknown: int
-    pieces: np.ndarray  # int64[pieces, 3]: the start, the end, and the end of the whole stretch
+class Pieces:
+    layout: Layout
+    bounds: np.ndarray  # int64[pieces, 3]: the start, the end, and the end of the whole segment
     owners: np.ndarray  # each piece's sequence
     counted: np.ndarray  # bool: whether a piece counts for enrichment
     windows: dict[int, int]  # for each motif width, the windows in all pieces
     sizes: dict[int, np.ndarray]  # for each motif width, how many counted pieces have 1, 2, 3... windows
 
     @classmethod
-    def of(cls, sequences: Sequences, widths: set[int], distinct: np.ndarray) -> "Text":
+    def of(cls, sequences: Sequences, widths: set[int], distinct: np.ndarray) -> "Pieces":
         """`distinct` says which of the sequences count for enrichment."""
         unknown = sequences.alphabet.size
         codes = np.concatenate([sequences.codes, np.full(max(widths) + _OVERRUN, unknown, np.uint8)])
-        blocks, block_width = codes[:-1] * np.uint16(unknown + 1), 2
-        blocks += codes[1:]
-        if unknown == 4:
-            blocks, block_width = blocks[:-2] * (unknown + 1) ** 2 + blocks[2:], 4
-
-        pieces = _cut(stretches(sequences, min(widths)))
+        pieces = _cut(known_runs(sequences, min(widths)))
         owners = sequences.offsets.searchsorted(pieces[:, 0], "right") - 1
         counted = distinct[owners]
         length, room = pieces[:, 1] - pieces[:, 0], pieces[:, 2] - pieces[:, 0]
@@ -44,11 +37,11 @@ class Text:
         for width in widths:
             each = np.maximum(np.minimum(length, room - width + 1), 0)
             windows[width], sizes[width] = int(each.sum()), np.bincount(each[counted], minlength=LONGEST_PIECE + 1)[1:]
-        return cls(codes, blocks, block_width, unknown, pieces, owners, counted, windows, sizes)
+        return cls(Layout.of(codes, sequences.alphabet), pieces, owners, counted, windows, sizes)
 
 
 def _cut(known: np.ndarray) -> np.ndarray:
-    """Each stretch as the fewest pieces of equal length."""
+    """Each segment as the fewest pieces of equal length."""
     lengths = known[:, 1] - known[:, 0]
     cuts = -(-lengths // LONGEST_PIECE)
     number = np.arange(cuts.sum()) - np.repeat(cuts.cumsum() - cuts, cuts)

@@ -9,37 +9,40 @@ from motifnest.engine.runtime.jit import lean_kernel
 
 
 @dataclass(frozen=True, eq=False)
-class Text:
+class Windows:
     sequences: Sequences
     both_strands: bool
     log_background: np.ndarray  # float64 for each letter
     background_sums: np.ndarray  # float64; a window's log background is a difference of two
-    room: np.ndarray  # int32: the known letters from each place on, within its sequence
+    room: np.ndarray  # int32: the known letters from each position on, within its sequence
     block: int  # letters that one look-up scores
-    blocks: np.ndarray  # uint8: the block of letters that starts at each place, as one number
+    blocks: np.ndarray  # uint8: the block of letters that starts at each position, as one number
 
     @classmethod
-    def of(cls, sequences: Sequences, log_background: np.ndarray, both_strands: bool) -> "Text":
+    def of(cls, sequences: Sequences, log_background: np.ndarray, both_strands: bool) -> "Windows":
         codes, size = sequences.codes, sequences.alphabet.size
-        places = np.arange(len(codes))
-        stops = np.where(codes == size, places, sequences.offsets[1:].repeat(sequences.lengths))
-        room = np.minimum.accumulate(stops[::-1])[::-1] - places
+        positions = np.arange(len(codes))
+        stops = np.where(codes == size, positions, sequences.offsets[1:].repeat(sequences.lengths))
+        room = np.minimum.accumulate(stops[::-1])[::-1] - positions
         block = 4 if size == 4 else 1
         blocks = sum(np.roll(codes % size, -ahead) * size ** (block - 1 - ahead) for ahead in range(block))
         sums = np.append(0.0, log_background.cumsum())
         return cls(sequences, both_strands, log_background, sums, room.astype(np.int32), block, np.asarray(blocks))
 
-    def without(self, letters: np.ndarray) -> "Text":
-        """The text with these letters, given as places or as a mask, made unknown."""
+    def without(self, letters: np.ndarray) -> "Windows":
+        """The windows with these letters, given as positions or as a mask, made unknown."""
         codes = self.sequences.codes.copy()
         codes[letters] = self.sequences.alphabet.size
-        return Text.of(replace(self.sequences, codes=codes), self.log_background, self.both_strands)
+        return Windows.of(replace(self.sequences, codes=codes), self.log_background, self.both_strands)
 
 
-def window_scores(text: Text, columns: np.ndarray) -> np.ndarray:
-    """The sum of a float32 matrix over each window, as [strands, starts]. Only windows with room have a meaning."""
-    scores = np.zeros((1 + text.both_strands, len(text.blocks)), np.float32)
-    _add_blocks(text.blocks, text.block, columns, np.empty(256, np.float32), scores)
+def window_scores(windows: Windows, columns: np.ndarray) -> np.ndarray:
+    """The sum of a float32 matrix over each window, as [strands, starts]. Only windows with room have a meaning.
+
+    The matrix scanner's whole numbers are too coarse for a likelihood.
+    """
+    scores = np.zeros((1 + windows.both_strands, len(windows.blocks)), np.float32)
+    _add_blocks(windows.blocks, windows.block, columns, np.empty(256, np.float32), scores)
     return scores
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from motifnest.engine.motifs.discovery.likeness import as_palindrome, is_copy, is_simple_repeat
+from motifnest.engine.motifs.discovery.similarity import as_palindrome, is_copy, is_simple_repeat
 from motifnest.engine.motifs.sequences import DNA
 from motifnest.engine.motifs.simulate import noisy_motif
 

@@ -1,11 +1,11 @@
-"""How surprising it is that the data holds more of something than the control."""
+"""Tests of whether the data holds more of something than the control."""
 
 import math
 
 import numpy as np
 
 
-def surprise(data: np.ndarray, control: np.ndarray, ratio: float) -> np.ndarray:
+def log_likelihood_ratio(data: np.ndarray, control: np.ndarray, ratio: float) -> np.ndarray:
     """The log likelihood ratio, in nats, of unequal against equal rates. One control count weighs `ratio`."""
     expected = (data + control + 1e-9) / (1 + ratio)
     data_part = data * np.log((data + 1e-9) / (expected * ratio))

@@ -1,0 +1,128 @@
+"""The matrix scanner: sixteen matrices at once, by table look-up on blocks of letters.
+
+A table holds the score of each block of letters in each of sixteen lanes, so a window costs one vector addition for
+every four bases. A lane is one matrix on one strand.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from motifnest.engine.motifs.sequences import Alphabet
+from motifnest.engine.runtime.jit import kernel, lean_kernel
+from motifnest.engine.runtime.simd import LANES, add, aligned, fill, load, store, where_above
+
+BATCH = LANES // 2  # matrices that fill the lanes, on two strands
+UNIT = 64  # whole-number scores in one nat
+NEVER = -32768  # the score of an unknown letter
+
+
+def block_width(alphabet: Alphabet) -> int:
+    """How many letters one look-up scores, unless there are so many matrices that their tables must be smaller."""
+    return 4 if alphabet.size == 4 else 2
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """Letters laid out for scanning. They must end in enough unknown letters for the last windows to read."""
+
+    alphabet: Alphabet
+    codes: np.ndarray  # uint8
+    blocks: np.ndarray  # uint16: the letters from each position on, as a number in base alphabet.size + 1
+    block_width: int
+
+    @classmethod
+    def of(cls, codes: np.ndarray, alphabet: Alphabet, width: int = 0) -> "Layout":
+        width = width or block_width(alphabet)
+        count = len(codes) - width + 1
+        blocks = codes[:count].astype(np.uint16)
+        for ahead in range(1, width):
+            blocks *= alphabet.size + 1
+            blocks += codes[ahead : ahead + count]
+        return cls(alphabet, codes, blocks, width)
+
+    def erase(self, bounds: np.ndarray) -> None:
+        """Make the letters between each start and end unknown."""
+        _erase(self.codes, bounds, self.alphabet.size, self.block_width, self.blocks)
+
+
+@lean_kernel
+def _erase(codes: np.ndarray, bounds: np.ndarray, unknown: int, width: int, blocks: np.ndarray) -> None:
+    for row in range(len(bounds)):
+        start, end = bounds[row, 0], bounds[row, 1]
+        for position in range(start, end):
+            codes[position] = unknown
+        for position in range(max(0, start - width + 1), end):
+            number = 0
+            for letter in range(width):
+                number = number * (unknown + 1) + codes[np.uint64(position + letter)]
+            blocks[np.uint64(position)] = number
+
+
+def block_table(columns: np.ndarray, width: int) -> np.ndarray:
+    """The score of each block of letters at each block of columns: int16[blocks, block codes, LANES].
+
+    `columns` is int16[a multiple of the block's width, letters + 1, LANES], and ends with the unknown letter.
+    """
+    base = columns.shape[1]
+    table = aligned((len(columns) // width, base**width, LANES), np.int16)
+    _sum_blocks(columns.reshape(-1, width, base, LANES), table)
+    return table
+
+
+@lean_kernel
+def _sum_blocks(columns: np.ndarray, table: np.ndarray) -> None:
+    """Each column in turn becomes the last digit of the block's code."""
+    blocks, letters, base, _ = columns.shape
+    for block in range(blocks):
+        store(table, block * table.shape[1], fill(0))
+        filled = 1
+        for column in range(letters):
+            for code in range(filled - 1, -1, -1):
+                before = load(table, block * table.shape[1] + code)
+                for letter in range(base):
+                    score = load(columns, (block * letters + column) * base + letter)
+                    store(table, block * table.shape[1] + code * base + letter, add(before, score))
+            filled *= base
+
+
+@kernel(_nrt=False, no_cpython_wrapper=True, forceinline=True)
+def four_windows(blocks: np.ndarray, table: np.ndarray, width: int, start: int, stride: int) -> Any:
+    """The lanes' scores of four windows, `stride` apart. Four sums at a time do not wait for one another."""
+    first = second = third = fourth = fill(0)
+    for block in range(len(table)):
+        at, rows = start + block * width, block * table.shape[1]
+        first = add(first, load(table, rows + blocks[np.uint64(at)]))
+        second = add(second, load(table, rows + blocks[np.uint64(at + stride)]))
+        third = add(third, load(table, rows + blocks[np.uint64(at + 2 * stride)]))
+        fourth = add(fourth, load(table, rows + blocks[np.uint64(at + 3 * stride)]))
+    return first, second, third, fourth
+
+
+def best_windows(layout: Layout, table: np.ndarray, starts: np.ndarray, bonus: np.ndarray | None = None) -> np.ndarray:
+    """Each lane's best window in each range of `starts`, as int16[ranges, score or offset in the range, LANES].
+
+    `bonus` is an int16 that the window at each position gains. A range of under four windows is read as four.
+    """
+    best = np.empty((len(starts), 2, LANES), np.int16)
+    _best_windows(layout.blocks, table, layout.block_width, starts, bonus, best)
+    return best
+
+
+@lean_kernel
+def _best_windows(
+    blocks: np.ndarray, table: np.ndarray, width: int, starts: np.ndarray, bonus: np.ndarray | None, best: np.ndarray
+) -> None:
+    for row in range(len(starts)):
+        start, count = starts[row, 0], starts[row, 1] - starts[row, 0]
+        peak, where = fill(NEVER), fill(0)
+        for step in range(0, count, 4):
+            offset = max(0, min(step, count - 4))
+            for score in four_windows(blocks, table, width, start + offset, 1):
+                total = score if bonus is None else add(score, fill(bonus[np.uint64(start + offset)]))
+                where = where_above(total, peak, fill(offset), where)
+                peak = where_above(total, peak, total, peak)
+                offset += 1
+        store(best, 2 * row, peak)
+        store(best, 2 * row + 1, where)
