@@ -24,7 +24,7 @@ def _crp() -> Sequences:
 
 
 def _planted() -> Sequences:
-    return planted(noisy_motif(_PLANTED, 0.08), random_sequences(30, 150, seed=1), seed=1, share=0.8)
+    return planted(noisy_motif(_PLANTED, 0.08), random_sequences(30, 150, seed=1), seed=1, fraction=0.8)
 
 
 EXAMPLES = {

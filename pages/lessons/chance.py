@@ -52,7 +52,7 @@ def explore() -> None:
 @st.cache_resource(show_spinner="Searching")
 def _search(carriers: int) -> tuple[Motif, float, Motif | None, str]:
     surroundings = random_sequences(SEQUENCES, LENGTH, seed=1, frequencies=AT_RICH)
-    sequences = planted(noisy_motif(PLANTED, 0.12), surroundings, seed=1, share=carriers / SEQUENCES)
+    sequences = planted(noisy_motif(PLANTED, 0.12), surroundings, seed=1, fraction=carriers / SEQUENCES)
     front = find_front(sequences, FrontSettings(min_width=len(PLANTED), max_width=len(PLANTED), shuffles=0))
     fullest = int(front.points.support.argmax())
     found = find_motifs(DiscoveryInput(sequences), DiscoverySettings(count=1))

@@ -49,7 +49,7 @@ def fasta_file(folder, count, length, alphabet=DNA, unequal=False):
         shares = np.random.default_rng(7).lognormal(sigma=2, size=count).cumsum()
         ends = 20 * np.arange(1, count + 1) + (shares / shares[-1] * count * (length - 20)).astype(np.int64)
         surroundings = replace(surroundings, offsets=np.concatenate([[0], ends]))
-    sequences = planted(motif, surroundings, 7, share=0.7, copies=1 + length // 2_000)
+    sequences = planted(motif, surroundings, 7, fraction=0.7, copies=1 + length // 2_000)
     (folder / "in.fasta").write_bytes(write_fasta(sequences))
     return [folder / "in.fasta"]
 
