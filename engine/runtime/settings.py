@@ -75,9 +75,9 @@ class Settings:
     @classmethod
     def restore(cls, values: Mapping[str, Any]) -> Self:
         """The settings of a stored run, which may name a retired method or lie outside today's ranges."""
-        settings = cls()
-        for name, value in values.items():
-            object.__setattr__(settings, name, cls.options()[name].typed(value))
+        settings = object.__new__(cls)
+        for name, option in cls.options().items():
+            object.__setattr__(settings, name, option.typed(values.get(name, option.default)))
         return settings
 
     def changed(self) -> dict[str, Any]:
