@@ -1,0 +1,86 @@
+"""Write docs/reference.md from the docstrings of the Python interface: `python -m docs.reference`, in a clone."""
+
+import inspect
+import re
+from collections.abc import Iterator
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+from typing import Any
+
+from motifnest import engine
+from motifnest.engine.jobs.registry import JOBS
+from motifnest.engine.runtime.settings import Settings
+
+PAGE = Path(__file__).with_suffix(".md")
+OPENING = """# Reference
+
+Functions, data sets and settings are imported from `motifnest.engine`. `python -m docs.reference` writes this page from
+their docstrings. A setting is also a flag of the command: `max_width` is `--max-width`."""
+
+
+def sections() -> dict[str, list[Any]]:
+    public = [getattr(engine, name) for name in sorted(engine.__all__, key=str.lower)]
+    classes = [each for each in public if inspect.isclass(each)]
+    settings = [each for each in classes if issubclass(each, Settings)]
+    results = list(dict.fromkeys(job.result for job in JOBS.values()))
+    return {
+        "Functions": [each for each in public if each not in classes],
+        "Data sets and errors": [each for each in classes if each not in settings + results],
+        "Results": results,
+        "Settings": settings,
+    }
+
+
+def reference() -> str:
+    parts = [OPENING]
+    for title, members in sections().items():
+        parts.append(f"## {title}")
+        for member in members:
+            parts += [f"### {member.__name__}", *filter(None, _entry(member))]
+    return "\n\n".join(parts) + "\n"
+
+
+def _entry(member: Any) -> Iterator[str]:
+    if not inspect.isclass(member):
+        yield f"`{member.__name__}{_signature(member)}`"
+        yield inspect.getdoc(member) or ""
+    elif issubclass(member, Settings):
+        rows = [
+            f"| `{name}` | `{option.default!r}` | {option.help}{_allowed(option)} |"
+            for name, option in member.options().items()
+        ]
+        yield "\n".join(["| Setting | Default | Meaning |", "|---|---|---|", *rows])
+    else:
+        yield inspect.getdoc(member) or ""
+        if is_dataclass(member):
+            yield f"Fields: {', '.join(f'`{each.name}`' for each in fields(member))}."
+        yield "\n".join(_methods(member))
+
+
+def _methods(kind: type) -> Iterator[str]:
+    for name, member in vars(kind).items():
+        function = getattr(member, "fget", None) or getattr(member, "func", None) or getattr(member, "__func__", member)
+        if not name.startswith("_") and inspect.isfunction(function) and function.__doc__:
+            call = _signature(function) if callable(getattr(kind, name)) else ""
+            yield f"- `{name}{call}`: {' '.join(function.__doc__.split())}"
+
+
+def _signature(function: Any) -> str:
+    """The parameters with their plain defaults. The docstring gives their types in words."""
+    parameters = [
+        each.replace(annotation=each.empty)
+        for each in inspect.signature(function).parameters.values()
+        if each.name not in ("self", "cls")
+    ]
+    text = re.sub(r"<function (\w+) at \w+>", r"\1", str(inspect.Signature(parameters)))
+    return re.sub(r"(?<=Settings)\([^)]*\)", "()", text)
+
+
+def _allowed(option: Any) -> str:
+    if option.choices:
+        return f" One of {', '.join(f'`{choice}`' for choice in option.choices)}."
+    return "" if option.low is None else f" From {option.low:,} to {option.high:,}."
+
+
+if __name__ == "__main__":
+    PAGE.write_text(reference(), encoding="utf-8")
