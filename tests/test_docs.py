@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from docs import reference
 from motifnest import cli
 
 ROOT = Path(__file__).parents[1]
@@ -47,3 +48,11 @@ def test_links_and_named_files_exist(page):
         assert (ROOT / path).exists(), path
     for module in re.findall(r"python -m (?:motifnest\.)?((?:tests|datastore|docs)[\w.]+)", text):
         assert (ROOT / module.replace(".", "/")).with_suffix(".py").exists(), module
+
+
+def test_the_reference_is_current_and_every_public_name_is_described():
+    assert reference.PAGE.read_text(encoding="utf-8") == reference.reference(), "Run python -m docs.reference"
+    described = [each for title, members in reference.sections().items() if title != "Settings" for each in members]
+    assert [
+        each.__name__ for each in described if (each.__doc__ or f"{each.__name__}(").startswith(f"{each.__name__}(")
+    ] == []

@@ -2,8 +2,10 @@
 
 import json
 import shutil
+from dataclasses import is_dataclass, replace
 from pathlib import Path
 
+import duckdb
 import msgspec
 import pytest
 
@@ -11,9 +13,13 @@ from motifnest.datastore.jobs.limits import Limits
 from motifnest.datastore.service import Service
 from motifnest.datastore.store.run import LOCAL
 from motifnest.datastore.store.store import Store
-from motifnest.engine import PredictInput, predict, read_model
+from motifnest.engine import ClassifySettings, FrontSettings, PredictInput, predict, read_model
+from motifnest.engine.benchmarks.cells import MotifCell, SnpCell
 from motifnest.engine.jobs.registry import JOBS
+from motifnest.engine.motifs.front.settings import METHODS as FRONT_METHODS
 from motifnest.engine.runtime.codec import encode
+from motifnest.engine.runtime.stored import load
+from motifnest.engine.snps.settings import METHODS
 from motifnest.pages.widgets.frame import RUNS
 from motifnest.pages.widgets.visitor import identity as visitor
 from tests.pages.drive import text_of, visit
@@ -28,26 +34,49 @@ def service(home):
     return Service(Store(), Limits())
 
 
-def holds(new, old):
-    """Whether all that was stored is still there. New fields may have joined it."""
-    if isinstance(old, dict):
-        return all(name in new and holds(new[name], value) for name, value in old.items())
-    if isinstance(old, list):
-        return len(new) == len(old) and all(map(holds, new, old))
-    return new == old or (new != new and old != old)
+def holds(value, old):
+    """Whether all that version 1 stored is still there. New fields may have joined it, and a step may move one."""
+    if is_dataclass(value):
+        for _, step in sorted(getattr(value, "UPGRADES", {}).items()):
+            old = step(old)
+        return all(holds(getattr(value, name), each) for name, each in old.items())
+    if isinstance(value, dict):
+        return value.keys() == old.keys() and all(holds(value[name], old[name]) for name in old)
+    if isinstance(value, tuple | list):
+        return len(value) == len(old) and all(map(holds, value, old))
+    return encode(value) == encode(old) or value == old
 
 
-def test_a_store_opens_with_every_result_data_set_and_cell(service):
+def test_a_store_opens_with_every_result_and_data_set(service):
     runs = service.runs(LOCAL)
     assert {run.job for run in runs} >= {"motifs", "front", "scan", "classify", "predict"}
     assert [run.command() for run in runs] == EXPECTED["commands"]
     for run in runs:
         stored = (service.store.outcome(run.key).content, service.store.data(run.data))
         for value, content in zip((service.result(run), service.data(run)), stored, strict=True):
-            assert holds(msgspec.msgpack.decode(encode(value)), msgspec.msgpack.decode(content))
+            assert holds(value, msgspec.msgpack.decode(content))
         assert all(export.build() for export in JOBS[run.job].exports(service.result(run)))
     assert service.shared(EXPECTED["share"]).job == "front"
-    assert service.store.cells(["cell"]) == {"cell": b"content"}
+
+
+@pytest.mark.parametrize(("name", "kind"), [("motif", MotifCell), ("snp", SnpCell)])
+def test_a_benchmark_cell_opens(home, name, kind):
+    shutil.unpack_archive(VERSION_1 / "home.zip", home)
+    content = (VERSION_1 / f"{name}.cell").read_bytes()
+    with duckdb.connect(home / "store.duckdb") as version_1:
+        version_1.execute("UPDATE cells SET content = ?", [content])
+    assert holds(load(Store().cells(["cell"])["cell"], kind), msgspec.msgpack.decode(content))
+
+
+def test_a_run_of_a_retired_method_opens(service, monkeypatch):
+    monkeypatch.setattr(visitor, "_is_local", lambda: True)
+    for settings, methods, name in ((FrontSettings, FRONT_METHODS, "mhabbo"), (ClassifySettings, METHODS, "cmim-ibcs")):
+        monkeypatch.delitem(methods, name)
+        option = replace(settings.options()["method"], choices=tuple(methods), default=next(iter(methods)))
+        monkeypatch.setattr(settings.__dataclass_fields__["method"], "metadata", {"option": option})
+    for run in service.runs(LOCAL):
+        assert all(export.build() for export in JOBS[run.job].exports(service.result(run)))
+        assert run.message in text_of(visit(RUNS, run=run.id))
 
 
 def test_the_runs_page_shows_each_stored_run(service, monkeypatch):
