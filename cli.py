@@ -8,7 +8,6 @@ import os
 import sys
 import time
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -18,7 +17,6 @@ from motifnest.engine.runtime.tasks import CORES, threads
 
 ROOT = Path(__file__).resolve().parent
 COMMANDS = {name: job.summary for name, job in JOBS.items()} | {
-    "benchmark": "Compare methods on a suite of data sets.",
     "compile": "Compile the kernels now, so that the first job need not.",
 }
 SHOWN_ROWS = 25
@@ -42,7 +40,7 @@ def main(words: Sequence[str] | None = None) -> int:
     atexit.register(gc.freeze)
 
     try:
-        {"benchmark": benchmark, "compile": compile_kernels}.get(arguments.command, job)(arguments)
+        (job if arguments.command in JOBS else compile_kernels)(arguments)
     except InputError as error:
         say(f"motifnest: {' '.join(str(error).splitlines())}")
         return 2
@@ -69,39 +67,31 @@ def make_parser(chosen: str) -> Parser:
 
 
 def add_arguments(parser: argparse.ArgumentParser, command: str) -> None:
-
-    if command == "benchmark":
-        from motifnest.engine.benchmarks.settings import SUITES
-
-        suites = " ".join(f"{name}: {suite.summary}" for name, suite in SUITES.items())
-        parser.add_argument("suite", choices=list(SUITES), metavar="SUITE", help=suites.replace("%", "%%"))
-        parser.add_argument("files", nargs="*", metavar="FILE", help="The suite's files or folder.")
-        parser.add_argument("--import", dest="imports", action="append", default=[], metavar="FILE",
-                            help="A MEME or STREME result to score alike. Repeat it for each.")  # fmt: skip
-    else:
-        for name, text in JOBS[command].files.items():
-            count: Any = "+" if name.endswith("...") else 1
-            parser.add_argument("files", action="extend", nargs=count, metavar=name.rstrip("."), help=text)
+    declared = JOBS[command]
+    for name, text in declared.files.items():
+        count: Any = "*" if name.endswith("...]") else "+" if name.endswith("...") else 1
+        parser.add_argument("files", action="extend", nargs=count, metavar=name.strip("[.]"), help=text)
     forms: dict[str, dict[str, Any]] = {
         "file": {"metavar": "FILE"},
+        "files": {"metavar": "FILE", "action": "append"},
         "text": {"metavar": "NAME"},
         "texts": {"metavar": "NAME", "action": "append"},
         "switch": {"action": "store_true"},
     }
-    for name, keyword in keywords_of(command).items():
-        parser.add_argument(flag(name), help=keyword.help, **forms[keyword.kind])
+    for name, keyword in declared.keywords.items():
+        parser.add_argument(f"--{declared.flag(name)}", dest=name, help=keyword.help, **forms[keyword.kind])
 
     parser.add_argument("--out", type=Path, metavar="DIR", help="Write the report and the exports here.")
     parser.add_argument("--json", action="store_true", help="Print JSON in place of a table.")
     parser.add_argument("--threads", type=int, metavar="N", help="Use this many threads (default: every core).")
     parser.add_argument("--no-cache", action="store_true", help="Neither reuse a stored result nor store this one.")
-    for name, output in JOBS[command].outputs.items() if command in JOBS else ():
+    for name, output in declared.outputs.items():
         parser.add_argument(flag(name), type=Path, metavar="FILE", help=output.help)
-    if work := JOBS[command].distributes if command in JOBS else "cells":
+    if work := declared.distributes:
         parser.add_argument("--scheduler", metavar="ADDRESS", help=f"Run {work} on this Dask cluster.")
 
     group = parser.add_argument_group("settings")
-    for name, option in settings_of(command).options().items():
+    for name, option in declared.settings.options().items():
         kind = type(option.default)
         allowed = f" One of {', '.join(option.choices)}." if option.choices else ""
         text = f"{option.help}{allowed} (default: {option.default})".replace("%", "%%")
@@ -115,25 +105,13 @@ def flag(name: str) -> str:
     return f"--{name.replace('_', '-')}"
 
 
-def keywords_of(command: str) -> dict[str, Any]:
-
-    return JOBS["classify" if command == "benchmark" else command].keywords
-
-
-def settings_of(command: str) -> Any:
-
-    from motifnest.engine.benchmarks.settings import BenchmarkSettings
-
-    return BenchmarkSettings if command == "benchmark" else JOBS[command].settings
-
-
 def options_in(arguments: argparse.Namespace) -> tuple[Any, dict[str, Any], int]:
     """The settings, the reader's keywords that were given, and the number of threads."""
 
     if arguments.threads is not None and arguments.threads < 1:
         raise InputError("--threads must be at least 1.")
-    given, kind = vars(arguments), settings_of(arguments.command)
-    reading = {name: given[name] for name in keywords_of(arguments.command) if given[name]}
+    given, kind = vars(arguments), JOBS[arguments.command].settings
+    reading = {name: given[name] for name in JOBS[arguments.command].keywords if given[name]}
     return kind(**{name: given[name] for name in kind.options()}), reading, arguments.threads or CORES
 
 
@@ -148,22 +126,26 @@ def serve(arguments: argparse.Namespace) -> int:
 
 
 def job(arguments: argparse.Namespace) -> None:
+    from motifnest.datastore.downloads.named import read_named
+    from motifnest.datastore.jobs.cluster import cluster, local_workers
 
     name, files = arguments.command, tuple(arguments.files)
     settings, reading, count = options_in(arguments)
-    with threads(count), cluster_of(arguments):
-        data = JOBS[name].read(*local_files(name, files), **reading)
+    with threads(count):
+        data = read_named(name, files, reading)
         said = [note for part in (data, *vars(data).values()) for note in getattr(part, "notes", ())]
         for note in said:
             say(note)
-        if arguments.no_cache:
-            result, seconds = JOBS[name].timed(data, settings, progress_line())
-            cached = False
-        else:
-            from motifnest.datastore.jobs.request import Request, run_now
+        estimate, scheduler = JOBS[name].cpu_seconds, getattr(arguments, "scheduler", None)
+        with cluster(scheduler) if scheduler else local_workers(count, estimate(data, settings) if estimate else 0):
+            if arguments.no_cache:
+                result, seconds = JOBS[name].timed(data, settings, progress_line())
+                cached = False
+            else:
+                from motifnest.datastore.jobs.request import Request, run_now
 
-            request = Request(name, data, settings, Path(files[-1]).name, files, reading)
-            result, seconds, cached = run_now(request, progress_line(), say)
+                request = Request(name, data, settings, Path(files[-1]).name, files, reading)
+                result, seconds, cached = run_now(request, progress_line(), say)
     for note in result.notes:
         if note not in said:
             say(note)
@@ -175,50 +157,11 @@ def job(arguments: argparse.Namespace) -> None:
         write_exports(arguments.out, JOBS[name].exports(result))
 
 
-def benchmark(arguments: argparse.Namespace) -> None:
-    from motifnest.datastore.benchmarks import run_benchmark
-    from motifnest.engine.report.benchmarks import exports
-
-    settings, reading, count = options_in(arguments)
-    start = time.perf_counter()
-    result = run_benchmark(
-        arguments.suite,
-        arguments.files,
-        settings,
-        imports=arguments.imports,
-        reading=reading,
-        cache=not arguments.no_cache,
-        workers=count,
-        scheduler=arguments.scheduler,
-        progress=progress_line(),
-    )
-    show(result, arguments.json, {"seconds": time.perf_counter() - start})
-    if arguments.out:
-        write_exports(arguments.out, exports(result))
-
-
 def compile_kernels(_arguments: argparse.Namespace) -> None:
     from motifnest.engine.precompile import precompile
 
     precompile(progress_line())
     say("The kernels are compiled.")
-
-
-def local_files(command: str, files: Sequence[str]) -> list[Any]:
-    """The files, with each GEO accession replaced by its download."""
-    if not JOBS[command].takes_accessions:
-        return list(files)
-    from motifnest.datastore.downloads.geo import local_source
-
-    return [local_source(file) for file in files]
-
-
-def cluster_of(arguments: argparse.Namespace) -> Any:
-    if not getattr(arguments, "scheduler", None):
-        return nullcontext()
-    from motifnest.datastore.jobs.cluster import cluster
-
-    return cluster(arguments.scheduler)
 
 
 def say(text: str) -> None:
@@ -231,12 +174,12 @@ def progress_line() -> Callable[[float, str], None]:
     terminal = sys.stderr.isatty()
     last, last_stage = time.monotonic(), ""
 
-    def report(share: float, stage: str) -> None:
+    def report(fraction: float, stage: str) -> None:
         nonlocal last, last_stage
         last_stage = stage or last_stage
         if time.monotonic() - last > (0.1 if terminal else 5.0):
             last = time.monotonic()
-            line = f"{share:4.0%} {last_stage}"
+            line = f"{fraction:4.0%} {last_stage}"
             print(f"\r\x1b[K{line}" if terminal else f"{line}\n", end="", file=sys.stderr, flush=True)
 
     return report

@@ -10,20 +10,22 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
+from motifnest.datastore.jobs.cluster import local_workers
 from motifnest.datastore.jobs.limits import Limits
 from motifnest.datastore.jobs.queue import FairQueue, explain
 from motifnest.datastore.jobs.request import Request, keep_data, record
 from motifnest.datastore.store.database import StoreError
 from motifnest.datastore.store.run import LOCAL, Run, new_token
 from motifnest.datastore.store.run_file import read_run, write_run
-from motifnest.datastore.store.store import Outcome, Store
+from motifnest.datastore.store.store import CellCache, Outcome, Store
 from motifnest.engine.api import read_input
 from motifnest.engine.examples import is_example
 from motifnest.engine.formats.source import MEGABYTE, Source
 from motifnest.engine.jobs.registry import JOBS
+from motifnest.engine.runtime.cache import caching
 from motifnest.engine.runtime.errors import Cancelled, InputError
 from motifnest.engine.runtime.stored import load
-from motifnest.engine.runtime.tasks import Progress
+from motifnest.engine.runtime.tasks import CORES, Progress
 
 DAY_SECONDS = 86_400
 SWEEP_SECONDS = 600
@@ -46,6 +48,7 @@ class Service:
         if owner != LOCAL:
             self.limits.check_size(request.data)
             self.limits.check_settings(request.settings)
+            self.limits.check_seconds(request.cpu_seconds())
             self._check_space(owner)
         with self._starting:
             self.queue.check_room(run.key, owner)
@@ -135,7 +138,9 @@ class Service:
         try:
             with suppress(StoreError):  # without its data a run still shows; it only cannot be rerun
                 keep_data(self.store, run, request.data)
-            _, outcome = request.compute(progress)
+            workers = local_workers(CORES if run.owner == LOCAL else 1, request.cpu_seconds())
+            with workers, caching(CellCache(self.store, run.owner)):
+                _, outcome = request.compute(progress)
         except Cancelled:
             raise
         except Exception as error:

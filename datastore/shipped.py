@@ -8,7 +8,9 @@ import tomllib
 from dataclasses import replace
 from pathlib import Path
 
-from motifnest.datastore.benchmarks import load_suite, run_benchmark
+from motifnest.datastore.downloads.named import read_named
+from motifnest.datastore.jobs.cluster import processes
+from motifnest.engine.benchmarks.job import benchmark
 from motifnest.engine.benchmarks.records import Pooled
 from motifnest.engine.benchmarks.result import Benchmark
 from motifnest.engine.benchmarks.settings import BenchmarkSettings
@@ -25,17 +27,18 @@ VERBATIM = 16  # letters
 def regenerate(folder: list[str]) -> None:
     project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
     for suite, settings in RUNS.items():
-        files = folder if suite == "tompa" else []
-        result = run_benchmark(suite, files, settings, progress=_show)
+        data = read_named("benchmark", [suite, *(folder if suite == "tompa" else [])], {})
+        with processes(CORES):
+            result = benchmark(data, settings, _show)
         if suite == "tompa":
-            result = without_sequence(result, load_suite(suite, files, settings))
+            result = without_sequence(result, data.sequences)
         facts = {"version": project["version"], **result.provenance, "hardware": _hardware(), "command": COMMAND}
         path_of(suite).write_bytes(gzip.compress(dump(replace(result, provenance=facts)), mtime=0))
         print(f"{suite}: {result.headline()}")
 
 
 def without_sequence(result: Benchmark, sets: dict[str, Sequences]) -> Benchmark:
-    """Tompa's sequences may not be shipped, and a consensus or a logo of a few sites can spell a stretch of them."""
+    """Tompa's sequences may not be shipped, and a consensus or a logo of a few sites can spell a part of them."""
     text = " ".join(each.alphabet.decode(each.codes) for each in sets.values())
 
     def withheld(word: str) -> str:
@@ -50,7 +53,7 @@ def without_sequence(result: Benchmark, sets: dict[str, Sequences]) -> Benchmark
     return replace(result, pooled=tuple(map(cleared, result.pooled)))
 
 
-def _show(_share: float, stage: str) -> None:
+def _show(_fraction: float, stage: str) -> None:
     if sys.stderr.isatty():
         print(f"{stage:<40}", end="\r", file=sys.stderr)
 

@@ -5,7 +5,9 @@ import streamlit as st
 from motifnest.engine.benchmarks.settings import SUITES
 from motifnest.pages.widgets.frame import messages, start_page
 from motifnest.pages.widgets.inputs import benchmark_form
+from motifnest.pages.widgets.runs.run_view import show_run
 from motifnest.pages.widgets.views import benchmark_view
+from motifnest.pages.widgets.visitor import links
 
 start_page("Benchmarks")
 titles = {suite.title: name for name, suite in SUITES.items()}
@@ -24,7 +26,11 @@ st.caption(f"{SUITES[suite].summary}.")
 with messages():
     benchmark_form.show(suite)
 with messages():
-    if own := benchmark_form.own_result(suite):
-        benchmark_view.show(benchmark_view.prepared(own))
+    run = links.linked_run("benchmark") if "benchmark" in st.query_params else None
+    if run and run.recipe.files[0] == suite:
+        if not SUITES[suite].takes_data and st.button("Back to the shipped run", type="tertiary"):
+            del st.query_params["benchmark"]
+            st.rerun()
+        show_run(run)
     elif not SUITES[suite].takes_data:
-        benchmark_view.show(benchmark_view.shipped_view(suite))
+        benchmark_view.show_shipped(suite)

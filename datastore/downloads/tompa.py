@@ -1,16 +1,10 @@
 """Tompa's sets state no licence, so none is shipped: they are downloaded on request, or read from a folder."""
 
-from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
 from motifnest.datastore.downloads.files import download
-from motifnest.engine.benchmarks.tompa import read_tompa
-from motifnest.engine.motifs.sequences import Sequences
-from motifnest.engine.runtime.errors import InputError
-from motifnest.engine.runtime.tasks import Progress, silent
 
 SOURCE = "https://raw.githubusercontent.com/doaa-altarawy/MProfiler/ebcfa500c15461bd3c0a885845858611376e78d1/resources"
-KEY = "answer.tompa"
 SHA256 = {
     "answer.tompa": "d0b621b1f46dad9290f60d0895012c40266db42dc81c8594ccd4f5be05ee81db",
     "Tompa/Generic/dm/dm01g.fasta": "eb197e5bc9958a991a552e5cc6ffdc4c9ce9f8cc85e226c0d2b2a25a58eab036",
@@ -28,17 +22,7 @@ SHA256 = {
 }
 
 
-def tompa_sets(names: Sequence[str], folder: str | None = None, progress: Progress = silent) -> dict[str, Sequences]:
-    """The named sets. A folder holds NAME.fasta for each, and the answer key."""
-    paths = {PurePosixPath(path).name: path for path in SHA256}
-    wanted = [KEY, *(f"{name}.fasta" for name in names)]
-    files = []
-    for file in wanted:
-        if folder is None:
-            progress(0.0, f"Fetching {file}")
-            files.append(download(f"{SOURCE}/{paths[file]}", f"tompa-{file}", SHA256[paths[file]]))
-        elif (Path(folder) / file).is_file():
-            files.append(Path(folder) / file)
-        else:
-            raise InputError(f"{folder} has no {file}. Give a folder that holds {KEY} and each set's .fasta file.")
-    return read_tompa(dict(zip(names, files[1:], strict=True)), files[0])
+def fetch_tompa() -> Path:
+    """The local folder of all sets and their answer key."""
+    files = [download(f"{SOURCE}/{path}", f"tompa/{PurePosixPath(path).name}", SHA256[path]) for path in SHA256]
+    return files[0].parent

@@ -1,8 +1,8 @@
-"""Other places to run the engine's spread tasks: processes on this machine, or a Dask cluster."""
+"""Other ways to run the engine's spread tasks: processes on this machine, or a Dask cluster."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Executor, wait
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from typing import Any
 
@@ -12,9 +12,15 @@ from motifnest.engine.runtime.executors import Finished, Task, Work, address_of,
 from motifnest.engine.runtime.tasks import Progress
 
 CONNECT_SECONDS = 10
+PROCESS_SECONDS = 10  # below this much CPU time, starting other processes costs more than they save
 _POLL_SECONDS = 0.25
 _IDLE_SECONDS = 30  # after which a process ends by itself, also where its parent was killed
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+def local_workers(count: int, cpu_seconds: float) -> AbstractContextManager[None]:
+    """Processes for long work, since pymoo's searches and the scoring of sites hold the GIL."""
+    return processes(count) if count > 1 and cpu_seconds > PROCESS_SECONDS else nullcontext()
 
 
 @contextmanager
@@ -45,12 +51,12 @@ def cluster(address: str) -> Iterator[None]:
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address}. Start one, or check the address.") from error
 
-    def share(data: bytes) -> Any:
+    def publish(data: bytes) -> Any:
         # Scattered data would die with its worker. The scheduler keeps a task's arguments, and sends them again.
         return client.submit(bytes, data, pure=False)
 
     try:
-        with client, running_on(partial(_run, client.get_executor(pure=False), share, "the cluster")):
+        with client, running_on(partial(_run, client.get_executor(pure=False), publish, "the cluster")):
             yield
     except KilledWorker as error:
         raise InputError("One task stopped several workers in turn. Give the workers more memory.") from error
@@ -60,7 +66,7 @@ def cluster(address: str) -> Iterator[None]:
 
 def _run(
     executor: Executor,
-    share: Callable[[bytes], Any],
+    publish: Callable[[bytes], Any],
     place: str,
     task: Task,
     work: Work,
@@ -76,7 +82,7 @@ def _run(
         return perform(*arguments)
 
     distinct = {id(data): data for data, _ in work}
-    shared = {identity: share(encode(data)) for identity, data in distinct.items()}
+    shared = {identity: publish(encode(data)) for identity, data in distinct.items()}
     waiting = {
         executor.submit(on_worker, *address_of(task), shared[id(data)], encode(item)): index
         for index, (data, item) in enumerate(work)

@@ -1,7 +1,8 @@
 """What a shared server allows its visitors. MOTIFNEST_<NAME> in the environment changes a limit."""
 
 import os
-from dataclasses import dataclass, fields
+from collections.abc import Iterator
+from dataclasses import dataclass, fields, is_dataclass
 
 from motifnest.engine.motifs.sequences import Sequences
 from motifnest.engine.runtime.errors import InputError
@@ -36,14 +37,31 @@ class Limits:
             if name in CEILINGS and getattr(settings, name) > CEILINGS[name]:
                 raise InputError(f"On this server, {option.label} can be at most {CEILINGS[name]:,}. Lower it.")
 
+    def check_seconds(self, estimate: float) -> None:
+        if estimate > self.job_seconds:
+            raise InputError(
+                f"This would take about {estimate:,.0f} seconds, and this server allows {self.job_seconds}. "
+                "Choose fewer methods, data sets or repeats, or run MotifNest on your own computer."
+            )
+
     def check_size(self, data: object) -> None:
         """Refuse a data set, or a job's input that holds one, if it is too large."""
-        for part in (data, *vars(data).values()):
+        for part in parts_of(data):
             if isinstance(part, Sequences):
                 _check(len(part.codes), self.letters, "letters")
             elif isinstance(part, Study):
                 _check(len(part.samples), self.samples, "samples")
                 _check(len(part.samples) * len(part.markers.ids), self.calls, "calls (samples times SNPs)")
+
+
+def parts_of(data: object) -> Iterator[object]:
+    """A job's input, and each data set that it holds at any depth."""
+    yield data
+    if isinstance(data, dict | tuple):
+        for part in data.values() if isinstance(data, dict) else data:
+            yield from parts_of(part)
+    elif is_dataclass(data) and not isinstance(data, Sequences | Study):
+        yield from parts_of(vars(data))
 
 
 def _check(size: int, limit: int, unit: str) -> None:

@@ -16,7 +16,7 @@ from motifnest.engine.runtime.tasks import CORES, Progress, threads
 
 QUICK_SECONDS = 2.0  # a job that has run for longer gives up its slot, so that quick jobs pass it
 LONG_JOBS = 3  # how many such jobs may run beside the slots
-RUNNING_A_VISITOR = 2
+RUNNING_PER_VISITOR = 2
 HEAD_START_SECONDS = 20.0  # of a visitor's job over their next, which on a first start would share the one compiler
 PAUSE_SECONDS = 0.005
 KEEP_SECONDS = 600.0  # how long a finished ticket can still be looked up
@@ -31,7 +31,7 @@ class Ticket:
     owners: set[str]
     started: float = 0.0
     ended: float = 0.0
-    share: float = 0.0
+    fraction: float = 0.0
     stage: str = ""
     value: Any = None
     error: str = ""
@@ -91,7 +91,7 @@ class FairQueue:
                     self._waiting.remove(ticket)
                     self._close(ticket)
 
-    def place(self, ticket: Ticket) -> int:
+    def position(self, ticket: Ticket) -> int:
         """1 for the ticket that starts next, and 0 for one that has started."""
         with self._changed:
             return self._order().index(ticket) + 1 if ticket in self._waiting else 0
@@ -116,7 +116,7 @@ class FairQueue:
 
     def _may_start(self, owner: str) -> bool:
         ages = [time.monotonic() - ticket.started for ticket in self._running if owner in ticket.owners]
-        return all(age > HEAD_START_SECONDS for age in ages) and (owner == LOCAL or len(ages) < RUNNING_A_VISITOR)
+        return all(age > HEAD_START_SECONDS for age in ages) and (owner == LOCAL or len(ages) < RUNNING_PER_VISITOR)
 
     def _serve(self) -> None:
         while True:
@@ -138,7 +138,7 @@ class FairQueue:
     def _work(self, ticket: Ticket) -> None:
         paused = 0.0
 
-        def progress(share: float, stage: str) -> None:
+        def progress(fraction: float, stage: str) -> None:
             nonlocal paused
             while 2 * paused < time.monotonic() - ticket.started and self._urgent():
                 time.sleep(PAUSE_SECONDS)
@@ -151,7 +151,7 @@ class FairQueue:
                     f"The job passed this server's limit of {allowed} seconds. "
                     "Use less data or a smaller search, or run MotifNest on your own computer."
                 )
-            ticket.share, ticket.stage = share, stage or ticket.stage
+            ticket.fraction, ticket.stage = fraction, stage or ticket.stage
 
         try:
             assert ticket.work

@@ -8,8 +8,9 @@ from motifnest.datastore.jobs.queue import explain
 from motifnest.datastore.store.database import StoreError, faults
 from motifnest.datastore.store.liveness import this_process
 from motifnest.datastore.store.run import LOCAL, Recipe, Run
-from motifnest.datastore.store.store import Outcome, Store
+from motifnest.datastore.store.store import CellCache, Outcome, Store
 from motifnest.engine.jobs.registry import JOBS
+from motifnest.engine.runtime.cache import caching
 from motifnest.engine.runtime.codec import fingerprint
 from motifnest.engine.runtime.errors import Cancelled
 from motifnest.engine.runtime.settings import Settings
@@ -33,6 +34,11 @@ class Request:
         return Run(
             owner, self.name, self.job, Recipe(self.files, self.reading, asdict(self.settings), VERSION), data_hash, key
         )
+
+    def cpu_seconds(self) -> float:
+        """The job's own estimate of its work, or 0 where it makes none."""
+        estimate = JOBS[self.job].cpu_seconds
+        return estimate(self.data, self.settings) if estimate else 0.0
 
     def compute(self, progress: Progress) -> tuple[Any, Outcome]:
         result, seconds = JOBS[self.job].timed(self.data, self.settings, progress)
@@ -77,7 +83,8 @@ def run_now(request: Request, progress: Progress, warn: Callable[[str], None]) -
     try:
         if run:
             attempt(lambda: keep_data(store, run, request.data))
-        result, outcome = request.compute(progress)
+        with caching(CellCache(store, LOCAL)):
+            result, outcome = request.compute(progress)
     except (Exception, KeyboardInterrupt) as error:
         if run:
             stopped = isinstance(error, Cancelled | KeyboardInterrupt)

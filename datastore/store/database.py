@@ -47,7 +47,7 @@ def transaction(path: Path, *, write: bool = False) -> Iterator[duckdb.DuckDBPyC
 
 @contextmanager
 def faults(path: Path) -> Iterator[None]:
-    """Turn a failure of the disk or of DuckDB into a message that names the cause and the mend."""
+    """Turn a failure of the disk or of DuckDB into a message that names the cause and the fix."""
     try:
         yield
     except (OSError, duckdb.Error) as error:

@@ -53,7 +53,7 @@ class Run:
     def command(self) -> str:
         words = ["motifnest", self.job, *self.recipe.files]
         for name, value in self._keywords().items():
-            flag = name.replace("_", "-")
+            flag = JOBS[self.job].flag(name)
             if isinstance(value, bool):
                 words.append(f"--{flag}" if value else f"--no-{flag}")
             else:

@@ -10,9 +10,10 @@ from typing import Any
 import msgspec
 
 from motifnest.datastore.home import home
-from motifnest.datastore.store.database import faults, transaction
+from motifnest.datastore.store.database import StoreError, faults, transaction
 from motifnest.datastore.store.liveness import is_alive
 from motifnest.datastore.store.run import LOCAL, Recipe, Run, Status, new_token
+from motifnest.engine.runtime.cache import Cache
 
 _COLUMNS = tuple(each.name for each in fields(Run))
 
@@ -164,3 +165,21 @@ class Store:
             store.execute("DELETE FROM results WHERE key NOT IN (SELECT key FROM runs)")
         for (data_hash,) in set(deleted):
             self.drop_data_unless_used(data_hash)
+
+
+@dataclass(frozen=True)
+class CellCache(Cache):
+    """One owner's benchmark cells, so that nobody learns what another has uploaded."""
+
+    store: Store
+    owner: str
+
+    def get(self, keys: Iterable[str]) -> dict[str, bytes]:
+        with suppress(StoreError):
+            kept = self.store.cells(self.owner + key for key in keys)
+            return {key.removeprefix(self.owner): content for key, content in kept.items()}
+        return {}
+
+    def put(self, key: str, content: bytes) -> None:
+        with suppress(StoreError):
+            self.store.save_cell(self.owner + key, content, self.owner)

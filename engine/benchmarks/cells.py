@@ -115,8 +115,8 @@ def _score(study: Study, task: SnpTask, progress: Progress) -> Any:
 
 def _solutions(front: Front, sequences: Sequences) -> Solutions:
     """A front's sites on all of the sequences, of which it may have searched a sample."""
-    places = {name: index for index, name in enumerate(sequences.names)}
-    searched = np.array([places[name] for name in front.sequences.names], np.int32)
+    indices = {name: index for index, name in enumerate(sequences.names)}
+    searched = np.array([indices[name] for name in front.sequences.names], np.int32)
 
     return Solutions(front.points, searched, front.starts, front.reverse)
 

@@ -23,9 +23,19 @@ class Imported:
     sites: Sites
 
 
-def read_result(source: Source, sets: Mapping[str, Sequences]) -> Imported:
+@dataclass(frozen=True)
+class ResultFile:
+    name: str
+    text: str
+
+    @classmethod
+    def read(cls, source: Source) -> "ResultFile":
+        return cls(name_of(source), read_text(source, SIZE_LIMIT))
+
+
+def read_result(result: ResultFile, sets: Mapping[str, Sequences]) -> Imported:
     """A meme.txt or streme.txt. Its set is the one that its own name, or else its command line, mentions."""
-    file, text = name_of(source), read_text(source, SIZE_LIMIT)
+    file, text = result.name, result.text
     if text.lstrip().startswith("<"):
         raise InputError(f"{file} is XML or HTML. Choose the meme.txt or streme.txt beside it.")
     is_meme = "sites sorted by position p-value" in text
@@ -54,14 +64,14 @@ def _meme_sites(text: str, file: str, sequences: Sequences) -> Sites:
     if not width or not whole:
         raise InputError(f"{file} is cut short. Copy MEME's whole meme.txt.")
     short_names = [name[:_NAME_LENGTH] for name in sequences.names]
-    places = {name: index for index, name in enumerate(short_names)}
-    if len(places) < len(sequences):
+    indices = {name: index for index, name in enumerate(short_names)}
+    if len(indices) < len(sequences):
         raise InputError(f"{file} cuts names to {_NAME_LENGTH} letters, and some then look alike. Use shorter names.")
     rows = []
     for name, strand, start in _MEME_SITE.findall(table):
-        if name not in places or not 0 < int(start) <= len(sequences[places[name]]) - int(width[1]) + 1:
+        if name not in indices or not 0 < int(start) <= len(sequences[indices[name]]) - int(width[1]) + 1:
             raise InputError(f"{file} has a site on {name[:40]!r} that is not in this set. Run MEME on the same FASTA.")
-        rows.append((places[name], int(start) - 1, int(width[1]), strand == "-"))
+        rows.append((indices[name], int(start) - 1, int(width[1]), strand == "-"))
     return Sites.of(*np.array(rows, np.int64).reshape(-1, 4).T)
 
 

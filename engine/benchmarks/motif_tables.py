@@ -97,7 +97,7 @@ def front_tables(result: Records) -> list[BenchmarkTable]:
     summary = summary.join(standing(table, "hypervolume", DEFAULT)).join(cpu_time(table))
     caption = (
         "Hypervolume of (width / 60, support / sequences, similarity), as a mean over the sets with its interval over "
-        "seeds. Coverage is the share of the best front of all runs that one run equals or beats. "
+        "seeds. Coverage is the fraction of the best front of all runs that one run equals or beats. "
         f"All make the same number of evaluations, but {DEFAULT}'s each include a realignment, so compare the times. "
         f"{pairing(table)} The p-values carry Holm's correction."
     )
@@ -189,15 +189,15 @@ def _added(compared: Iterable[Compared]) -> Compared:
 
 def _coverage(result: Records) -> BenchmarkTable:
     fronts = [(each, each.points) for each in result.pooled if each.points is not None]
-    shares = pd.DataFrame(
+    fractions = pd.DataFrame(
         (row.method, column.method, covered(points, others).mean() if len(others) else 1.0)
         for row, points in fronts
         for column, others in fronts
         if row.set == column.set
     )
-    caption = "The share of the column's front that the row's equals or beats, with seeds pooled, as a mean over sets."
+    caption = "The fraction of the column's front that the row's equals or beats, seeds pooled, as a mean over sets."
     return BenchmarkTable(
-        "coverage", "Coverage", caption, flat(shares.pivot_table(2, 0, 1, sort=False).rename_axis(columns=None))
+        "coverage", "Coverage", caption, flat(fractions.pivot_table(2, 0, 1, sort=False).rename_axis(columns=None))
     )
 
 

@@ -19,7 +19,7 @@ from motifnest.engine.motifs.sequences import Sequences, Sites
 DRAWS = 20  # sets of random sites behind each chance figure
 KEPT = 20
 
-ONE_SITE = "one site a solution"
+ONE_SITE = "one site per solution"
 READINGS = {
     "every site": "Each site of the 20 solutions is a prediction.",
     ONE_SITE: "Each of the 20 solutions predicts its one site that is most like its consensus.",
@@ -57,7 +57,7 @@ class Solutions:
 
 
 def surprise(solutions: Solutions, sequences: Sequences) -> np.ndarray:
-    """Each point's log Bayes factor against independent letters, with its sites' places paid for.
+    """Each point's log Bayes factor against independent letters, with its sites' positions paid for.
 
     The three objectives rank no point above another. This picks one motif from any method's front, blind to the key.
     """
@@ -71,8 +71,8 @@ def surprise(solutions: Solutions, sequences: Sequences) -> np.ndarray:
         sites, first_sites = group.sites(), np.cumsum(group.points.support) - group.points.support
         counts = np.add.reduceat(sequences.words(sites)[:, :, None] == np.arange(size), first_sites, dtype=np.int64)
         evidence = (gammaln(counts + prior) - gammaln(prior) - counts * np.log(prior)).sum(axis=(1, 2))
-        places = np.add.reduceat(np.log(sequences.lengths[sites.sequence] - width + 1), first_sites)
-        factors[chosen] = evidence - width * gammaln(group.points.support + 1) - places
+        positions = np.add.reduceat(np.log(sequences.lengths[sites.sequence] - width + 1), first_sites)
+        factors[chosen] = evidence - width * gammaln(group.points.support + 1) - positions
     return factors
 
 

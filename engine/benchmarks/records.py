@@ -1,11 +1,13 @@
 """What a benchmark measured: one record for each run. Every table and figure is drawn from these."""
 
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 from motifnest.engine.benchmarks.settings import SUITES, BenchmarkSettings
 from motifnest.engine.benchmarks.site_measures import Agreement
 from motifnest.engine.motifs.front.result import Points
 from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.runtime.stored import Fields, Upgrades
 
 NESTED, SELECT_FIRST, SHUFFLED = PROTOCOLS = ("nested", "select-first", "select-first, shuffled labels")
 
@@ -16,7 +18,7 @@ class DataSet:
     rows: int  # sequences or samples
     columns: int  # letters in all, or SNPs
     known: int | None = None  # known sites or causal SNPs
-    majority: float | None = None  # the largest class's share of the samples
+    majority: float | None = None  # the largest class's fraction of the samples
 
 
 @dataclass(frozen=True)
@@ -35,14 +37,21 @@ class MotifRun:
     seconds: float | None  # CPU time; None for an imported result
     sites: Compared | None  # None where no sites are known
     hypervolume: float | None = None
-    coverage: float | None = None  # the share of the best front of all runs that this one equals or beats
+    coverage: float | None = None  # the fraction of the best front of all runs that this one equals or beats
     published: int | None = None  # how many published points it equals or beats
     significant: bool | None = None
+
+
+def _renamed_reading(pooled: Fields) -> Fields:
+    readings = {name.replace("site a solution", "site per solution"): each for name, each in pooled["readings"].items()}
+    return pooled | {"readings": readings}
 
 
 @dataclass(frozen=True, eq=False)
 class Pooled:
     """What one method found in one set, over all seeds."""
+
+    UPGRADES: ClassVar[Upgrades] = {2: _renamed_reading}
 
     set: str
     method: str

@@ -66,7 +66,7 @@ class BenchmarkSettings(Settings):
     )
     max_snps: int = setting(
         1_000_000,
-        "Most simulated SNPs",
+        "Maximum simulated SNPs",
         "A lower figure shrinks the simulated studies, for a quick look.",
         between=(100, 1_000_000),
     )

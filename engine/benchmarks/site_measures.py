@@ -75,7 +75,7 @@ def pooled(agreements: Iterable[Agreement]) -> Agreement:
 
 
 def random_sites(sequences: Sequences, like: Sites, seed: int) -> Sites:
-    """Sites of the same widths on the same sequences, at random places: what chance scores."""
+    """Sites of the same widths on the same sequences, at random positions: what chance scores."""
     widths = like.end - like.start
     starts = np.random.default_rng(seed).integers(sequences.lengths[like.sequence] - widths + 1)
     return Sites.of(like.sequence, starts, widths, like.reverse)
@@ -83,10 +83,10 @@ def random_sites(sequences: Sequences, like: Sites, seed: int) -> Sites:
 
 def starting_near(sites: Sites, others: Sites) -> np.ndarray:
     """Whether each site starts within the tolerance of one of the others."""
-    places, other_places = ((each.sequence.astype(np.int64) << 32) + each.start for each in (sites, others))
-    other_places.sort()
-    low = np.searchsorted(other_places, places - SITE_TOLERANCE, "left")
-    high = np.searchsorted(other_places, places + SITE_TOLERANCE, "right")
+    positions, other_positions = ((each.sequence.astype(np.int64) << 32) + each.start for each in (sites, others))
+    other_positions.sort()
+    low = np.searchsorted(other_positions, positions - SITE_TOLERANCE, "left")
+    high = np.searchsorted(other_positions, positions + SITE_TOLERANCE, "right")
     return high > low
 
 

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, Literal, Protocol, TypeVar
 
@@ -33,14 +33,17 @@ S = TypeVar("S", bound=Settings)
 R = TypeVar("R", bound=Result)
 
 Function = Callable[[D, S, Progress], R]
+# Finished runs, newest first: each one's result, and a function that loads its data set.
+History = Iterable[tuple[Any, Callable[[], Any]]]
 
 
 @dataclass(frozen=True)
 class Keyword:
     """An option that says how files are read, where a setting says how they are searched."""
 
-    kind: Literal["file", "text", "texts", "switch"]
+    kind: Literal["file", "files", "text", "texts", "switch"]
     help: str
+    flag: str = ""  # where the command's word for it is not its name
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,14 @@ class Output(Generic[R]):
     build: Callable[[R], bytes]
 
 
+@dataclass(frozen=True)
+class Recall(Generic[D]):
+    """How a job completes its data set from the runs that the same owner has stored, such as a model's training."""
+
+    jobs: tuple[str, ...]  # whose runs it looks through
+    complete: Callable[[D, History], D]  # what it adds is stored with the new run, and so outlives the earlier one
+
+
 @dataclass(frozen=True, kw_only=True)
 class Job(Generic[D, S, R]):
     """A job turns files into a data set, and that and its settings into a result. All three types can be stored."""
@@ -58,7 +69,7 @@ class Job(Generic[D, S, R]):
     name: str  # of its command
     title: str  # of its runs
     summary: str
-    files: dict[str, str]  # each file's name and help; a name that ends in ... takes one or more
+    files: dict[str, str]  # each file's name and help; NAME... takes one or more, and [NAME...] any number
     settings: type[S]
     types: Callable[[], tuple[type[D], type[R]]]  # imports those of its data set and its result
     read: Callable[..., D]  # takes the files, and the keywords that were given
@@ -67,7 +78,9 @@ class Job(Generic[D, S, R]):
     keywords: dict[str, Keyword] = field(default_factory=dict)
     outputs: dict[str, Output[R]] = field(default_factory=dict)
     distributes: str = ""  # what of it can run on a Dask cluster, such as "permutations"
-    takes_accessions: bool = False  # whether a GEO accession can stand for a file
+    downloads: tuple[str, ...] = ()  # the kinds of public data that its words may name, such as "geo"
+    cpu_seconds: Callable[[D, S], float] | None = None  # an estimate, by which a long job is spread or refused
+    recall: Recall[D] | None = None
 
     @property
     def data(self) -> type[D]:
@@ -76,6 +89,10 @@ class Job(Generic[D, S, R]):
     @property
     def result(self) -> type[R]:
         return self.types()[1]
+
+    def flag(self, name: str) -> str:
+        """The command's word for a keyword, setting or output, without its dashes."""
+        return (name in self.keywords and self.keywords[name].flag) or name.replace("_", "-")
 
     def timed(self, data: D, settings: S, progress: Progress) -> tuple[R, float]:
         """The job's result, and the seconds that it took."""

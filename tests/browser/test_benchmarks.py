@@ -15,11 +15,11 @@ def test_a_local_benchmark_survives_a_reload_and_can_be_downloaded(browser, loca
         settle(page)
     # The whole suite at five repeats is enough work to be handed to other processes.
     page.get_by_role("button", name="Run the benchmark").click()
-    page.wait_for_url("**planted=*")
+    page.wait_for_url("**benchmark=*")
     page.reload()
     expect(page.get_by_text("Your run")).to_be_visible()
     settle(page)
-    page.get_by_role("button", name="Download everything").click()
+    page.get_by_role("button", name="Download").last.click()
     with page.expect_download() as download:
         page.get_by_role("button", name="Every run (CSV)").click()
     assert download.value.path().read_text().count(",random,") == 30

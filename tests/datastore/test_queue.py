@@ -43,11 +43,11 @@ def finished(*tickets):
     return all(ticket.finished.wait(20) for ticket in tickets)
 
 
-def test_visitors_take_turns_and_see_their_places(blocked, gate):
+def test_visitors_take_turns_and_see_their_positions(blocked, gate):
     order = []
     keys = ["a1", "a2", "a3", "b1", "c1"]
     tickets = [blocked.submit(key, key[0], lambda _, key=key: order.append(key)) for key in keys]
-    assert [blocked.place(ticket) for ticket in tickets] == [1, 4, 5, 2, 3]
+    assert [blocked.position(ticket) for ticket in tickets] == [1, 4, 5, 2, 3]
     gate.open.set()
     assert finished(*tickets)
     assert order == ["a1", "b1", "c1", "a2", "a3"]
@@ -62,7 +62,7 @@ def test_identical_requests_compute_once_and_outlive_one_cancel(blocked, gate):
     assert (calls, tickets[2].value) == ([1], "answer")
 
 
-def test_the_queue_and_each_visitors_share_are_bounded(blocked):
+def test_the_queue_and_each_visitors_jobs_are_bounded(blocked):
     for number in range(4):
         blocked.submit(str(number), "a", print)
     with pytest.raises(InputError, match="4 jobs under way"):

@@ -6,9 +6,15 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from motifnest.datastore.downloads import tompa
-from motifnest.engine.benchmarks.published import TOMPA_SETS
+from motifnest.datastore.downloads.named import read_named
+from motifnest.engine import run
+from motifnest.engine.benchmarks.tompa import KEY
 from motifnest.engine.formats.sites import read_sites
 from motifnest.engine.runtime.errors import InputError
+
+
+def sets(*folder):
+    return read_named("benchmark", ["tompa", *folder], {}).sequences
 
 
 @pytest.fixture
@@ -35,9 +41,9 @@ def test_the_pins_are_the_published_ones(shared):
 
 
 def test_downloaded_sets_have_the_corrected_sites_and_are_kept(shared, mirror):
-    tompa.tompa_sets(TOMPA_SETS)
+    sets()
     shutil.rmtree(mirror)
-    for name, sequences in tompa.tompa_sets(TOMPA_SETS).items():
+    for name, sequences in sets().items():
         corrected = read_sites(shared / f"tompa/{name}.sites.bed", sequences)
         assert sequences.truth.as_json(sequences.names) == corrected.as_json(sequences.names)
 
@@ -45,22 +51,23 @@ def test_downloaded_sets_have_the_corrected_sites_and_are_kept(shared, mirror):
 def test_a_changed_file_is_discarded(mirror, home):
     (mirror / "Tompa/Real/yst/yst04r.fasta").write_text(">seq_0\nACGT\n")
     with pytest.raises(InputError, match="checksum"):
-        tompa.tompa_sets(["yst04r"])
-    assert [file.name for file in (home / "downloads").iterdir()] == ["tompa-answer.tompa"]
+        sets()
+    assert not list(home.rglob("*yst04r*"))
 
 
 def test_a_file_that_is_gone_is_named(mirror):
-    (mirror / tompa.KEY).unlink()
+    (mirror / KEY).unlink()
     with pytest.raises(InputError, match=r"Could not download .*answer"):
-        tompa.tompa_sets(["yst04r"])
+        sets()
 
 
 def test_a_folder(shared, tmp_path):
     original = shared / "tompa/original"
-    assert len(tompa.tompa_sets(["yst04r"], str(original))["yst04r"].truth) == 7
-    shutil.copyfile(original / tompa.KEY, tmp_path / tompa.KEY)
+    assert len(sets(str(original))["yst04r"].truth) == 7
+    shutil.copyfile(original / KEY, tmp_path / KEY)
+    shutil.copyfile(original / "hm03r.fasta", tmp_path / "hm03r.fasta")
     with pytest.raises(InputError, match=r"has no yst04r\.fasta"):
-        tompa.tompa_sets(["yst04r"], str(tmp_path))
+        run("benchmark", "tompa", tmp_path, sets="yst04r")
     shutil.copyfile(original / "yst08r.fasta", tmp_path / "yst04r.fasta")
     with pytest.raises(InputError, match="not in yst04r"):
-        tompa.tompa_sets(["yst04r"], str(tmp_path))
+        sets(str(tmp_path))

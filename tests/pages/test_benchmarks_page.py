@@ -7,7 +7,8 @@ from motifnest.engine.benchmarks.settings import SUITES
 from motifnest.engine.benchmarks.shipped import shipped
 from motifnest.engine.benchmarks.suites import BUILT_IN
 from motifnest.pages.widgets.visitor.server import service
-from tests.datastore.test_benchmarks import own_files
+from tests.engine.benchmarks.test_job import own_files
+from tests.pages.drive import link_of, settled
 
 HOME = str(Path(__file__).parents[2] / "streamlit_app.py")
 
@@ -34,15 +35,7 @@ def start(app):
 def run_small(app, suite):
     app.multiselect(f"{suite}_methods").select("random")
     app.number_input(f"{suite}_repeats").set_value(1)
-    start(app)
-    key = f"{suite}-{app.session_state['visitor']}-{token_of(app, suite)}"
-    assert service().queue.ticket(key).finished.wait(120)
-    return checked(app.run())
-
-
-def token_of(app, suite):
-    token = app.query_params[suite]
-    return token if isinstance(token, str) else token[0]
+    return settled(start(app))
 
 
 @pytest.mark.parametrize("suite", BUILT_IN)
@@ -62,9 +55,9 @@ def test_a_visitors_own_files_are_theirs_alone():
     app = visit("sequences")
     app.file_uploader("sequence_files").set_value([(file.name, file.content, "text/plain") for file in own_files()])
     assert "Your run" in text_of(run_small(checked(app.run()), "sequences"))
-    stranger = visit("sequences", sequences=token_of(app, "sequences"))
+    stranger = visit("sequences", benchmark=link_of(app)["benchmark"])
     assert not stranger.dataframe
-    assert "no longer open" in text_of(stranger)
+    assert "another browser" in text_of(stranger)
 
 
 def test_a_visitor_is_offered_no_folder():

@@ -3,13 +3,16 @@
 Arguments such as `repeats=1` change the grid's whole-number settings.
 """
 
+import io
+import json
 import os
 import sys
 import time
+from contextlib import redirect_stdout
 from dataclasses import replace
 from tempfile import TemporaryDirectory
 
-from motifnest.datastore.benchmarks import run_benchmark
+from motifnest import cli
 from motifnest.engine.benchmarks.settings import ABLATION, MOTIF_METHODS, BenchmarkSettings
 from tests.speed.measure import DATA, print_table
 
@@ -18,7 +21,10 @@ def timed(settings, workers):
     """Wall time into an empty store, with the workers' start, every write and the tables."""
     with TemporaryDirectory() as os.environ["MOTIFNEST_HOME"]:
         start = time.perf_counter()
-        rows = run_benchmark("tompa", [DATA / "tompa/original"], settings, workers=workers).as_json()["rows"]
+        flags = [f"--{name.replace('_', '-')}={value}" for name, value in settings.changed().items()]
+        with redirect_stdout(io.StringIO()) as output:
+            cli.main(["benchmark", "tompa", str(DATA / "tompa/original"), *flags, f"--threads={workers}", "--json"])
+        rows = json.loads(output.getvalue())["rows"]
         return time.perf_counter() - start, [row | {"seconds": 0} for row in rows]
 
 

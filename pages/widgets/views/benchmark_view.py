@@ -1,6 +1,5 @@
 """A benchmark on a page: its headline, then one section of figures and tables at a time."""
 
-from dataclasses import dataclass
 from functools import partial
 
 import streamlit as st
@@ -11,70 +10,61 @@ from motifnest.engine.benchmarks.tables import BenchmarkTable
 from motifnest.engine.report.benchmarks import as_latex, exports, front_figure, origin, table_parts
 from motifnest.engine.report.export import as_csv
 from motifnest.engine.report.logo import logo_svg
-from motifnest.pages.widgets.sections import show_chart, show_part
+from motifnest.pages.widgets.sections import drawn, show_chart, show_part
 from motifnest.pages.widgets.text import escape_markdown
 
 EACH_SET = "Fronts and logos"
 
 
-@dataclass(frozen=True, eq=False)
-class View:
-    """A result with its tables worked out, which takes too long for every rerun."""
-
-    result: Benchmark
-    headline: str
-    sections: dict[str, list[BenchmarkTable]]
-    is_shipped: bool
-
-
 @st.cache_resource(show_spinner="Loading the shipped results")
-def shipped_view(suite: str) -> View:
+def _shipped(suite: str) -> tuple[Benchmark, str, dict[str, list[BenchmarkTable]]]:
     result = shipped(suite)
-    return View(result, result.headline(), result.tables.sections(result), is_shipped=True)
-
-
-def prepared(result: Benchmark) -> View:
-    view = st.session_state.get("benchmark_view")
-    if view is None or view.result is not result:
-        view = View(result, result.headline(), result.tables.sections(result), is_shipped=False)
-        st.session_state["benchmark_view"] = view
-    return view
+    return result, result.headline(), result.tables.sections(result)
 
 
 @st.fragment
-def show(view: View) -> None:
-    result = view.result
-    st.markdown(f"**{escape_markdown(view.headline)}**")
-    st.caption(f"{'Our shipped run' if view.is_shipped else 'Your run'}. {escape_markdown(origin(result))}")
-    for note in result.notes:
-        st.info(escape_markdown(note))
-    titles = [*view.sections, *[EACH_SET] * bool(result.pooled)]
-    tabs = st.tabs(titles, key="section", on_change="rerun", bind="query-params")
-    for title, tab in zip(titles, tabs, strict=True):
-        if tab.open:
-            with tab:
-                _each_set(result) if title == EACH_SET else _section(result, view.sections[title])
-    with st.popover("Download everything", icon=":material/download:"):
+def show_shipped(suite: str) -> None:
+    result, headline, sections = _shipped(suite)
+    st.markdown(f"**{escape_markdown(headline)}**")
+    _show(result, sections, "Our shipped run", "")
+    with st.popover("Download", icon=":material/download:"):
         for export in exports(result):
             st.download_button(export.label, export.build, export.name, on_click="ignore", type="tertiary")
 
 
-def _section(result: Benchmark, tables: list[BenchmarkTable]) -> None:
+def show(result: Benchmark, *, key: str, private: bool) -> None:
+    sections = drawn(result, "sections", lambda: result.tables.sections(result))
+    _show(result, sections, "Your run" if private else "A shared run", f"{key}_")
+
+
+def _show(result: Benchmark, sections: dict[str, list[BenchmarkTable]], whose: str, key: str) -> None:
+    st.caption(f"{whose}. {escape_markdown(origin(result))}")
+    for note in result.notes:
+        st.info(escape_markdown(note))
+    titles = [*sections, *[EACH_SET] * bool(result.pooled)]
+    tabs = st.tabs(titles, key=f"{key}section", on_change="rerun", bind="query-params")
+    for title, tab in zip(titles, tabs, strict=True):
+        if tab.open:
+            with tab:
+                _each_set(result, key) if title == EACH_SET else _section(result, sections[title], key)
+
+
+def _section(result: Benchmark, tables: list[BenchmarkTable], key: str) -> None:
     for table in tables:
         for at, part in enumerate(table_parts(result, table)):
-            show_part(part, f"{table.name}_{at}")
+            show_part(part, f"{key}{table.name}_{at}")
         with st.container(horizontal=True):
             files = {"CSV": (partial(as_csv, table.rows), "csv"), "LaTeX": (partial(as_latex, table), "tex")}
             for label, (build, suffix) in files.items():
                 name = f"{table.name}.{suffix}"
                 st.download_button(
-                    label, build, name, key=name, on_click="ignore", type="tertiary", icon=":material/download:"
+                    label, build, name, key=key + name, on_click="ignore", type="tertiary", icon=":material/download:"
                 )
 
 
-def _each_set(result: Benchmark) -> None:
+def _each_set(result: Benchmark, key: str) -> None:
     methods = list(dict.fromkeys(each.method for each in result.pooled))
-    method = st.selectbox("Method", methods, key="shown", bind="query-params")
+    method = st.selectbox("Method", methods, key=f"{key}shown", bind="query-params")
     st.caption(
         "As in the motif paper's Figure 1 and Table 8. Each front pools the seeds. Its logo is of the point, among "
         "those with the most support, that is least likely by chance."
@@ -84,6 +74,6 @@ def _each_set(result: Benchmark) -> None:
         left, right = st.columns([2, 3], vertical_alignment="center")
         if each.points is not None:
             with left:
-                show_chart(front_figure(result, each.set, each.method), f"front_{each.set}")
+                show_chart(front_figure(result, each.set, each.method), f"{key}front_{each.set}")
         if each.logo:
             (left if each.points is None else right).image(logo_svg(each.logo))

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from motifnest.engine.benchmarks.result import Benchmark
 from motifnest.engine.jobs.declaration import Result
 from motifnest.engine.motifs.discovery.result import Discovery
 from motifnest.engine.motifs.front.result import Front
@@ -34,6 +35,10 @@ def show_result(result: Result, *, key: str, private: bool) -> None:
             from motifnest.pages.widgets.views import predictions_view
 
             predictions_view.show(result, key=key, private=private)
+        case Benchmark():
+            from motifnest.pages.widgets.views import benchmark_view
+
+            benchmark_view.show(result, key=key, private=private)
         case _:
             st.dataframe(result.rows(), hide_index=True)
             for note in result.notes:

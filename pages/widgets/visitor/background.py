@@ -27,20 +27,20 @@ def under_way(key: str) -> bool:
 
 
 def watch(key: str, cancel: Callable[[], None] | None = None) -> None:
-    """Show the work's place in the queue or its progress, and rerun the page when it ends or is cancelled."""
+    """Show the work's position in the queue or its progress, and rerun the page when it ends or is cancelled."""
     queue = service().queue
     ticket = queue.ticket(key)
-    far_back = ticket is None or queue.place(ticket) > 2
+    far_back = ticket is None or queue.position(ticket) > 2
 
     # A room that clicks at once would otherwise poll, and draw its results, in step.
     @st.fragment(run_every=CROWDED_POLL_SECONDS * random.uniform(0.7, 1.3) if far_back else POLL_SECONDS)
     def bar() -> None:
         if ticket is None or not under_way(key):
             st.rerun()
-        place = queue.place(ticket)
+        position = queue.position(ticket)
         with st.container(horizontal=True, vertical_alignment="center"):
-            text = f"Waiting: number {place} in the queue" if place else ticket.stage or "Starting"
-            st.progress(min(max(ticket.share, 0.0), 1.0), escape_markdown(text))
+            text = f"Waiting: number {position} in the queue" if position else ticket.stage or "Starting"
+            st.progress(min(max(ticket.fraction, 0.0), 1.0), escape_markdown(text))
             if st.button("Cancel", key=f"cancel_{key}"):
                 cancel() if cancel else queue.cancel(key, current_visitor().id)
                 st.rerun()

@@ -3,7 +3,7 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
-from motifnest.engine.benchmarks.imported import read_result
+from motifnest.engine.benchmarks.imported import ResultFile, read_result
 from motifnest.engine.formats.source import Upload
 from motifnest.engine.motifs.sequences import Sequences
 from motifnest.engine.runtime.errors import InputError
@@ -40,7 +40,7 @@ COMMAND:\tstreme --p two.fasta --dna
 
 
 def read(text, name="result.txt", sets=SETS):
-    return read_result(Upload(name, text.encode()), sets)
+    return read_result(ResultFile(name, text), sets)
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
@@ -83,7 +83,7 @@ def test_any_bytes_give_sites_inside_the_sequences_or_a_message(text):
         content = np.frombuffer(text.encode(), np.uint8).copy()
         content[random.integers(len(content), size=3)] = random.choice(list(b"0159 -+e\n\xff."), 3)
         with suppress(InputError):
-            sites = read_result(Upload("one.txt", content.tobytes()), SETS).sites
+            sites = read_result(ResultFile.read(Upload("one.txt", content.tobytes())), SETS).sites
             assert (sites.start >= 0).all() and (sites.end <= SET.lengths[sites.sequence]).all()
             accepted += 1
     assert accepted

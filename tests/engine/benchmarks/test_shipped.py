@@ -4,12 +4,11 @@ import gzip
 
 import pytest
 
-from motifnest.datastore.downloads.tompa import tompa_sets
 from motifnest.datastore.shipped import RUNS, VERBATIM
 from motifnest.engine.benchmarks.grid import entries
-from motifnest.engine.benchmarks.published import TOMPA_SETS
 from motifnest.engine.benchmarks.shipped import path_of, shipped
 from motifnest.engine.benchmarks.suites import BUILT_IN
+from motifnest.engine.benchmarks.tompa import read_tompa_folder
 
 
 @pytest.mark.parametrize("suite", BUILT_IN)
@@ -22,12 +21,12 @@ def test_every_cell_of_the_grid_is_there(suite):
     assert {"version", "engine", "hardware", "command"} <= set(result.provenance)
 
 
-def test_no_stretch_of_a_sequence_is_shipped(shared):
+def test_no_part_of_a_sequence_is_shipped(shared):
     content = gzip.decompress(path_of("tompa").read_bytes())
-    stretches = {content[start : start + VERBATIM] for start in range(len(content))}
+    windows = {content[start : start + VERBATIM] for start in range(len(content))}
     for each in shipped("tompa").pooled:
         unanimous = (each.logo.probabilities.max(axis=1) == 1).tobytes() if each.logo else b""
         assert b"\1" * VERBATIM not in unanimous
-    for sequences in tompa_sets(TOMPA_SETS, str(shared / "tompa/original")).values():
+    for sequences in read_tompa_folder(shared / "tompa/original").values():
         text = sequences.alphabet.decode(sequences.codes).encode()
-        assert not any(text[start : start + VERBATIM] in stretches for start in range(len(text) - VERBATIM + 1))
+        assert not any(text[start : start + VERBATIM] in windows for start in range(len(text) - VERBATIM + 1))

@@ -6,16 +6,17 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from motifnest.datastore import benchmarks
-from motifnest.datastore.benchmarks import compare, load_suite, run_benchmark
 from motifnest.datastore.jobs.cluster import processes
-from motifnest.datastore.store.store import Store
+from motifnest.engine import run, threads
+from motifnest.engine.benchmarks import job
 from motifnest.engine.benchmarks.result import Benchmark
 from motifnest.engine.benchmarks.settings import ABLATION_STEPS, BenchmarkSettings
+from motifnest.engine.benchmarks.suites import planted_set
 from motifnest.engine.formats.sequences import write_fasta
 from motifnest.engine.formats.sites import write_bed
 from motifnest.engine.formats.source import Upload
 from motifnest.engine.report.benchmarks import exports
+from motifnest.engine.runtime.cache import Cache, caching
 from motifnest.engine.runtime.codec import decode, encode
 from motifnest.engine.runtime.errors import Cancelled, InputError
 from tests.engine.benchmarks.test_imported import MEME, SET
@@ -26,14 +27,29 @@ SMALL = BenchmarkSettings(method="mhabbo,random", sets="w20-10pc", repeats=2, ge
 @pytest.fixture
 def computed(monkeypatch):
     """How many cells each benchmark of a test had to compute."""
-    counts, spread = [], benchmarks.spread
+    counts, spread = [], job.spread
 
     def counting(task, work, *rest):
         counts.append(len(work))
         return spread(task, work, *rest)
 
-    monkeypatch.setattr(benchmarks, "spread", counting)
+    monkeypatch.setattr(job, "spread", counting)
     return counts
+
+
+class InMemory(Cache):
+    def __init__(self):
+        self.kept = {}
+
+    def get(self, keys):
+        return {key: self.kept[key] for key in keys if key in self.kept}
+
+    def put(self, key, content):
+        self.kept[key] = content
+
+
+def run_benchmark(suite, files=(), settings=SMALL, **options):
+    return run("benchmark", suite, *files, **vars(settings), **options)
 
 
 def untimed(result):
@@ -41,7 +57,7 @@ def untimed(result):
 
 
 def own_files(name="mine"):
-    sequences = load_suite("planted", [], SMALL)["w20-10pc"]
+    sequences = planted_set("w20-10pc")
     bed = write_bed(sequences.truth, sequences.names)
     return [Upload(f"{name}.fasta", write_fasta(sequences)), Upload(f"{name}.sites.bed", bed)]
 
@@ -57,7 +73,7 @@ def check_exports(result):
 
 
 def test_the_planted_motif_is_found_and_random_sites_miss_it():
-    result = run_benchmark("planted", settings=replace(SMALL, method="mhabbo,motifs,random", generations=30), workers=1)
+    result = run_benchmark("planted", settings=replace(SMALL, method="mhabbo,motifs,random", generations=30))
     rows = {row["method"]: row for row in result.rows()}
     assert min(rows["mhabbo"]["nCC"], rows["motifs"]["nCC"]) > 0.8
     assert max(abs(row["random nCC"]) for row in rows.values()) < 0.05
@@ -71,48 +87,32 @@ def test_a_stopped_benchmark_resumes_and_a_new_method_adds_only_its_cells(comput
         if stage.startswith("3 of"):
             raise Cancelled
 
-    with pytest.raises(Cancelled):
-        run_benchmark("planted", settings=SMALL, workers=1, progress=stop)
-    resumed = run_benchmark("planted", settings=SMALL, workers=1)
-    run_benchmark("planted", settings=replace(SMALL, method="mhabbo,random,dept"), workers=1)
-    run_benchmark("planted", settings=SMALL, workers=1)
-    fresh = run_benchmark("planted", settings=SMALL, workers=2, cache=False)
+    with caching(InMemory()), threads(1):
+        with pytest.raises(Cancelled):
+            run_benchmark("planted", progress=stop)
+        resumed = run_benchmark("planted")
+        run_benchmark("planted", settings=replace(SMALL, method="mhabbo,random,dept"))
+        run_benchmark("planted")
+    fresh = run_benchmark("planted")
     assert computed == [4, 1, 2, 0, 4]
     assert untimed(resumed) == untimed(fresh)
 
 
-def test_a_damaged_store_is_left_alone_and_the_result_says_so(home):
-    home.mkdir()
-    (home / "store.duckdb").write_bytes(b"not a database" * 1000)
-    result = run_benchmark("planted", settings=SMALL, workers=1)
-    assert len(result.motif_runs) == 4 and "damaged" in result.notes[0]
-    assert (home / "store.duckdb").read_bytes() == b"not a database" * 1000
-
-
 def test_the_ablations_ends_share_their_methods_cells(computed):
-    result = run_benchmark("planted", settings=replace(SMALL, method="mhabbo,ablation", repeats=1), workers=1)
+    result = run_benchmark("planted", settings=replace(SMALL, method="mhabbo,ablation", repeats=1))
     assert computed == [len(ABLATION_STEPS)]
     assert tuple(result.tables.sections(result)["Ablation"][0].rows["step"]) == ABLATION_STEPS
 
 
 def test_processes_give_the_same_result():
-    data = load_suite("planted", [], SMALL)
-    here = compare("planted", data, SMALL)
+    here = run_benchmark("planted")
     with processes(2):
-        assert untimed(compare("planted", data, SMALL)) == untimed(here)
-
-
-def test_visitors_share_no_cell_of_their_own_data(computed):
-    settings = replace(SMALL, sets="")
-    data = load_suite("sequences", own_files(), settings)
-    for owner in ("first", "second", "first"):
-        compare("sequences", data, settings, store=Store(), owner=owner)
-    assert computed == [4, 4, 0]
+        assert untimed(run_benchmark("planted")) == untimed(here)
 
 
 def test_own_files_score_as_the_same_built_in_set_does():
-    own = run_benchmark("sequences", own_files("=a_b&<i>"), replace(SMALL, sets=""), workers=1)
-    built_in = run_benchmark("planted", settings=SMALL, workers=1)
+    own = run_benchmark("sequences", own_files("=a_b&<i>"), replace(SMALL, sets=""))
+    built_in = run_benchmark("planted", settings=SMALL)
     assert [row | {"set": ""} for row in untimed(own)] == [row | {"set": ""} for row in untimed(built_in)]
     files = check_exports(own)
     assert b"'=a_b" in files["runs.csv"]
@@ -122,7 +122,7 @@ def test_own_files_score_as_the_same_built_in_set_does():
 
 @pytest.mark.parametrize("method", ["random", "motifs"])
 def test_sequences_without_known_sites(method):
-    result = run_benchmark("sequences", own_files()[:1], replace(SMALL, sets="", method=method, repeats=1), workers=1)
+    result = run_benchmark("sequences", own_files()[:1], replace(SMALL, sets="", method=method, repeats=1))
     assert "nCC" not in result.rows()[0]
     check_exports(result)
 
@@ -130,7 +130,7 @@ def test_sequences_without_known_sites(method):
 def test_an_imported_result_is_scored_alike():
     files = [Upload("two.fa", write_fasta(SET)), Upload("known.bed", b"a\t4\t9\nc\t0\t5\n")]
     settings = replace(SMALL, sets="", method="random")
-    result = run_benchmark("sequences", files, settings, imports=[Upload("meme.txt", MEME.encode())], workers=1)
+    result = run_benchmark("sequences", files, settings, imports=[Upload("meme.txt", MEME.encode())])
     [row] = [row for row in result.as_json()["rows"] if row["method"] == "MEME (imported)"]
     assert (row["nSn"], row["nPPV"], row["F"]) == (0.5, 0.5, 0.5)
     check_exports(result)
@@ -139,23 +139,23 @@ def test_an_imported_result_is_scored_alike():
 def test_an_import_on_fewer_sets_does_not_lead_the_headline():
     files = [Upload("two.fa", write_fasta(SET)), Upload("two.bed", f"a\t4\t9\n{'b' * 30}\t2\t7".encode()), *own_files()]
     settings = replace(SMALL, sets="", method="random")
-    result = run_benchmark("sequences", files, settings, imports=[Upload("meme.txt", MEME.encode())], workers=1)
+    result = run_benchmark("sequences", files, settings, imports=[Upload("meme.txt", MEME.encode())])
     assert [(row["sets"], row["nCC"] == 1) for row in result.rows()] == [(2, False), (1, True)]
     assert "MEME" not in result.headline()
 
 
 def test_a_method_that_refuses_a_set_is_noted():
     files = [*own_files(), Upload("lone.fasta", b">a\nACGTACGTAGCTAGCTAGCATCGAT")]
-    result = run_benchmark("sequences", files, replace(SMALL, sets=""), workers=1)
+    result = run_benchmark("sequences", files, replace(SMALL, sets=""))
     assert any(note.startswith("mhabbo did not run on lone") for note in result.notes)
     check_exports(result)
     with pytest.raises(InputError, match="did not run"):
-        run_benchmark("sequences", files[2:], replace(SMALL, sets=""), workers=1)
+        run_benchmark("sequences", files[2:], replace(SMALL, sets=""))
 
 
 def test_the_papers_tables_from_a_folder(shared):
     settings = replace(SMALL, sets="hm03r", method="mhabbo,mhabbo-paper", generations=100, repeats=1)
-    result = run_benchmark("tompa", [str(shared / "tompa/original")], settings, workers=1)
+    result = run_benchmark("tompa", [str(shared / "tompa/original")], settings)
     tables = {table.name: table.rows for table in result.tables.sections(result)["The paper's tables"]}
     points = tables["table-7"].dropna(subset="support")
     assert len(points) == 12 and (points["mhabbo"] >= points["published similarity"]).all()
@@ -165,7 +165,7 @@ def test_the_papers_tables_from_a_folder(shared):
 
 def test_selecting_first_finds_accuracy_in_shuffled_labels():
     settings = BenchmarkSettings(method="cmim-ibcs", sets="sim-124,sim-42", repeats=1, generations=30, max_snps=5000)
-    result = run_benchmark("simulated", settings=settings, workers=1)
+    result = run_benchmark("simulated", settings=settings)
     assert [row["method"] for row in result.rows()] == ["cmim-ibcs", "cmim-ibcs (accuracy)"]
     for row in result.rows():
         assert row["nested accuracy"] < 0.65 < 0.75 < row["select-first, shuffled labels"]
@@ -175,7 +175,7 @@ def test_selecting_first_finds_accuracy_in_shuffled_labels():
 def test_a_users_study_with_three_classes(shared):
     table = str(shared / "genotypes/gametes_3class/gametes_3class.csv")
     settings = BenchmarkSettings(method="lasso", repeats=1, folds=2)
-    result = run_benchmark("study", [table], settings, workers=1)
+    result = run_benchmark("study", [table], settings)
     assert [(each.rows, each.columns) for each in result.sets] == [(1600, 20)]
     check_exports(result)
 
@@ -186,6 +186,8 @@ def test_a_users_study_with_three_classes(shared):
         ("planted", [], {"method": "meme"}, "no method named 'meme'"),
         ("planted", [], {"sets": "hm03r"}, "no data set named"),
         ("planted", ["a.fasta"], {}, "takes no file"),
+        ("nothing", [], {}, "no suite"),
+        ("tompa", [], {}, "one folder"),
         ("sequences", [], {}, "needs files"),
         ("sequences", ["a.fa", "b.fa", "c.bed"], {}, r"c\.bed has no FASTA"),
         ("sequences", ["a.fa", "a.fasta.gz"], {}, "Rename one"),
