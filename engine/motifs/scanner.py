@@ -71,6 +71,17 @@ def block_table(columns: np.ndarray, width: int) -> np.ndarray:
     return table
 
 
+def countdown_table(deficits: np.ndarray, limits: np.ndarray, width: int) -> np.ndarray:
+    """A table in which a window scores below 0 only if its deficits, int32[columns, letters + 1, LANES], pass a limit.
+
+    Each lane counts down from its limit, in 16 bits. Rounding deficits down to fit loses no window.
+    """
+    unit = 1 + np.maximum(limits, 0) // 2**14
+    columns = np.pad(-(deficits // unit), ((0, -len(deficits) % width), (0, 0), (0, 0)))
+    columns[0] += limits // unit
+    return block_table(np.maximum(columns, NEVER).astype(np.int16), width)
+
+
 @lean_kernel
 def _sum_blocks(columns: np.ndarray, table: np.ndarray) -> None:
     """Each column in turn becomes the last digit of the block's code."""

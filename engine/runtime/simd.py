@@ -84,6 +84,21 @@ def _where_above(_context: Any, left: Any, right: Any, then: Any, otherwise: Any
     return _lanes(_lanes, _lanes, _lanes, _lanes), generate
 
 
+def _not_negative(_context: Any, value: Any) -> Any:
+    def generate(_target: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        passing = builder.icmp_signed(">=", arguments[0], _VECTOR(None))
+        return builder.zext(builder.bitcast(passing, ir.IntType(LANES)), ir.IntType(64))
+
+    return types.int64(_lanes), generate
+
+
+def _lowest_bit(_context: Any, word: Any) -> Any:
+    def generate(_target: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.IntType(1)(0))
+
+    return types.int64(types.int64), generate
+
+
 def _popcount(_context: Any, word: Any) -> Any:
     def generate(_target: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         return builder.ctpop(arguments[0])
@@ -99,3 +114,5 @@ fill: Any = intrinsic(_fill)  # the same number in every lane
 lane: Any = intrinsic(_lane)  # the number in one lane
 add: Any = intrinsic(_add)  # sums stop at the ends of int16, and never wrap
 where_above: Any = intrinsic(_where_above)  # np.where(left > right, then, otherwise)
+not_negative: Any = intrinsic(_not_negative)  # a bit for each lane
+lowest_bit: Any = intrinsic(_lowest_bit)  # the index of an int64's lowest set bit

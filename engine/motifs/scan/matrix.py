@@ -17,6 +17,7 @@ _GRID = 1000  # steps between a matrix's least and greatest log odds
 class ScoreMatrix:
     """A window's deficit is how many steps it scores below the best possible window."""
 
+    log_odds: np.ndarray  # float64[width, letters], in bits and not rounded
     deficits: np.ndarray  # int32[width, letters]
     best: float  # the best window's log odds, in bits
     step: float  # in bits
@@ -39,7 +40,7 @@ def score_matrix(motif: Motif, background: np.ndarray, pseudocount: float) -> Sc
     tops = scores.max(axis=1, keepdims=True)
     deficits = tops - scores
     best = float(tops.sum() / steps_in_bit + lowest * motif.width)
-    return ScoreMatrix(deficits, best, 1 / steps_in_bit, _distribution(deficits, background).cumsum())
+    return ScoreMatrix(log_odds, deficits, best, 1 / steps_in_bit, _distribution(deficits, background).cumsum())
 
 
 def _distribution(deficits: np.ndarray, background: np.ndarray) -> np.ndarray:

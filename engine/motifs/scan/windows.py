@@ -5,18 +5,14 @@ The few windows that pass are then scored exactly.
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
 from motifnest.engine.motifs.scan.matrix import ScoreMatrix
 from motifnest.engine.motifs.scan.pieces import Pieces
-from motifnest.engine.motifs.scanner import NEVER, block_table, four_windows
+from motifnest.engine.motifs.scanner import countdown_table, four_windows
 from motifnest.engine.runtime.jit import lean_kernel
-from motifnest.engine.runtime.simd import LANES, popcount
+from motifnest.engine.runtime.simd import LANES, lowest_bit, not_negative
 from motifnest.engine.runtime.tasks import Progress
 
 NO_SITE = 2**22  # the deficit of an unknown letter: more than any site may have
@@ -40,13 +36,7 @@ class Scanner:
             columns = self._deficits[shift : shift + len(deficits), :, lane]
             columns[:, :-1], columns[:, -1] = deficits, NO_SITE
             self._lanes[lane] = shift, index, reverse, len(deficits), loosest[index]
-
-        # A lane counts down from its loosest deficit, in 16 bits. Rounding deficits down to fit loses no site.
-        limits = self._lanes[:, -1]
-        unit = 1 + np.maximum(limits, 0) // 2**14
-        columns = -(self._deficits // unit)
-        columns[0] += limits // unit
-        self._table = block_table(np.maximum(columns, NEVER).astype(np.int16), letters)
+        self._table = countdown_table(self._deficits, self._lanes[:, -1], letters)
 
     def scan(
         self, pieces: Pieces, allowed: Sequence[int], take: Callable[[np.ndarray], None], progress: Progress
@@ -67,17 +57,6 @@ class Scanner:
                 take(found[:, :count])
             progress(min(position / end, 1), "Scanning")
         return least
-
-
-def _signs(_context: Any, lanes: Any) -> Any:
-    def generate(_target: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        passing = builder.icmp_signed(">=", arguments[0], arguments[0].type(None))
-        return builder.zext(builder.bitcast(passing, ir.IntType(LANES)), ir.IntType(64))
-
-    return types.int64(lanes), generate
-
-
-_not_negative: Any = intrinsic(_signs)  # a bit for each lane
 
 
 @lean_kernel
@@ -102,11 +81,11 @@ def _scan(
         passing = 0
         while not passing and position < stop:
             first, second, third, fourth = four_windows(blocks, table, step, position, stride)
-            passing = _not_negative(first) | _not_negative(second) << LANES
-            passing |= (_not_negative(third) | _not_negative(fourth) << LANES) << 2 * LANES
+            passing = not_negative(first) | not_negative(second) << LANES
+            passing |= (not_negative(third) | not_negative(fourth) << LANES) << 2 * LANES
             position += 4 * stride
         while passing:
-            bit = popcount(np.uint64((passing - 1) & ~passing))
+            bit = lowest_bit(passing)
             passing &= passing - 1
             lane, origin = bit % LANES, position - (4 - bit // LANES) * stride
             shift, matrix, width = lanes[lane, 0], lanes[lane, 1], lanes[lane, 3]
