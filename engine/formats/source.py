@@ -1,8 +1,12 @@
-"""A user's file, on disk or uploaded, as a stream, as bytes or as text."""
+"""A user's file, on disk, piped or uploaded, as a stream, as bytes or as text."""
 
-import gzip
+import bz2
 import io
+import lzma
 import os
+import re
+import sys
+import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,12 +14,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
+from bs4 import UnicodeDammit
+from isal import igzip, isal_zlib
 
+from motifnest.engine.formats.pipes import is_pipe, open_pipe
 from motifnest.engine.runtime.errors import InputError
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 MEGABYTE = 10**6
 _BLOCK = 16 * MEGABYTE
+_DAMAGE = (EOFError, zlib.error, isal_zlib.error, zstd.ZstdError, lzma.LZMAError, zipfile.BadZipFile)
 
 
 @dataclass(frozen=True)
@@ -31,23 +43,62 @@ Source = str | os.PathLike[str] | Upload
 
 
 def name_of(source: Source) -> str:
-    return source.name if isinstance(source, Upload) else Path(source).name
+    if isinstance(source, Upload):
+        return source.name
+    return "stdin" if source == "-" else Path(source).name
 
 
 @contextmanager
 def opened(source: Source) -> Iterator[Any]:
     """The file as an unzipped binary stream. A failure to read it, also inside the block, is an InputError."""
     try:
-        with (
-            io.BufferedReader(io.BytesIO(source.content))
-            if isinstance(source, Upload)
-            else Path(source).open("rb") as file
-        ):
-            yield gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        with _raw(source) as file:
+            yield _unzipped(file, name_of(source))
+    except (*_DAMAGE, OSError) as error:
+        # The decompressors raise an OSError too, but with no error number.
+        if isinstance(error, OSError) and error.errno:
+            raise InputError(f"Cannot read {name_of(source)}: {error.strerror}. Check its path.") from error
         raise InputError(f"{name_of(source)} is cut short or damaged. Copy or download it again.") from error
-    except OSError as error:
-        raise InputError(f"Cannot read {name_of(source)}: {error.strerror}. Check its path.") from error
+
+
+def _raw(source: Source) -> Any:
+    if isinstance(source, Upload):
+        return io.BufferedReader(io.BytesIO(source.content))
+    return open_pipe(source) if is_pipe(source) else Path(source).open("rb")
+
+
+def _unzipped(file: Any, name: str) -> Any:
+    start = file.peek(10)[:10]
+    if start.startswith(b"\x1f\x8b"):
+        return igzip.IGzipFile(fileobj=file)
+    if start.startswith(b"\x28\xb5\x2f\xfd"):
+        return zstd.ZstdFile(file)
+    if start.startswith(b"\xfd7zXZ\0"):
+        return lzma.LZMAFile(file)
+    if start.startswith(b"BZh") and start.endswith(b"1AY&SY"):
+        return bz2.BZ2File(file)
+    return _only_member(file, name) if start.startswith(b"PK\3\4") else file
+
+
+def _only_member(file: Any, name: str) -> Any:
+    """The one file in a zip archive. An Office document is a zip too, and is left whole."""
+    archive = zipfile.ZipFile(file)
+    if "[Content_Types].xml" in archive.namelist():
+        file.seek(0)
+        return file
+    members = [each for each in archive.infolist() if not re.search(r"/$|(^|/)(\.|__MACOSX/)", each.filename)]
+    if len(members) != 1:
+        raise InputError(f"{name} is a zip archive of {len(members):,} files. Unzip it, and choose among them.")
+    try:
+        return archive.open(members[0])
+    except (RuntimeError, NotImplementedError) as error:
+        raise InputError(f"{name} needs a password, or is zipped by an unusual method. Unzip it first.") from error
+
+
+def _stored_size(source: Source) -> int:
+    if isinstance(source, Upload):
+        return len(source.content)
+    return 0 if is_pipe(source) else Path(source).stat().st_size
 
 
 def read_blocks(source: Source, limit: int, size: int = _BLOCK) -> Iterator[bytes]:
@@ -55,7 +106,7 @@ def read_blocks(source: Source, limit: int, size: int = _BLOCK) -> Iterator[byte
     if isinstance(source, Upload) and source.limit:
         limit = min(limit, source.limit)
     with opened(source) as stream:
-        stored = len(source.content) if isinstance(source, Upload) else Path(source).stat().st_size
+        stored = _stored_size(source)
         total = 0
         while block := stream.read(size):
             total += len(block)
@@ -74,11 +125,10 @@ def read_bytes(source: Source, limit: int) -> bytes:
 
 def as_text(content: bytes, name: str) -> str:
     """Bytes as text with plain newlines."""
-    match = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if match is None or "\0" in (text := str(match)):
-        raise InputError(
-            f"{name} is a binary file, not text. Save it as plain text; PLINK files go to SNP classification."
-        )
+    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup
+    if text is None or "\0" in text:
+        kind = "an Excel or Word document" if content.startswith(b"PK\3\4") else "a binary file"
+        raise InputError(f"{name} is {kind}, not text. Save it as plain text.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

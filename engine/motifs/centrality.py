@@ -1,0 +1,96 @@
+"""Central enrichment, as in CentriMo (Bailey and Machanick 2012).
+
+Each sequence gives its best site. By chance that site is equally likely to be any of the sequence's windows, whatever
+the motif and the genome's composition. A binomial test asks whether more sites than that lie near the centre.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from motifnest.engine.motifs.sequences import Sequences, Sites
+from motifnest.engine.motifs.shuffle import known_runs
+
+_STEP = 1.3  # between the sizes of the central regions that are tried
+
+
+@dataclass(frozen=True)
+class Centrality:
+    """How far a motif's sites gather at the centres of their sequences."""
+
+    log10_p: float  # allows for the choice of `window`
+    window: int  # the width of the central region that holds the sites' centres, in letters
+    inside: int  # how many sequences have their best site there
+    expected: float  # how many would by chance
+    sequences: int  # how many have a site
+
+    @property
+    def p_value(self) -> float:
+        return 10 ** max(self.log10_p, -300.0)
+
+    def as_json(self) -> dict[str, Any]:
+        return {"p_value": self.p_value, **vars(self)}
+
+
+def central_enrichment(sequences: Sequences, counts: np.ndarray, sites: Sites) -> Centrality:
+    """The test for the motif with these counts and sites. Sequences may differ in length and have unknown letters."""
+    width, chosen = len(counts), best_sites(sequences, counts, sites)
+    holders = sites.sequence[chosen]
+    # Positions are doubled, so that a centre between two letters is a whole number.
+    spare = sequences.lengths - width
+    distances = np.sort(abs(2 * sites.start[chosen] - spare[holders]))
+    reaches = _reaches(int(spare[holders].max(initial=0)))
+    if not len(reaches):
+        return Centrality(0.0, 0, 0, 0.0, len(chosen))
+    inside, expected = distances.searchsorted(reaches, "right"), _expected(sequences, holders, width, reaches)
+    # Unequal chances give a lighter tail than their mean does (Hoeffding 1956), so the binomial errs on the safe side.
+    log_p = [
+        binomial_log_p(hits, len(chosen), mean / len(chosen))
+        for hits, mean in zip(inside.tolist(), expected.tolist(), strict=True)
+    ]
+    best = int(np.argmin(log_p))
+    log10_p = min(0.0, (log_p[best] + math.log(len(reaches))) / math.log(10))
+    return Centrality(log10_p, int(reaches[best]) + 1, int(inside[best]), float(expected[best]), len(chosen))
+
+
+def best_sites(sequences: Sequences, counts: np.ndarray, sites: Sites) -> np.ndarray:
+    """The index of the best site in each sequence that has one. Ties are broken at random, the same way each time."""
+    if (np.diff(sites.sequence) > 0).all():
+        return np.arange(len(sites))
+    weights = np.log(counts / counts.sum(axis=1, keepdims=True) + 0.01)
+    scores = np.pad(weights, ((0, 0), (0, 1)), "minimum")[np.arange(len(counts)), sequences.words(sites)].sum(axis=1)
+    order = np.lexsort((np.random.default_rng(0).random(len(sites)), -scores.round(6), sites.sequence))
+    return order[np.diff(sites.sequence[order], prepend=-1) > 0]
+
+
+def binomial_log_p(hits: int, trials: int, chance: float) -> float:
+    """The natural logarithm of the chance of at least `hits` successes, or 0 where they are no more than expected."""
+    if hits <= trials * chance + 1e-9:
+        return 0.0
+    chance = max(chance, 1e-12)
+    log_choose = math.lgamma(trials + 1) - math.lgamma(hits + 1) - math.lgamma(trials - hits + 1)
+    first = log_choose + hits * math.log(chance) + (trials - hits) * math.log1p(-chance)
+    more = np.arange(hits, min(trials, hits + 20 + 5 * math.isqrt(trials)))  # later terms add nothing
+    return first + math.log1p(np.cumprod((trials - more) / (more + 1) * (chance / (1 - chance))).sum())
+
+
+def _reaches(longest: int) -> np.ndarray:
+    """The doubled distances from the centre to try, up to a region of three quarters of the longest sequence."""
+    if longest < 4:
+        return np.empty(0, np.int64)
+    return np.unique(np.rint(_STEP ** np.arange(math.log(0.75 * longest, _STEP))).astype(np.int64))
+
+
+def _expected(sequences: Sequences, holders: np.ndarray, width: int, reaches: np.ndarray) -> np.ndarray:
+    """The sum over the holders of the fraction of their windows within each reach. Unknown letters hold no window."""
+    runs = known_runs(sequences, width)
+    owners = sequences.offsets.searchsorted(runs[:, 0], "right") - 1
+    windows = np.bincount(owners, runs[:, 1] - runs[:, 0] - width + 1, len(sequences))
+    held = np.bincount(holders, minlength=len(sequences))[owners] > 0
+    runs, owners = runs[held], owners[held]
+    centres = sequences.offsets[owners] + sequences.offsets[owners + 1] - width
+    first = np.maximum(runs[:, 0], (centres - reaches[:, None] + 1) // 2)
+    last = np.minimum(runs[:, 1] - width, (centres + reaches[:, None]) // 2)
+    return np.maximum(last - first + 1, 0) @ (1 / windows[owners])
