@@ -27,7 +27,7 @@ else:
 
 MEGABYTE = 10**6
 _BLOCK = 16 * MEGABYTE
-_DAMAGE = (EOFError, zlib.error, isal_zlib.error, zstd.ZstdError, lzma.LZMAError, zipfile.BadZipFile)
+_FAILURES = (OSError, EOFError, zlib.error, isal_zlib.error, zstd.ZstdError, lzma.LZMAError, zipfile.BadZipFile)
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def opened(source: Source) -> Iterator[Any]:
     try:
         with _raw(source) as file:
             yield _unzipped(file, name_of(source))
-    except (*_DAMAGE, OSError) as error:
+    except _FAILURES as error:
         # The decompressors raise an OSError too, but with no error number.
         if isinstance(error, OSError) and error.errno:
             raise InputError(f"Cannot read {name_of(source)}: {error.strerror}. Check its path.") from error
@@ -83,7 +83,7 @@ def _unzipped(file: Any, name: str) -> Any:
 def _only_member(file: Any, name: str) -> Any:
     """The one file in a zip archive. An Office document is a zip too, and is left whole."""
     archive = zipfile.ZipFile(file)
-    if "[Content_Types].xml" in archive.namelist():
+    if name.lower().endswith(".xlsx") or "[Content_Types].xml" in archive.namelist():
         file.seek(0)
         return file
     members = [each for each in archive.infolist() if not re.search(r"/$|(^|/)(\.|__MACOSX/)", each.filename)]
