@@ -99,7 +99,7 @@ def test_upper_case_extensions_on_disk(kind, tmp_path):
         (b">first\nACGT\n", "Motif discovery page"),
         (b"MEME version 4\n", "Motif discovery page"),
         (b"ACGTACGTAC\nTTGACGTCAA\nTTGACGTCAT\n", "Motif discovery page"),
-        (b"PK\3\4junk", "not a whole .xlsx"),
+        (b"PK\3\4junk", "cut short or damaged"),
         (text(wide()).replace("s5,", '"s5,', 1), "line 7, opens a quote"),
     ],
     ids=lambda value: value if len(value) < 30 else "",
