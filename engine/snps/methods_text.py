@@ -7,7 +7,8 @@ from motifnest.engine.snps.data.study import UNLABELLED
 from motifnest.engine.snps.methods.panel import Fitted
 from motifnest.engine.snps.methods.training import Training
 from motifnest.engine.snps.metrics import CROSS_VALIDATED
-from motifnest.engine.snps.settings import CLASSIFIERS, METHODS, SEARCHES
+from motifnest.engine.snps.models.model import Model
+from motifnest.engine.snps.settings import CLASSIFIERS, METHODS, SEARCHES, ClassifySettings
 from motifnest.engine.snps.validation.baselines import COMPONENTS, FEWEST_SNPS, has_ancestry
 from motifnest.engine.snps.validation.nested_cv import Design
 
@@ -16,7 +17,8 @@ def methods_paragraph(plan: Design, training: Training, fitted: Fitted) -> str:
     study, settings = plan.study, plan.settings
     unit = "SNPs" if training.genotyped else "features"
     sizes = np.bincount(training.classes)
-    classes = ", ".join(f"{size:,} {name}" for name, size in zip(study.classes, sizes, strict=True))
+    classes = ", ".join(f"{size:,} {name}" for name, size in zip(study.classes, sizes, strict=False))
+    classes = f"measured for {study.trait.name}" if study.trait else classes
     filters = [f"missing in more than {settings.max_missing:.0%} of samples"]
     if training.genotyped and settings.min_frequency:
         filters.append(f"with a minor allele frequency below {settings.min_frequency:g}")
@@ -28,11 +30,11 @@ def methods_paragraph(plan: Design, training: Training, fitted: Fitted) -> str:
         f"We left out {unit} that were constant, or {', or '.join(filters)}, which kept {training.eligible.sum():,}.",
         f"The panel was built by the {settings.method} method ({_in_a_sentence(METHODS[settings.method].summary)}).",
         *_method_details(plan, fitted),
-        f"The final panel has {len(fitted.panel.snps):,} {unit}, and every class had the same weight in fitting it.",
+        f"The final panel has {len(fitted.panel.snps):,} {unit}.",
         f"Performance was estimated by stratified {plan.count}-fold cross-validation, in which filtering, imputation, "
         "selection and tuning were repeated in each training set, and relatives and duplicates shared a fold.",
-        "AUCs compare samples within a fold. Intervals and the test against chance allow for relatives, and multiply "
-        f"the variance by {CROSS_VALIDATED:g} because training sets overlap.",
+        f"{'Correlations' if study.trait else 'AUCs'} compare samples within a fold. Intervals and the test against "
+        f"chance allow for relatives, and multiply the variance by {CROSS_VALIDATED:g} because training sets overlap.",
     ]
     baselines = [each.name for each in study.covariates] + [f"{COMPONENTS} principal components"] * has_ancestry(study)
     if baselines:
@@ -50,7 +52,7 @@ def _method_details(plan: Design, fitted: Fitted) -> list[str]:
     settings, details = plan.settings, []
     if settings.method == "auto":
         details.append("It also left out any SNP whose calls failed more often in one class.")
-    if settings.method in SEARCHES:
+    if isinstance(settings, ClassifySettings) and settings.method in SEARCHES:
         weight = settings.accuracy_weight
         objective = f"{weight:g} x accuracy + {1 - weight:g} x the fraction of the pool left out"
         objective = objective if settings.objective == "weighted" else "accuracy"
@@ -66,7 +68,7 @@ def _method_details(plan: Design, fitted: Fitted) -> list[str]:
     return details
 
 
-def run_notes(plan: Design, training: Training, fitted: Fitted) -> list[str]:
+def run_notes(plan: Design, training: Training, fitted: Fitted, model: Model) -> list[str]:
     study, notes = plan.study, []
     if unlabelled := int(np.sum(study.labels == UNLABELLED)):
         notes.append(f"Samples left out for lack of a label: {unlabelled:,}.")
@@ -74,7 +76,7 @@ def run_notes(plan: Design, training: Training, fitted: Fitted) -> list[str]:
     if related := int(sizes[sizes > 1].sum()):
         notes.append(f"{related:,} samples are relatives or duplicates of others. Each such group stayed in one fold.")
     if plan.count < plan.settings.folds:
-        notes.append(f"The smallest class allows only {plan.count} folds.")
+        notes.append(f"The {'study' if study.trait else 'smallest class'} allows only {plan.count} folds.")
     if failed := int(np.sum(~training.eligible)):
         notes.append(f"SNPs left out as constant, rare or of poor quality: {failed:,} of {len(training.eligible):,}.")
     if training.genotyped and not has_ancestry(study):
@@ -86,4 +88,22 @@ def run_notes(plan: Design, training: Training, fitted: Fitted) -> list[str]:
                 f"At {suspects.sum():,} of the panel's SNPs, calls fail more often in one class. This method learns "
                 "from missing calls, so its score may be a batch effect. The auto method does not."
             )
-    return [*notes, *fitted.notes]
+    if (size := len(fitted.panel.snps)) < plan.settings.panel:
+        notes.append(f"The panel has {size:,} SNPs, not {plan.settings.panel:,}, as the method had no more to give.")
+    return [*notes, *fitted.notes, *_probability_notes(plan, model)]
+
+
+def _probability_notes(plan: Design, model: Model) -> list[str]:
+    if model.priors is None:
+        return []
+    if model.threshold is None:
+        return [
+            "Probabilities suppose the study's own class sizes. Classes weigh the same when a sample is assigned, so "
+            "a small class needs a lower probability than a large one."
+        ]
+    source = "as set" if getattr(plan.settings, "prevalence", 0) else "as in the study"
+    return [
+        f"Probabilities suppose that {100 * model.priors[1]:.3g}% of samples are {model.classes[1]}, {source}. "
+        f"A sample is called {model.classes[1]} above a probability of {model.threshold:.3g}, which weighs errors in "
+        "both classes alike."
+    ]

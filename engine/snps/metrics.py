@@ -1,27 +1,105 @@
 """Measures of held-out scores, with their uncertainty.
 
-An AUC compares only samples of the same fold, since each fold's model has a scale of its own.
+Scores are float[samples, classes], or float[samples, 1] for a measured trait. The outcome is whole-number labels, or
+the trait's floats. An AUC or a correlation compares only samples of one fold, since each fold has its own model.
 """
 
 import math
 
 import numpy as np
 
-from motifnest.engine.snps.result import Estimate, HeldOut, Roc
+from motifnest.engine.snps.result import Estimate, HeldOut, HeldOutTrait, Roc
 
 # Folds train on each other's samples, so a pair of samples that are alike by chance counts twice: each helps to predict
 # the other. That doubles the variance of a cross-validated figure, and a lucky SNP that every fold chooses adds more.
 CROSS_VALIDATED = 2.5
 _Z = 1.959964
 _ROC_POINTS = 200
+_BINS, _MIN_SAMPLES_PER_BIN = 10, 10
+
+
+def is_measured(outcome: np.ndarray) -> bool:
+    return outcome.dtype.kind == "f"
+
+
+def chance(outcome: np.ndarray) -> float:
+    return HeldOutTrait.chance if is_measured(outcome) else HeldOut.chance
+
+
+def score(scores: np.ndarray, outcome: np.ndarray, folds: np.ndarray | None = None) -> float:
+    """The AUC, or the correlation with a measured trait."""
+    return chance(outcome) + float(contributions(scores, outcome, folds).sum().round(12))
+
+
+def contributions(scores: np.ndarray, outcome: np.ndarray, folds: np.ndarray | None = None) -> np.ndarray:
+    """Each sample's part in the score's lead over chance, which is their sum."""
+    if not is_measured(outcome):
+        return placements(scores, outcome, folds)
+    return _unit(scores[:, 0], folds) * _unit(outcome, folds)
+
+
+def score_estimate(
+    scores: np.ndarray, outcome: np.ndarray, folds: np.ndarray, groups: np.ndarray
+) -> tuple[Estimate, float]:
+    """The score with its interval, and the one-sided p-value of its lead over chance."""
+    return (_correlation_estimate if is_measured(outcome) else auc_estimate)(scores, outcome, folds, groups)
+
+
+def measure(scores: np.ndarray, outcome: np.ndarray, folds: np.ndarray, groups: np.ndarray) -> HeldOut | HeldOutTrait:
+    return (held_out_trait if is_measured(outcome) else held_out)(scores, outcome, folds, groups)
+
+
+def held_out_trait(scores: np.ndarray, trait: np.ndarray, folds: np.ndarray, groups: np.ndarray) -> HeldOutTrait:
+    correlation, p_value = _correlation_estimate(scores, trait, folds, groups)
+    errors, deviations = np.square(trait - scores[:, 0]), np.square(trait - trait.mean())
+    mean_error, variance = float(errors.mean()), float(deviations.mean()) or math.inf
+
+    def reach(terms: np.ndarray) -> float:
+        """Half the 95% interval of the terms' mean."""
+        inflation = _inflation(terms, np.zeros(len(terms), int), folds, groups)
+        return _Z * float(terms.std()) * math.sqrt(inflation / len(terms))
+
+    r2, r2_reach = 1 - mean_error / variance, reach(errors - mean_error / variance * deviations) / variance
+    factor = math.exp(reach(errors) / (2 * mean_error or 1))
+    order = np.argsort(scores[:, 0], kind="stable")
+    bins = np.array_split(order, min(_BINS, max(1, len(order) // _MIN_SAMPLES_PER_BIN)))
+    return HeldOutTrait(
+        r=correlation,
+        r2=Estimate(r2, r2 - r2_reach, min(1.0, r2 + r2_reach)),
+        rmse=Estimate(math.sqrt(mean_error), math.sqrt(mean_error) / factor, math.sqrt(mean_error) * factor),
+        deviation=float(trait.std()),
+        p_value=p_value,
+        bins=np.array([(scores[each, 0].mean(), trait[each].mean(), trait[each].std(), len(each)) for each in bins]),
+    )
+
+
+def _correlation_estimate(
+    scores: np.ndarray, trait: np.ndarray, folds: np.ndarray, groups: np.ndarray
+) -> tuple[Estimate, float]:
+    """Fisher's interval, for as many independent samples as relatives, outliers and shared training sets leave."""
+    predicted, observed = _unit(scores[:, 0], folds), _unit(trait, folds)
+    value = float(np.clip(predicted @ observed, -1 + 1e-9, 1 - 1e-9))
+    influences = predicted * observed - value * (predicted**2 + observed**2) / 2
+    variance = max(float(influences @ influences) / (1 - value**2) ** 2, 1 / max(len(trait) - len(set(folds)) - 2, 1))
+    error = math.sqrt(variance * _inflation(influences, np.zeros(len(trait), int), folds, groups))
+    centre = math.atanh(value)
+    estimate = Estimate(value, math.tanh(centre - _Z * error), math.tanh(centre + _Z * error))
+    return estimate, math.erfc(centre / error / math.sqrt(2)) / 2
+
+
+def _unit(values: np.ndarray, folds: np.ndarray | None) -> np.ndarray:
+    """The values less their fold's mean, as a vector of length 1, or zeros if they do not vary."""
+    centred = _centred(values, np.zeros(len(values), int) if folds is None else folds)
+    length = np.linalg.norm(centred)
+    return centred / length if length > 1e-12 * np.linalg.norm(values) else np.zeros(len(values))
 
 
 def placements(scores: np.ndarray, labels: np.ndarray, folds: np.ndarray | None = None) -> np.ndarray:
     """Each sample's part in the AUC's lead over 0.5, which is their sum. Their spread gives DeLong's variance."""
     parts = np.zeros(len(labels))
-    classes = _positives(scores)
+    classes, leads = _positives(scores), _leads(scores)
     for label in classes:
-        wins, rivals = _contests(scores, labels, label, folds)
+        wins, rivals = _contests(leads[label], labels == label, folds)
         parts += (wins - rivals / 2) / max(rivals.sum(), 1)
     return parts / len(classes)
 
@@ -74,9 +152,9 @@ def held_out(scores: np.ndarray, labels: np.ndarray, folds: np.ndarray, groups: 
 
 def rocs(scores: np.ndarray, labels: np.ndarray, folds: np.ndarray, classes: tuple[str, ...]) -> tuple[Roc, ...]:
     """The curves of the scores' ranks within their folds."""
-    curves = []
+    curves, leads = [], _leads(scores)
     for label in _positives(scores):
-        members, lead = labels == label, _lead(scores, label)
+        members, lead = labels == label, leads[label]
         _, level = np.unique(-_ranks(lead, folds), return_inverse=True)
         rates = [np.append(0, np.bincount(level, side).cumsum() / side.sum()) for side in (~members, members)]
         shown = np.unique(np.linspace(0, len(rates[0]) - 1, _ROC_POINTS).round().astype(int))
@@ -97,41 +175,47 @@ def _positives(scores: np.ndarray) -> list[int]:
     return [1] if scores.shape[1] == 2 else list(range(scores.shape[1]))
 
 
-def _lead(scores: np.ndarray, label: int) -> np.ndarray:
-    """The log odds of a class against the rest. Rounded, so that samples with the same calls tie."""
-    return (scores[:, label] - np.logaddexp.reduce(np.delete(scores, label, axis=1), axis=1)).round(9)
+def _leads(scores: np.ndarray) -> np.ndarray:
+    """float[classes, samples]: each class's log odds against the rest. Rounded, so that equal calls tie."""
+    by_class = np.ascontiguousarray(scores.T, float)
+    rest = np.full(by_class.shape, -np.inf)
+    rest[1:] = np.logaddexp.accumulate(by_class[:-1])
+    rest[:-1] = np.logaddexp(rest[:-1], np.logaddexp.accumulate(by_class[:0:-1])[::-1])
+    return (by_class - rest).round(9)
 
 
-def _below(values: np.ndarray, folds: np.ndarray, counted: np.ndarray) -> np.ndarray:
-    """How many of the `counted` samples of its fold lie below each sample. A tie counts as a half."""
-    keys = folds.astype(np.int64) * len(values) + np.unique(values, return_inverse=True)[1]
-    ordered = np.sort(keys[counted])
-    start = np.searchsorted(ordered, folds.astype(np.int64) * len(values))
-    return (np.searchsorted(ordered, keys) + np.searchsorted(ordered, keys, side="right")) / 2 - start
+def _below(values: np.ndarray, folds: np.ndarray, *counted: np.ndarray) -> list[np.ndarray]:
+    """For each mask: how many of its samples lie below each sample in the same fold. A tie counts as a half."""
+    order = np.argsort(values)
+    order = order[np.argsort(folds[order].astype(np.int16), kind="stable")]
+    level = np.empty(len(values), np.intp)
+    level[order] = np.append(0, (np.diff(values[order]) != 0) | (np.diff(folds[order]) != 0)).cumsum()
+    below = []
+    for mask in counted:
+        tied, in_fold = np.bincount(level, mask), np.bincount(folds, mask)
+        below.append((tied.cumsum() - tied / 2)[level] - (in_fold.cumsum() - in_fold)[folds])
+    return below
 
 
 def _ranks(values: np.ndarray, folds: np.ndarray) -> np.ndarray:
     """Ranks from 0 to 1 within each fold."""
-    return _below(values, folds, np.ones(len(values), bool)) / np.bincount(folds)[folds]
+    return _below(values, folds, np.ones(len(values), bool))[0] / np.bincount(folds)[folds]
 
 
-def _contests(
-    scores: np.ndarray, labels: np.ndarray, label: int, folds: np.ndarray | None
-) -> tuple[np.ndarray, np.ndarray]:
+def _contests(lead: np.ndarray, members: np.ndarray, folds: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
     """For each sample: with how many samples of its fold on the other side it is rightly ordered, and of how many."""
-    folds = np.zeros(len(labels), int) if folds is None else folds
-    members, lead = labels == label, _lead(scores, label)
+    folds = np.zeros(len(lead), int) if folds is None else folds
     inside, outside = np.bincount(folds, members)[folds], np.bincount(folds, ~members)[folds]
-    wins = np.where(members, _below(lead, folds, ~members), inside - _below(lead, folds, members))
-    return wins, np.where(members, outside, inside)
+    outsiders_below, members_below = _below(lead, folds, ~members, members)
+    return np.where(members, outsiders_below, inside - members_below), np.where(members, outside, inside)
 
 
 def _chance_variance(scores: np.ndarray, labels: np.ndarray, folds: np.ndarray) -> float:
     """The AUC's variance if each fold's labels were shuffled under its scores: Mann and Whitney's, for any classes."""
-    classes, variance = _positives(scores), 0.0
+    classes, leads, variance = _positives(scores), _leads(scores), 0.0
     sizes = np.bincount(folds)
     members = (labels[:, None] == classes).astype(float)
-    ranks = np.column_stack([(_ranks(_lead(scores, label), folds) - 0.5) * sizes[folds] for label in classes])
+    ranks = np.column_stack([(_ranks(leads[label], folds) - 0.5) * sizes[folds] for label in classes])
     centred = (
         members - (np.column_stack([np.bincount(folds, each) for each in members.T]) / sizes.clip(1)[:, None])[folds]
     )

@@ -1,10 +1,11 @@
-"""The result of the `classify` job. Every score in it is from samples that took no part in any choice."""
+"""The results of `classify` and `regress`. Every score in them is from samples that took no part in any choice."""
 
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
+from motifnest.engine.runtime.facts import Facts, PanelRow
 from motifnest.engine.snps.models.model import Model
 
 SIGNIFICANCE = 0.05
@@ -37,6 +38,13 @@ class HeldOut:
     p_value: float  # of an AUC this high by chance
     confusion: np.ndarray  # int64[true class, predicted class]
 
+    chance: ClassVar[float] = 0.5
+    name: ClassVar[str] = "AUC"
+
+    @property
+    def score(self) -> Estimate:
+        return self.auc
+
     def measures(self) -> dict[str, Estimate]:
         """The estimates, under their names on screen."""
         return {
@@ -51,6 +59,29 @@ class HeldOut:
 
 
 @dataclass(frozen=True, eq=False)
+class HeldOutTrait:
+    """How well a measured trait was predicted."""
+
+    r: Estimate  # the correlation of predicted and measured values
+    r2: Estimate  # one less the mean squared error over the trait's variance; below 0 where the mean does better
+    rmse: Estimate  # in the trait's units
+    deviation: float  # the trait's standard deviation, which is the RMSE of always naming its mean
+    p_value: float  # of a correlation this high by chance
+    bins: np.ndarray  # float[bins of the predictions, (their mean, the trait's mean, its deviation, samples)]
+
+    chance: ClassVar[float] = 0.0
+    name: ClassVar[str] = "correlation"
+
+    @property
+    def score(self) -> Estimate:
+        return self.r
+
+    def measures(self) -> dict[str, Estimate]:
+        """The estimates, under their names on screen."""
+        return {"r": self.r, "R2": self.r2, "RMSE": self.rmse}
+
+
+@dataclass(frozen=True, eq=False)
 class Roc:
     """One class against the rest."""
 
@@ -62,12 +93,37 @@ class Roc:
 
 @dataclass(frozen=True, eq=False)
 class SizeCurve:
-    """Held-out scores of each fold's leading SNPs. The panel's size was not chosen from them."""
+    """Held-out scores of each fold's panel of each size. The default size was not chosen from them."""
 
     sizes: np.ndarray
     accuracy: np.ndarray
     balanced_accuracy: np.ndarray
     auc: np.ndarray
+
+    def series(self) -> dict[str, np.ndarray]:
+        """The scores under their names on screen, that of the headline first."""
+        return {"AUC": self.auc, "Balanced accuracy": self.balanced_accuracy, "Accuracy": self.accuracy}
+
+
+@dataclass(frozen=True, eq=False)
+class TraitSizeCurve:
+    """The same for a measured trait."""
+
+    sizes: np.ndarray
+    r: np.ndarray
+    r2: np.ndarray
+
+    def series(self) -> dict[str, np.ndarray]:
+        return {"r": self.r, "R2": self.r2}
+
+
+@dataclass(frozen=True)
+class FrontPoint:
+    """A panel size and its held-out score."""
+
+    snps: int
+    score: float
+    pareto: bool  # whether it scores higher than every smaller panel
 
 
 @dataclass(frozen=True)
@@ -122,7 +178,7 @@ class Choice:
 
 @dataclass(frozen=True)
 class Baseline:
-    """What covariates or ancestry give, and what the SNPs add to them. All three are held-out AUCs."""
+    """What covariates or ancestry give, and what the SNPs add to them. All three are held-out scores."""
 
     name: str
     alone: Estimate
@@ -133,7 +189,7 @@ class Baseline:
 
 @dataclass(frozen=True, eq=False)
 class Permutations:
-    """Held-out AUCs of the whole pipeline on shuffled labels."""
+    """Held-out AUCs, or correlations, of the whole pipeline on shuffled labels."""
 
     aucs: np.ndarray
     p_value: float
@@ -144,28 +200,25 @@ class HeldOutSamples:
     """Each labelled sample's fate in the fold that held it out. This is private."""
 
     names: tuple[str, ...]
-    labels: np.ndarray
+    labels: np.ndarray  # classes, or a trait's measured values
     folds: np.ndarray
-    predicted: np.ndarray
-    scores: np.ndarray  # float32[samples, classes]: the highest names the predicted class
+    predicted: np.ndarray  # likewise
+    scores: np.ndarray  # float32[samples, outputs]: the highest names the predicted class
 
 
-@dataclass(frozen=True, eq=False)
-class Classification:
-    """What `classify` returns: a `panel` of SNPs, its `model`, and the `held_out` scores.
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PanelResult:
+    """What `classify` and `regress` both give: a `panel` of SNPs, its `model`, and the `held_out` scores.
 
     The panel and the model come from all samples. The scores are those of the same method, rerun in each fold.
     """
 
     method: str
-    classes: tuple[str, ...]
-    class_sizes: tuple[int, ...]
     snps: int
-    held_out: HeldOut
-    rocs: tuple[Roc, ...]  # one with two classes, else one a class
-    size_curve: SizeCurve
+    held_out: HeldOut | HeldOutTrait
+    size_curve: SizeCurve | TraitSizeCurve
     convergence: np.ndarray | None  # float[folds, generations]: a search's best objective in the training samples
-    panel: tuple[ChosenSnp, ...]  # the most important first
+    panel: tuple[ChosenSnp, ...]  # the most important first; of a very large panel, only the leading ones
     fold_panel_sizes: tuple[int, ...]
     interactions: tuple[Interaction, ...]
     choices: tuple[Choice, ...]
@@ -177,27 +230,55 @@ class Classification:
     notes: tuple[str, ...]
     held_out_samples: HeldOutSamples
     model: Model
+    ancestry_snps: int = 0  # the model's last SNPs, which are there only to measure ancestry
 
     @property
     def samples(self) -> int:
         """The number of labelled samples."""
-        return sum(self.class_sizes)
+        return len(self.held_out_samples.labels)
+
+    @property
+    def size(self) -> int:
+        """The number of SNPs in the panel."""
+        return len(self.model.markers.ids) - self.ancestry_snps
 
     @property
     def selected(self) -> tuple[str, ...]:
         """The ids of the panel's SNPs, the most important first."""
-        return tuple(snp.id for snp in self.panel)
+        order = np.argsort(-self.model.importances[: self.size], kind="stable")
+        return tuple(map(self.model.markers.ids.__getitem__, order.tolist()))
 
     @property
     def beats_chance(self) -> bool:
         """Whether the held-out score is significantly above chance."""
         return self.model.beats_chance
 
+    @property
+    def front(self) -> tuple[FrontPoint, ...]:
+        """The held-out score at each panel size, from the smallest up."""
+        scores = next(iter(self.size_curve.series().values())).tolist()
+        return tuple(
+            FrontPoint(size, score, all(score > smaller for smaller in scores[:at]))
+            for at, (size, score) in enumerate(zip(self.size_curve.sizes.tolist(), scores, strict=True))
+        )
+
+    def facts(self) -> Facts:
+        """The scores and the panel, for the store's tables."""
+        weights, by_id = self.model.allele_weights(), {}
+        if weights is not None and weights.shape[1] <= 2:
+            signed = weights[:, 0] if self.model.trait else weights[:, 1] - weights[:, 0]
+            by_id = dict(zip(self.model.markers.ids, signed.tolist(), strict=True))
+        scores = {name: each.value for name, each in self._estimates().items()}
+        return Facts(scores=scores, panel=tuple(PanelRow(snp.id, by_id.get(snp.id)) for snp in self.panel))
+
+    def _estimates(self) -> dict[str, Estimate]:
+        return {name.lower().replace(" ", "_"): each for name, each in self.held_out.measures().items()}
+
     def headline(self) -> str:
         """One sentence: what was found, and how far to trust it."""
-        panel = f"The panel of {len(self.panel):,} {'SNP' if self.model.genotyped else 'feature'}"
-        panel += "s" * (len(self.panel) != 1)
-        figures = f"its AUC on held-out samples is {self.held_out.auc}, where chance gives 0.5"
+        held_out = self.held_out
+        panel = f"The panel of {self.size:,} {'SNP' if self.model.genotyped else 'feature'}{'s' * (self.size != 1)}"
+        figures = f"its {held_out.name} on held-out samples is {held_out.score}, where chance gives {held_out.chance:g}"
         if self.permutations:
             figures += f", and the permutation p-value is {self.permutations.p_value:.2g}"
         if not self.beats_chance:
@@ -209,40 +290,76 @@ class Classification:
     def rows(self) -> list[dict[str, Any]]:
         """A row for each held-out measure, with its 95% interval."""
         estimates = self.held_out.measures()
+        name = next(iter(estimates))
         for baseline in self.baselines:
-            estimates[f"AUC of {baseline.name} alone"] = baseline.alone
-            estimates[f"AUC of SNPs beyond {baseline.name}"] = baseline.snps_beyond
-        rows = [
+            estimates[f"{name} of {baseline.name} alone"] = baseline.alone
+            estimates[f"{name} of SNPs beyond {baseline.name}"] = baseline.snps_beyond
+        return [
             {"measure": name, "held out": round(each.value, 3), "95% interval": f"{each.low:.3f} to {each.high:.3f}"}
             for name, each in estimates.items()
-        ]
-        return [
-            *rows,
-            {"measure": "Majority rate", "held out": round(self.held_out.majority_rate, 3), "95% interval": ""},
         ]
 
     def as_json(self) -> dict[str, Any]:
         """The fields that `--json` prints."""
-        estimates = {name.lower().replace(" ", "_"): each for name, each in self.held_out.measures().items()}
+        estimates = self._estimates()
         return {
             "headline": self.headline(),
             "method": self.method,
             "samples": self.samples,
             "snps": self.snps,
-            "classes": dict(zip(self.classes, self.class_sizes, strict=True)),
             "selected": list(self.selected),
             "held_out": {name: each.value for name, each in estimates.items()},
             "intervals": {name: [each.low, each.high] for name, each in estimates.items()},
-            "majority_rate": self.held_out.majority_rate,
-            "confusion": self.held_out.confusion.tolist(),
+            "front": [asdict(point) for point in self.front],
             "beats_chance": self.beats_chance,
             "p_value": self.held_out.p_value,
             "permutation_p_value": self.permutations and self.permutations.p_value,
             "choices": {choice.name: choice.value for choice in self.choices},
+            "covariates": [term.name for term in self.model.covariates],
             "interactions": [asdict(each) for each in self.interactions],
             "baselines": [asdict(each) for each in self.baselines],
             "notes": list(self.notes),
         }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Classification(PanelResult):
+    """What `classify` returns: a `panel` of SNPs, its `model`, the `held_out` scores and the `front` of panel sizes."""
+
+    classes: tuple[str, ...]
+    class_sizes: tuple[int, ...]
+    held_out: HeldOut
+    size_curve: SizeCurve
+    rocs: tuple[Roc, ...]  # one with two classes, else one per class
+
+    def rows(self) -> list[dict[str, Any]]:
+        """A row for each held-out measure, with its 95% interval."""
+        majority = {"measure": "Majority rate", "held out": round(self.held_out.majority_rate, 3), "95% interval": ""}
+        return [*super().rows(), majority]
+
+    def as_json(self) -> dict[str, Any]:
+        """The fields that `--json` prints."""
+        priors = self.model.priors
+        return super().as_json() | {
+            "classes": dict(zip(self.classes, self.class_sizes, strict=True)),
+            "positive": self.classes[1] if len(self.classes) == 2 else None,
+            "prevalence": float(priors[1]) if priors is not None and len(priors) == 2 else None,
+            "threshold": self.model.threshold,
+            "majority_rate": self.held_out.majority_rate,
+            "confusion": self.held_out.confusion.tolist(),
+        }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Regression(PanelResult):
+    """What `regress` returns: a `panel` of SNPs, its `model`, the `held_out` scores and the `front` of panel sizes."""
+
+    held_out: HeldOutTrait
+    size_curve: TraitSizeCurve
+
+    def as_json(self) -> dict[str, Any]:
+        """The fields that `--json` prints."""
+        return super().as_json() | {"trait": self.model.trait}
 
 
 def explains(baseline: Baseline) -> bool:

@@ -1,6 +1,7 @@
-"""The settings of the `classify` job, and its table of methods."""
+"""The settings of `classify` and `regress`, and their table of methods."""
 
 from dataclasses import dataclass
+from typing import Any, ClassVar
 
 from motifnest.engine.runtime.settings import Settings, setting
 from motifnest.engine.snps.searches.plan import SearchPlan
@@ -36,21 +37,23 @@ CLASSIFIERS = {
 }
 SEARCHES = tuple(name for name, method in METHODS.items() if method.searches)
 RANKINGS = tuple(name for name, method in METHODS.items() if method.ranks)
+LINEAR_METHODS = tuple(name for name, method in METHODS.items() if not (method.searches or method.ranks))
+RANKING_SIZE = 50
 
 
 @dataclass(frozen=True, kw_only=True)
-class ClassifySettings(Settings):
-    """The settings of `classify`. Each keyword is a flag of the command, and is checked when the settings are made."""
+class PanelSettings(Settings):
+    """The settings that `classify` and `regress` share."""
 
     method: str = setting(
         "auto", "Method", "How the SNPs are chosen. cmim-ibcs is the paper's.", choices=METHODS, expert=False
     )
-    classifier: str = setting(
-        "default",
-        "Classifier",
-        "By default auto chooses one, and the paper's methods use an SVM with an RBF kernel.",
-        choices=("default", *CLASSIFIERS),
-        methods=("auto", *SEARCHES, *RANKINGS),
+    panel: int = setting(
+        0,
+        "SNPs in the panel",
+        "0 leaves it to the method: auto keeps the fewest that lose next to nothing, and a ranking keeps 50.",
+        between=(0, 100_000_000),
+        expert=False,
     )
     folds: int = setting(
         10, "Folds", "Each fold is held out in turn, and the whole method is rerun on the rest.", between=(2, 20)
@@ -83,6 +86,33 @@ class ClassifySettings(Settings):
         between=(0, 1_000_000),
         methods=("auto",),
     )
+
+
+def _panel_of_version_1(fields: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 kept 50 SNPs by default, and only its rankings heeded the setting."""
+    heeded = fields.get("method") in ("cmim-rfe", "relieff", "cbfs", "rfs") and fields.get("panel") != RANKING_SIZE
+    return {name: value for name, value in fields.items() if name != "panel" or heeded}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassifySettings(PanelSettings):
+    """The settings of `classify`. Each keyword is a flag of the command, and is checked when the settings are made."""
+
+    UPGRADES: ClassVar[dict[int, Any]] = {2: _panel_of_version_1}
+
+    prevalence: float = setting(
+        0.0,
+        "Prevalence",
+        "How common the positive class is where the model will be used. 0 takes the study's own class sizes.",
+        between=(0, 0.999999),
+    )
+    classifier: str = setting(
+        "default",
+        "Classifier",
+        "By default auto chooses one, and the paper's methods use an SVM with an RBF kernel.",
+        choices=("default", *CLASSIFIERS),
+        methods=("auto", *SEARCHES, *RANKINGS),
+    )
     pool: int = setting(
         0,
         "SNPs kept by CMIM",
@@ -90,7 +120,6 @@ class ClassifySettings(Settings):
         between=(0, 5_000),
         methods=(*SEARCHES, "cmim-rfe"),
     )
-    panel: int = setting(50, "SNPs in the panel", "How many SNPs are kept.", between=(1, 5_000), methods=RANKINGS)
     objective: str = setting(
         "weighted",
         "Objective",
@@ -111,6 +140,15 @@ class ClassifySettings(Settings):
     generations: int = setting(100, "Generations", "Rounds of the search.", between=(1, 5_000), methods=SEARCHES)
 
 
+@dataclass(frozen=True, kw_only=True)
+class RegressSettings(PanelSettings):
+    """The settings of `regress`. Each keyword is a flag of the command, and is checked when the settings are made."""
+
+    method: str = setting(
+        "auto", "Method", "How the SNPs are chosen and weighted.", choices=LINEAR_METHODS, expert=False
+    )
+
+
 def pool_size(settings: ClassifySettings, snps: int) -> int:
     """How many SNPs CMIM keeps for the paper's methods. The default is the paper's Table 3."""
-    return min(snps, settings.pool or (1000 if snps >= 1_000_000 else 500))
+    return min(snps, max(settings.panel, settings.pool or (1000 if snps >= 1_000_000 else 500)))

@@ -15,7 +15,7 @@ from motifnest.engine.snps.data.call_rates import unevenly_called
 from motifnest.engine.snps.data.counts import class_sizes
 from motifnest.engine.snps.filters.cmim import cmim
 from motifnest.engine.snps.methods.interactions import Interactions, find_interactions
-from motifnest.engine.snps.methods.panel import Fitted, Panel, coding_kind, features_of, fit_panel, leading
+from motifnest.engine.snps.methods.panel import Fitted, Panel, coding_kind, features_of, fit_panel, front_sizes, leading
 from motifnest.engine.snps.methods.shrunk import Shrunk, shrink
 from motifnest.engine.snps.methods.training import Training
 from motifnest.engine.snps.metrics import placements
@@ -81,6 +81,7 @@ def fit(training: Training, settings: ClassifySettings, progress: Progress) -> F
         builder.panel(winner, ranking, size),
         "logistic" if winner.classifier == SHRINKAGE else winner.classifier,
         lambda count: builder.panel(winner, ranking, count),
+        front_sizes(len(ranking) if winner.classifier == SHRINKAGE else min(len(ranking), 100)),
         choices,
         pairs=pairs.p_values,
         notes=_notes(int(uneven.sum()), pairs.scanned, int(training.eligible.sum())),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from motifnest.engine.runtime.tasks import Progress
 from motifnest.engine.snps.filters.cbfs import cbfs
@@ -14,9 +15,8 @@ from motifnest.engine.snps.searches.baco import baco
 from motifnest.engine.snps.searches.bga import bga
 from motifnest.engine.snps.searches.bpso import bpso
 from motifnest.engine.snps.searches.cuckoo import bcs, ibcs
-from motifnest.engine.snps.settings import ClassifySettings
 
-FITS: dict[str, Callable[[Training, ClassifySettings, Progress], Fitted]] = {
+FITS: dict[str, Callable[[Training, Any, Progress], Fitted]] = {
     "auto": auto.fit,
     "cmim-ibcs": partial(search.fit, ibcs),
     "cmim-bcs": partial(search.fit, bcs),

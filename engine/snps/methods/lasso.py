@@ -6,7 +6,7 @@ import numpy as np
 
 from motifnest.engine.runtime.tasks import Progress
 from motifnest.engine.snps.data.counts import best_first
-from motifnest.engine.snps.methods.panel import Fitted, Panel
+from motifnest.engine.snps.methods.panel import Fitted, Panel, front_sizes
 from motifnest.engine.snps.methods.training import Training, values_of
 from motifnest.engine.snps.metrics import placements
 from motifnest.engine.snps.models.classifiers import against_the_rest, class_weights, from_log_odds
@@ -36,7 +36,7 @@ def fit(training: Training, settings: ClassifySettings, progress: Progress) -> F
         coding = fit_coding("mean", training.values(snps), training.genotyped)
         return Panel(snps, coding, from_log_odds(weights[order[:count]], weights[-1]))
 
-    return Fitted(resized(len(order)), "logistic", resized)
+    return Fitted(resized(len(order)), "logistic", resized, front_sizes(len(order)))
 
 
 def _path(training: Training) -> Iterator[tuple[Panel, np.ndarray]]:

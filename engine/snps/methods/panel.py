@@ -1,15 +1,29 @@
 """What a method hands back: SNPs with a classifier."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from motifnest.engine.snps.methods.training import Data, Training, values_of
+from motifnest.engine.snps.methods.training import Training, values_of
 from motifnest.engine.snps.models.classifiers import FITTERS, LINEAR
+from motifnest.engine.snps.models.columns import Columns, Data
 from motifnest.engine.snps.models.encoding import NO_PAIRS, Coding, fit_coding
 from motifnest.engine.snps.models.fitted import Classifier
 from motifnest.engine.snps.settings import ClassifySettings
+
+_SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 24, 32, 48, 64, 96, 150, 200, 300, 400, 500, 750, 1000, 1500, 2000, 3000)
+_LARGE_SIZES = tuple(step * 10**power // 2 for power in range(4, 9) for step in (1, 2, 4))
+_REFITTED_SIZES = (1, 2, 3, 5, 10, 20, 50, 100, 200, 500)  # fewer, where each size costs a classifier's fit
+
+
+@dataclass(frozen=True, eq=False)
+class Adjustment:
+    """The covariates' part in a panel's scores."""
+
+    means: np.ndarray  # float[columns]
+    weights: np.ndarray  # float[columns, outputs]
+    columns: np.ndarray  # float[the study's samples, columns], less their means, and 0 where unknown
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,9 +31,27 @@ class Panel:
     snps: np.ndarray
     coding: Coding
     classifier: Classifier
+    adjustment: Adjustment | None = None
 
     def scores(self, data: Data, rows: np.ndarray) -> np.ndarray:
-        return self.coding.scores(self.classifier, values_of(data, self.snps, rows))
+        """float[rows, outputs]. With covariates, the rows must be the study's own."""
+        scores, adjustment = self.snp_scores(data, rows), self.adjustment
+        return scores + adjustment.columns[rows] @ adjustment.weights if adjustment else scores
+
+    def snp_scores(self, data: Data, rows: np.ndarray) -> np.ndarray:
+        """The same for samples whose covariates are average."""
+        coding, polynomial, snps = self.coding, self.classifier.polynomial, len(self.snps)
+        if coding.kind != "mean" or not polynomial or polynomial.squares is not None:
+            return coding.scores(self.classifier, values_of(data, self.snps, rows))
+        order = np.argsort(self.snps, kind="stable")  # which is the order in memory
+        scores = (
+            Columns(data, rows, self.snps, coding.means, coding.scales).take(order).times(polynomial.weights[order])
+        )
+        if len(coding.pairs):
+            paired = int(coding.pairs.max()) + 1
+            cells = coding.first(paired)[0].training_columns(values_of(data, self.snps[:paired], rows))[:, paired:]
+            scores += cells @ polynomial.weights[snps:]
+        return scores + polynomial.biases
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,11 +60,21 @@ class Fitted:
 
     panel: Panel
     classifier: str  # a key of FITTERS, which is the panel's own or the nearest to it
-    resized: Callable[[int], Panel]  # the panel of so many of the leading SNPs, or of all that were ranked
+    resized: Callable[[int], Panel]  # the panel of so many SNPs, or of all that were ranked
+    sizes: tuple[int, ...]  # those of the front
     choices: dict[str, str] = field(default_factory=dict)
     convergence: np.ndarray | None = None
     pairs: dict[tuple[int, int], float] = field(default_factory=dict)  # with corrected p-values
     notes: tuple[str, ...] = ()
+
+    def bound(self, size: int) -> "Fitted":
+        """The same with a panel of this size, which joins the front."""
+        panel = self.panel if len(self.panel.snps) == size else self.resized(size)
+        return replace(self, panel=panel, sizes=tuple(sorted({*self.sizes, len(panel.snps)})))
+
+
+def front_sizes(largest: int) -> tuple[int, ...]:
+    return (*(size for size in (*_SIZES, *_LARGE_SIZES) if 1.1 * size < largest), largest)
 
 
 def coding_kind(training: Training, classifier: str, as_published: bool) -> str:
@@ -68,7 +110,8 @@ def as_published(
     def resized(count: int) -> Panel:
         return fit_panel(training, ranking[:count], classifier, kind)
 
-    return Fitted(resized(size), classifier, resized, convergence=convergence)
+    sizes = tuple(sorted({min(each, len(ranking)) for each in _REFITTED_SIZES}))
+    return Fitted(resized(settings.panel or size), classifier, resized, sizes, convergence=convergence)
 
 
 def leading(first: np.ndarray, ranking: np.ndarray) -> np.ndarray:

@@ -51,6 +51,16 @@ def logistic(columns: np.ndarray, labels: np.ndarray, seed: int = 0) -> Classifi
     return from_log_odds(span @ solution[:-1], solution[-1])
 
 
+def linear(columns: np.ndarray, outcome: np.ndarray) -> Classifier:
+    """Logistic regression of labels, or ridge regression of a measured trait, on standardised columns."""
+    if outcome.dtype.kind != "f":
+        return logistic(columns, outcome)
+    count, means = columns.shape[1], columns.mean(axis=0, dtype=float)
+    centred = columns - means
+    weights = np.linalg.solve(centred.T @ centred + count * np.eye(count), centred.T @ outcome)
+    return Classifier(polynomial=Polynomial(weights[:, None], np.array([outcome.mean() - means @ weights])))
+
+
 def naive_bayes(columns: np.ndarray, labels: np.ndarray, seed: int = 0) -> Classifier:
     """Categorical in columns with up to three evenly spaced values, and Gaussian in the rest."""
     columns = columns.astype(float)

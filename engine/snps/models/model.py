@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from motifnest.engine.snps.data.study import Markers
+from motifnest.engine.snps.data.study import Covariate, Markers
+from motifnest.engine.snps.models.covariates import CovariateTerm
 from motifnest.engine.snps.models.encoding import Coding
 from motifnest.engine.snps.models.fitted import Classifier
 
@@ -15,7 +16,7 @@ from motifnest.engine.snps.models.fitted import Classifier
 class Model:
     """A fitted panel: its SNPs, their coding and a classifier. `predict` applies it, and `write_model` saves it."""
 
-    classes: tuple[str, ...]
+    classes: tuple[str, ...]  # empty for a measured trait
     markers: Markers
     genotyped: bool  # whether it was fitted to calls, rather than to real values
     coding: Coding
@@ -23,12 +24,56 @@ class Model:
     slope: float  # turns scores into log odds; it is fitted to the held-out scores
     importances: np.ndarray  # float64[snps]: each SNP's fraction of the model's weight
     beats_chance: bool
-    held_out_auc: float
+    held_out_auc: float  # for a measured trait, the held-out correlation
     seen: np.ndarray  # the `sample_digests` of the training samples, so that the model is not scored on them
+    trait: str = ""
+    priors: np.ndarray | None = None  # the class frequencies that the probabilities suppose; None for equal ones
+    offsets: np.ndarray | None = None  # float64[classes]: added to the log odds, to calibrate them to the priors
+    covariates: tuple[CovariateTerm, ...] = ()
 
-    def probabilities(self, values: np.ndarray, absent: np.ndarray) -> np.ndarray:
-        """float[samples, classes] from float32[samples, snps]. The SNPs in the mask `absent` were not measured."""
-        return softmax(self.slope * self.coding.scores(self.classifier, values, absent))
+    def scores(self, values: np.ndarray, absent: np.ndarray, covariates: Sequence[Covariate] = ()) -> np.ndarray:
+        """float[samples, outputs] from float32[samples, snps]. The SNPs in the mask `absent` were not measured.
+
+        Covariates are matched by name. One that is not given counts as average.
+        """
+        scores, given = self.coding.scores(self.classifier, values, absent), {each.name: each for each in covariates}
+        return scores + sum(term.scores(given[term.name]) for term in self.covariates if term.name in given)
+
+    def probabilities(self, values: np.ndarray, absent: np.ndarray, covariates: Sequence[Covariate] = ()) -> np.ndarray:
+        """float[samples, classes], from the same arguments as `scores`."""
+        return softmax(self.slope * self.scores(values, absent, covariates) + self._offsets)
+
+    def values(self, values: np.ndarray, absent: np.ndarray, covariates: Sequence[Covariate] = ()) -> np.ndarray:
+        """float[samples]: a measured trait's predicted values, from the same arguments as `scores`."""
+        return self.scores(values, absent, covariates)[:, 0]
+
+    @property
+    def thresholds(self) -> np.ndarray:
+        """For each class, the probability of a sample that fits all classes alike."""
+        return softmax(self._offsets[None])[0]
+
+    @property
+    def threshold(self) -> float | None:
+        """With two classes, the probability above which a sample is given the second."""
+        return float(self.thresholds[1]) if len(self.classes) == 2 else None
+
+    def predicted(self, probabilities: np.ndarray) -> np.ndarray:
+        """Each sample's class: the one whose probability is highest relative to its threshold."""
+        return (probabilities / self.thresholds).argmax(axis=1)
+
+    def allele_weights(self) -> np.ndarray | None:
+        """float[snps, outputs]: what a copy of each counted allele adds to the scaled scores, if the model is linear.
+
+        With two classes, the second column less the first is the effect on the log odds.
+        """
+        polynomial, coding = self.classifier.polynomial, self.coding
+        if not polynomial or polynomial.squares is not None or coding.kind != "mean" or len(coding.pairs):
+            return None
+        return self.slope * polynomial.weights / coding.scales[:, None]
+
+    @property
+    def _offsets(self) -> np.ndarray:
+        return np.zeros(len(self.classes)) if self.offsets is None else self.offsets
 
 
 def sample_digests(samples: Sequence[str], values: np.ndarray) -> np.ndarray:

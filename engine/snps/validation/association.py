@@ -27,7 +27,7 @@ def chosen_snps(
     markers, causal = take_markers(study.markers, snps), set(study.causal)
     counts = training.counts[:, :, snps].transpose(2, 0, 1)
     tables = np.dstack([counts, class_sizes(training.labels) - counts.sum(axis=2)])
-    p_values = chdtrc(len(study.classes) - 1, trend[snps])
+    p_values = chdtrc(max(len(study.classes) - 1, 1), trend[snps])
     return tuple(
         ChosenSnp(
             id=markers.ids[at],
@@ -79,7 +79,7 @@ def manhattan(
     shown = np.unique(np.concatenate([shown, panel, causal]))
     return Manhattan(
         x=x[shown],
-        log_p=_log_p(trend[shown], len(study.classes) - 1).astype(np.float32),
+        log_p=_log_p(trend[shown], max(len(study.classes) - 1, 1)).astype(np.float32),
         chromosome=chromosome[shown],
         chromosomes=names,
         centres=centres,

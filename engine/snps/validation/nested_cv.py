@@ -11,8 +11,8 @@ from motifnest.engine.snps.data.study import UNLABELLED, Study
 from motifnest.engine.snps.methods.choice import FITS
 from motifnest.engine.snps.methods.folds import deal_folds
 from motifnest.engine.snps.methods.panel import Fitted
-from motifnest.engine.snps.methods.training import Training, data_of, training_set
-from motifnest.engine.snps.settings import ClassifySettings
+from motifnest.engine.snps.methods.training import Inputs, Training, inputs_of, strata, training_set
+from motifnest.engine.snps.settings import PanelSettings
 
 FEWEST_FOLDS = 5  # to which a small class may lower the number asked for
 _MIN_SAMPLES = 4  # in a class: two folds, whose training halves are split again
@@ -23,9 +23,10 @@ class Design:
     """A study dealt into folds. The folds depend on the study, the seed and their number, and not on the method."""
 
     study: Study
-    settings: ClassifySettings
+    settings: PanelSettings
     groups: np.ndarray
     folds: np.ndarray  # int32[samples], or UNLABELLED
+    inputs: Inputs
 
     @property
     def count(self) -> int:
@@ -42,20 +43,40 @@ class Design:
     def training(self, fold: int) -> Training:
         """All samples but a fold's. The fold after the last holds none, and gives the final model."""
         labels = np.where(self.folds == fold, UNLABELLED, self.study.labels).astype(np.int32)
-        return training_set(data_of(self.study), labels, self.groups, self.settings, fold)
+        trait = self.study.trait.values if self.study.trait else None
+        return training_set(self.inputs, labels, trait, self.groups, self.settings, fold)
 
     def fit(self, training: Training, progress: Progress) -> Fitted:
-        return FITS[self.settings.method](training, self.settings, progress)
+        fitted = FITS[self.settings.method](training, self.settings, progress)
+        return fitted.bound(self.settings.panel) if self.settings.panel else fitted
 
     def gather(self, by_fold: list[np.ndarray]) -> np.ndarray:
         """The folds' arrays as one, in the order of the labelled samples."""
         return np.concatenate(by_fold)[np.argsort(np.argsort(self.folds[self.rows], kind="stable"))]
 
 
-def design(study: Study, settings: ClassifySettings) -> Design:
+def design(study: Study, settings: PanelSettings) -> Design:
+    groups = related_groups(study)
+    count = (_folds_for_trait if study.trait else _folds_for_classes)(study, settings, groups)
+    folds = deal_folds(strata(study.outcome), groups, count, settings.seed)
+    modelled, components = np.ones(len(study.markers.ids), bool), np.empty((len(study.samples), 0))
+    return Design(study, settings, groups, folds, inputs_of(study, settings, modelled, components))
+
+
+def _folds_for_trait(study: Study, settings: PanelSettings, groups: np.ndarray) -> int:
+    measured = study.labels != UNLABELLED
+    size, needed = len(np.unique(groups[measured])), _MIN_SAMPLES * min(settings.folds, FEWEST_FOLDS)
+    if size < needed and (size < _MIN_SAMPLES or measured.sum() < needed):
+        related = " once families and duplicates count as one" * bool(size < measured.sum())
+        raise InputError(f"The trait was measured in {size} samples{related}, and the folds need at least {needed}.")
+    if not np.ptp(study.outcome[measured]):
+        raise InputError("The trait has the same value in every sample. Choose another label.")
+    return min(settings.folds, size, int(measured.sum()) // _MIN_SAMPLES)
+
+
+def _folds_for_classes(study: Study, settings: PanelSettings, groups: np.ndarray) -> int:
     if len(study.classes) < 2:
         raise InputError("A study needs labelled samples of at least two classes. Choose another label.")
-    groups = related_groups(study)
     sizes = [len(np.unique(groups[study.labels == label])) for label in range(len(study.classes))]
     smallest, needed = int(np.argmin(sizes)), max(min(settings.folds, FEWEST_FOLDS), _MIN_SAMPLES)
     if (size := sizes[smallest]) < needed:
@@ -66,8 +87,7 @@ def design(study: Study, settings: ClassifySettings) -> Design:
             f"The class {study.classes[smallest]!r} has {size} {counted}, and the folds need at least {needed}. "
             f"Add samples, or {fix}."
         )
-    folds = deal_folds(study.labels, groups, min(settings.folds, size), settings.seed)
-    return Design(study, settings, groups, folds)
+    return min(settings.folds, size)
 
 
 def related_groups(study: Study) -> np.ndarray:

@@ -1,6 +1,7 @@
 """A method's bare scores, for permutation tests, benchmarks and lessons."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -8,13 +9,12 @@ from motifnest.engine.runtime.executors import spread
 from motifnest.engine.runtime.tasks import Progress, part, run_tasks, silent
 from motifnest.engine.snps.data.study import UNLABELLED, Study
 from motifnest.engine.snps.methods.panel import Panel, fit_panel
-from motifnest.engine.snps.methods.training import data_of
-from motifnest.engine.snps.metrics import accuracy, auc, balanced_accuracy
+from motifnest.engine.snps.metrics import accuracy, auc, balanced_accuracy, score
 from motifnest.engine.snps.models.model import Model
 from motifnest.engine.snps.predict.job import predict
 from motifnest.engine.snps.predict.result import PredictInput
 from motifnest.engine.snps.result import Permutations
-from motifnest.engine.snps.settings import ClassifySettings
+from motifnest.engine.snps.settings import ClassifySettings, PanelSettings, RegressSettings
 from motifnest.engine.snps.validation.nested_cv import Design, design, related_groups
 
 
@@ -30,18 +30,17 @@ class Score:
 class Shuffle:
     """One rerun of a permutation test."""
 
-    settings: ClassifySettings
+    settings: dict[str, Any]
     number: int
 
 
-def nested_score(study: Study, settings: ClassifySettings, progress: Progress = silent) -> Score:
+def nested_score(study: Study, settings: PanelSettings, progress: Progress = silent) -> Score:
     """The figures that `classify` reports, without the final model and the rest of its result."""
     plan = design(study, settings)
-    panels = run_tasks(lambda fold, report: plan.fit(plan.training(fold), report).panel, range(plan.count), progress)
-    return _score(plan, panels)
+    return _score(plan, _fold_panels(plan, progress))
 
 
-def select_first_score(study: Study, settings: ClassifySettings, progress: Progress = silent) -> Score:
+def select_first_score(study: Study, settings: PanelSettings, progress: Progress = silent) -> Score:
     """A WRONG estimate, kept to show how wrong: SNPs are chosen on all samples, and only the classifier is validated.
 
     Show it only beside the same figure on shuffled labels.
@@ -73,26 +72,36 @@ def shuffled_labels(study: Study, seed: int, *task: int) -> Study:
     groups = related_groups(study)[rows]
     rows = rows[np.argsort(groups, kind="stable")]
     sizes = np.bincount(groups)[np.sort(groups)]
-    labels = study.labels.copy()
+    donors = np.arange(len(study.labels))
     for size in np.unique(sizes):
         members = rows[sizes == size].reshape(-1, size)
-        labels[members] = random.permuted(study.labels[random.permutation(members)], axis=1)
-    return replace(study, labels=labels, causal=())
+        donors[members] = random.permuted(random.permutation(members), axis=1)
+    trait = study.trait and replace(study.trait, values=study.trait.values[donors])
+    return replace(study, labels=study.labels[donors], trait=trait, causal=())
 
 
-def permutation_test(study: Study, settings: ClassifySettings, observed: float, progress: Progress) -> Permutations:
-    work = [(study, Shuffle(settings, number)) for number in range(settings.permutations)]
+def permutation_test(study: Study, settings: PanelSettings, observed: float, progress: Progress) -> Permutations:
+    work = [(study, Shuffle(asdict(settings), number)) for number in range(settings.permutations)]
     aucs = np.array(spread(permuted_auc, work, lambda fraction, _: progress(fraction, "Rerunning on shuffled labels")))
     return Permutations(aucs, (1 + int(np.sum(aucs >= observed))) / (1 + len(aucs)))
 
 
 def permuted_auc(study: Study, shuffle: Shuffle, progress: Progress) -> float:
-    return nested_score(shuffled_labels(study, shuffle.settings.seed, shuffle.number), shuffle.settings, progress).auc
+    settings = (RegressSettings if study.trait else ClassifySettings)(**shuffle.settings)
+    plan = design(shuffled_labels(study, settings.seed, shuffle.number), settings)
+    return score(_held_out(plan, _fold_panels(plan, progress)), plan.study.outcome[plan.rows], plan.folds[plan.rows])
+
+
+def _fold_panels(plan: Design, progress: Progress) -> list[Panel]:
+    return run_tasks(lambda fold, report: plan.fit(plan.training(fold), report).panel, range(plan.count), progress)
+
+
+def _held_out(plan: Design, panels: list[Panel]) -> np.ndarray:
+    return plan.gather([panel.scores(plan.inputs.data, plan.held_out(fold)) for fold, panel in enumerate(panels)])
 
 
 def _score(plan: Design, panels: list[Panel]) -> Score:
-    scores = plan.gather([panel.scores(data_of(plan.study), plan.held_out(fold)) for fold, panel in enumerate(panels)])
-    labels = plan.study.labels[plan.rows]
+    scores, labels = _held_out(plan, panels), plan.study.labels[plan.rows]
     size = float(np.mean([len(panel.snps) for panel in panels]))
     return Score(
         auc(scores, labels, plan.folds[plan.rows]), accuracy(scores, labels), balanced_accuracy(scores, labels), size

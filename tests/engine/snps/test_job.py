@@ -74,7 +74,8 @@ def test_nothing_of_a_held_out_sample_reaches_its_folds_model(method, kind):
     plan = design(kind(STUDY), ClassifySettings(method=method, hardy_weinberg=0.05, min_frequency=0.1, **QUICK))
     rows, calls, labels = plan.held_out(0), STUDY.genotypes.calls(), STUDY.labels.copy()
     calls[:, rows], labels[rows] = np.random.default_rng(0).integers(-1, 3, (60, len(rows))), 1 - labels[rows]
-    tampered = replace(plan, study=kind(replace(with_calls(STUDY, calls), labels=labels)))
+    study = kind(replace(with_calls(STUDY, calls), labels=labels))
+    tampered = replace(plan, study=study, inputs=design(study, plan.settings).inputs)
     assert not np.array_equal(encode(data_of(plan.study)), encode(data_of(tampered.study)))
     assert encode(plan.fit(plan.training(0), silent).panel) == encode(tampered.fit(tampered.training(0), silent).panel)
 

@@ -1,0 +1,98 @@
+"""Products with a study's centred genotypes, which are unpacked a tile at a time and never held whole."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from motifnest.engine.runtime.jit import lean_kernel
+from motifnest.engine.snps.data.genotypes import Genotypes
+
+Data = Genotypes | np.ndarray
+
+_VALUES_PER_TILE = 2**17  # which stay in the second cache
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """The matrix X[sample, snp] = (value - mean) / scale of some samples and SNPs. A missing value is 0."""
+
+    data: Data
+    rows: np.ndarray
+    snps: np.ndarray
+    means: np.ndarray  # float32[snps]
+    scales: np.ndarray  # float32[snps]
+
+    def take(self, chosen: np.ndarray) -> "Columns":
+        return Columns(self.data, self.rows, self.snps[chosen], self.means[chosen], self.scales[chosen])
+
+    def by_snp(self) -> np.ndarray:
+        """X transposed: float32[snps, samples]."""
+        whole = np.empty((len(self.snps), len(self.rows)), np.float32)
+        for part, tile in self._tiles():
+            tile.take(self.rows, axis=1, out=whole[part], mode="clip")
+        return whole
+
+    def times(self, weights: np.ndarray) -> np.ndarray:
+        """X @ float[snps, outputs]."""
+        weights, total = weights.astype(np.float32), np.zeros((weights.shape[1], self._width))
+        for part, tile in self._tiles():
+            total += weights[part].T @ tile
+        return total.T[self.rows]
+
+    def products(self, vectors: np.ndarray) -> np.ndarray:
+        """X' @ float[samples, outputs]."""
+        padded, products = self._padded(vectors), np.empty((len(self.snps), vectors.shape[1]), np.float32)
+        for part, tile in self._tiles():
+            np.dot(tile, padded, out=products[part])
+        return products
+
+    def there_and_back(self, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """X' @ vectors and X @ X' @ vectors, in one pass."""
+        padded, products = self._padded(vectors), np.empty((len(self.snps), vectors.shape[1]), np.float32)
+        total = np.zeros(padded.shape[::-1])
+        for part, tile in self._tiles():
+            total += np.dot(tile, padded, out=products[part]).T @ tile
+        return products, total.T[self.rows]
+
+    @property
+    def _width(self) -> int:
+        return 64 * self.data.planes.shape[1] if isinstance(self.data, Genotypes) else self.data.shape[1]
+
+    def _padded(self, vectors: np.ndarray) -> np.ndarray:
+        padded = np.zeros((self._width, vectors.shape[1]), np.float32)
+        padded[self.rows] = vectors
+        return padded
+
+    def _tiles(self) -> Iterator[tuple[slice, np.ndarray]]:
+        """Some SNPs in all of the study's samples. Each tile overwrites the last."""
+        step = max(16, _VALUES_PER_TILE // self._width)
+        space = np.empty((min(step, len(self.snps)), self._width), np.float32)
+        for first in range(0, len(self.snps), step):
+            part = slice(first, first + step)
+            tile = space[: len(self.snps) - first]
+            if isinstance(self.data, Genotypes):
+                _unpack(self.data.planes, self.snps[part], self.means[part], self.scales[part], tile)
+            else:
+                np.subtract(self.data[self.snps[part]], self.means[part, None], out=tile)
+                tile /= self.scales[part, None]
+                tile[~np.isfinite(tile)] = 0
+            yield part, tile
+
+
+@lean_kernel
+def _unpack(planes: np.ndarray, snps: np.ndarray, means: np.ndarray, scales: np.ndarray, tile: np.ndarray) -> None:
+    for first in range(0, len(snps), 8):  # eight neighbours share a cache line
+        for word in range(planes.shape[1]):
+            for at in range(first, min(first + 8, len(snps))):
+                step = np.float32(1) / scales[at]
+                zero = -means[at] * step
+                for half in range(2):  # 32-bit lanes, like those of the values
+                    other = np.uint32(planes[0, word, snps[at]] >> np.uint64(32 * half))
+                    counted = np.uint32(planes[1, word, snps[at]] >> np.uint64(32 * half))
+                    values = tile[at, 64 * word + 32 * half :]
+                    for bit in range(32):
+                        own = np.uint32(1 << bit)
+                        without = zero if other & own else np.float32(0)
+                        carried = zero + step if other & own else zero + step + step
+                        values[bit] = carried if counted & own else without
