@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -61,6 +61,10 @@ class Sites:
     def __len__(self) -> int:
         return len(self.start)
 
+    def take(self, chosen: np.ndarray) -> "Sites":
+        """The sites with these indices, or under this mask."""
+        return Sites(self.sequence[chosen], self.start[chosen], self.end[chosen], self.reverse[chosen])
+
     def as_json(self, names: Sequence[str]) -> list[dict[str, Any]]:
         columns = (self.sequence.tolist(), self.start.tolist(), self.end.tolist(), self.reverse.tolist())
         return [
@@ -108,6 +112,17 @@ class Sequences:
         first: dict[bytes, int] = {}
         return np.array([first.setdefault(letters[offsets[i] : offsets[i + 1]], i) for i in range(len(self))], int)
 
+    def without(self, letters: np.ndarray) -> "Sequences":
+        """The sequences with these letters, given as positions in `codes` or as a mask, made unknown."""
+        codes = self.codes.copy()
+        codes[letters] = self.alphabet.size
+        return replace(self, codes=codes)
+
+    def covered(self, sites: Sites) -> np.ndarray:
+        """The positions in `codes` of the letters of sites of one width: int64[sites, width]."""
+        width = int(sites.end[0] - sites.start[0]) if len(sites) else 0
+        return (self.offsets[sites.sequence] + sites.start)[:, None] + np.arange(width)
+
     def take(self, indices: np.ndarray) -> "Sequences":
         """The chosen sequences, in the given order."""
         chosen = np.asarray(indices, np.int64).tolist()
@@ -117,8 +132,7 @@ class Sequences:
 
     def words(self, sites: Sites) -> np.ndarray:
         """The letters of sites of one width, each read on its own strand: uint8[sites, width]."""
-        width = int(sites.end[0] - sites.start[0]) if len(sites) else 0
-        words = self.codes[(self.offsets[sites.sequence] + sites.start)[:, None] + np.arange(width)]
+        words = self.codes[self.covered(sites)]
         flipped = words[sites.reverse, ::-1]
         words[sites.reverse] = np.where(flipped < 4, 3 - flipped, flipped)
         return words

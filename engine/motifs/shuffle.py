@@ -1,8 +1,8 @@
-"""Controls made from the data: each sequence shuffled so that it keeps its own dinucleotides.
+"""Controls made from the data: each sequence shuffled so that it keeps its own dinucleotides, or its codons.
 
 A sequence is a walk over a graph whose edges are its dinucleotides, and a shuffle is another Eulerian walk over
 that graph (Altschul and Erickson 1985). Wilson's algorithm draws the edges by which the walk last leaves each
-letter, so that every shuffle is equally likely.
+node, so that every shuffle is equally likely.
 """
 
 from dataclasses import replace
@@ -13,6 +13,8 @@ from motifnest.engine.motifs.sequences import Sequences
 from motifnest.engine.runtime.jit import inner_kernel, lean_kernel
 from motifnest.engine.runtime.rng import below, new_state
 
+LONGEST_PIECE = 250  # letters over which composition is taken to be even
+
 
 def known_runs(sequences: Sequences, shortest: int) -> np.ndarray:
     """The segments of known letters at least this long, as starts and ends in `codes`: int64[segments, 2]."""
@@ -22,9 +24,19 @@ def known_runs(sequences: Sequences, shortest: int) -> np.ndarray:
     return np.column_stack([starts, ends])[ends - starts >= shortest]
 
 
-def shuffled(sequences: Sequences, seed: int) -> Sequences:
+def cut(bounds: np.ndarray, longest: int = LONGEST_PIECE) -> np.ndarray:
+    """Each segment in equal pieces. Their number is odd, which spares the middle, where a peak has its site."""
+    lengths = bounds[:, 1] - bounds[:, 0]
+    counts = -(-lengths // longest) | 1
+    owner = np.repeat(np.arange(len(bounds)), counts)
+    number = np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]
+    return bounds[owner, :1] + (number[:, None] + [0, 1]) * lengths[owner, None] // counts[owner, None]
+
+
+def shuffled(sequences: Sequences, seed: int, order: int = 1, period: int = 1) -> Sequences:
     """A shuffle of each sequence. Unknown letters stay in place, and each segment between them is shuffled alone.
 
+    It keeps the words of `order + 1` letters, which is 2 or 3, in each of `period` reading frames.
     A protein keeps its letters only: most of its 400 pairs occur once, and keeping them would keep its motifs.
     """
     codes, size = sequences.codes.copy(), sequences.alphabet.size
@@ -34,7 +46,7 @@ def shuffled(sequences: Sequences, seed: int) -> Sequences:
         _permute(codes, starts, ends, state)
     else:
         successors = np.empty(int((ends - starts).max(initial=0)), np.uint8)
-        _walk(codes, starts, ends, successors, np.empty((4, size), np.int64), state)
+        _walk(codes, starts, ends, order, period, successors, np.empty((4, period * 4**order), np.int64), state)
     return replace(sequences, codes=codes, notes=(), truth=None)
 
 
@@ -53,44 +65,59 @@ def _permute_segment(codes: np.ndarray, start: int, end: int, state: np.ndarray)
 
 @lean_kernel
 def _walk(
-    codes: np.ndarray, starts: np.ndarray, ends: np.ndarray, successors: np.ndarray, work: np.ndarray, state: np.ndarray
+    codes: np.ndarray,
+    starts: np.ndarray,
+    ends: np.ndarray,
+    order: int,
+    period: int,
+    successors: np.ndarray,
+    work: np.ndarray,
+    state: np.ndarray,
 ) -> None:
-    """The letters that follow letter a are `successors[first[a]:stop[a]]`."""
+    """A node is a frame and the last `order` letters. Those after node a are `successors[first[a]:stop[a]]`."""
     first, stop, last_exit, rooted = work[0], work[1], work[2], work[3]
+    nodes, words = len(first), 1 << 2 * order
     for segment in range(len(starts)):
-        start, end = starts[segment], ends[segment]
+        start, end = starts[segment] + order - 1, ends[segment]
         if end - start < 4:
             continue
-        for letter in range(4):
-            stop[letter] = rooted[letter] = 0
-        for position in range(start, end - 1):
-            stop[codes[position]] += 1
+        for node in range(nodes):
+            stop[node] = rooted[node] = 0
+        word, frame = np.int64(codes[starts[segment]]), 0
+        for position in range(start, end):
+            word = (word << 2 | codes[position]) & words - 1
+            codes[position] = frame + word
+            stop[frame + word] += position < end - 1
+            frame = frame + words if frame + words < nodes else 0
         total = 0
-        for letter in range(4):
-            first[letter] = total
-            total += stop[letter]
-            stop[letter] = first[letter]
+        for node in range(nodes):
+            first[node] = total
+            total += stop[node]
+            stop[node] = first[node]
         for position in range(start, end - 1):
             successors[stop[codes[position]]] = codes[position + 1]
             stop[codes[position]] += 1
 
         rooted[codes[end - 1]] = 1
-        for origin in range(4):
-            letter = origin
-            while not rooted[letter] and stop[letter] > first[letter]:
-                last_exit[letter] = first[letter] + below(state, stop[letter] - first[letter])
-                letter = np.int64(successors[last_exit[letter]])  # type: ignore[assignment]
-            letter = origin
-            while not rooted[letter] and stop[letter] > first[letter]:
-                rooted[letter] = 1
-                letter = np.int64(successors[last_exit[letter]])  # type: ignore[assignment]
+        for origin in range(nodes):
+            node = origin
+            while not rooted[node] and stop[node] > first[node]:
+                last_exit[node] = first[node] + below(state, stop[node] - first[node])
+                node = np.int64(successors[last_exit[node]])  # type: ignore[assignment]
+            node = origin
+            while not rooted[node] and stop[node] > first[node]:
+                rooted[node] = 1
+                node = np.int64(successors[last_exit[node]])  # type: ignore[assignment]
 
-        for letter in range(4):
-            free = stop[letter]
-            if letter != codes[end - 1] and free > first[letter]:
+        for node in range(nodes):
+            free = stop[node]
+            if node != codes[end - 1] and free > first[node]:
                 free -= 1
-                successors[free], successors[last_exit[letter]] = successors[last_exit[letter]], successors[free]
-            _permute_segment(successors, first[letter], free, state)
+                successors[free], successors[last_exit[node]] = successors[last_exit[node]], successors[free]
+            _permute_segment(successors, first[node], free, state)
+        reached = codes[start]
+        codes[start] &= 3
         for position in range(start + 1, end):
-            codes[position] = successors[first[codes[position - 1]]]
-            first[codes[position - 1]] += 1
+            first[reached] += 1
+            reached = successors[first[reached] - 1]
+            codes[position] = reached & 3

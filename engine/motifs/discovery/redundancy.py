@@ -1,15 +1,9 @@
 """What would pass for a motif and is none: sequences given twice, and tandem repeats."""
 
-from dataclasses import replace
-
 import numpy as np
 
+from motifnest.engine.motifs.repeats import NUCLEOTIDE_RUNS, PROTEIN_RUNS, tandem_repeats
 from motifnest.engine.motifs.sequences import Sequences, Sites
-
-# For each period, how many letters in a row must equal the letter one period before. Chance gives under one such
-# run in a million letters.
-NUCLEOTIDE_RUNS = {1: 11, 2: 11, 3: 12, 4: 12, 5: 15, 6: 18}
-PROTEIN_RUNS = {1: 6, 2: 7, 3: 9}
 
 
 def on_every_copy(sites: Sites, distinct_index: np.ndarray) -> Sites:
@@ -23,18 +17,6 @@ def on_every_copy(sites: Sites, distinct_index: np.ndarray) -> Sites:
 
 def mask_tandem_repeats(sequences: Sequences) -> Sequences:
     """The sequences with the letters of long, perfect tandem repeats made unknown."""
-    codes, unknown = sequences.codes, sequences.alphabet.size
-    masked = codes.copy()
-    for period, run in (NUCLEOTIDE_RUNS if unknown == 4 else PROTEIN_RUNS).items():
-        repeats = codes[period:] == codes[:-period]
-        across = (sequences.offsets[1:-1, None] - np.arange(1, period + 1)).ravel()
-        repeats[across[(across >= 0) & (across < len(repeats))]] = False
-        repeats &= codes[period:] != unknown
-        length = 1
-        while length < run:
-            step = min(length, run - length)
-            repeats, length = repeats[step:] & repeats[:-step], length + step
-        starts = np.flatnonzero(repeats)
-        for position in range(run + period):
-            masked[starts + position] = unknown
-    return replace(sequences, codes=masked)
+    return sequences.without(
+        tandem_repeats(sequences, NUCLEOTIDE_RUNS if sequences.alphabet.size == 4 else PROTEIN_RUNS)
+    )

@@ -48,3 +48,12 @@ def test_the_seed_decides():
 def test_known_runs_end_at_unknown_letters_and_at_sequences():
     sequences = Sequences.from_texts(["ACGNAC", "", "NNACGT", "ACGN"], DNA)
     assert known_runs(sequences, 3).tolist() == [[0, 3], [8, 12], [12, 15]]
+
+
+@pytest.mark.parametrize("period", [1, 3])
+def test_a_shuffle_can_keep_the_triplets_of_each_frame(period):
+    text = DNA.decode(np.random.default_rng(1).integers(4, size=250))
+    shuffle = DNA.decode(shuffled(Sequences.from_texts([text]), 1, 2, period).codes)
+    before, after = (sorted((at % period, each[at : at + 3]) for at in range(248)) for each in (text, shuffle))
+    assert before == after
+    assert np.mean([a == b for a, b in zip(text, shuffle, strict=True)]) < 0.5

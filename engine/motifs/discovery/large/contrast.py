@@ -6,11 +6,10 @@ import numpy as np
 
 from motifnest.engine.motifs.scanner import Layout
 from motifnest.engine.motifs.sequences import Alphabet, Sequences
-from motifnest.engine.motifs.shuffle import known_runs, shuffled
+from motifnest.engine.motifs.shuffle import LONGEST_PIECE, cut, known_runs, shuffled
 from motifnest.engine.runtime.jit import lean_kernel
 from motifnest.engine.runtime.tasks import Progress, run_tasks, silent
 
-LONGEST_PIECE = 250
 SPACER = 4  # unknown letters after each piece: a scan takes four windows at a time
 TAIL = 64  # unknown letters after the last piece, for the widest window to read
 CHUNK = 2**18  # letters in one task
@@ -52,15 +51,6 @@ def chunks(pieces: np.ndarray) -> list[np.ndarray]:
     """Pieces in groups of about one task's work, which do not depend on the number of threads."""
     size = -(-len(pieces) // (1 + int((pieces[:, 1] - pieces[:, 0]).sum()) // CHUNK))
     return [pieces[start : start + size] for start in range(0, len(pieces), size)]
-
-
-def cut(bounds: np.ndarray, longest: int) -> np.ndarray:
-    """Each segment in equal pieces. Their number is odd, which spares the middle, where a peak has its site."""
-    lengths = bounds[:, 1] - bounds[:, 0]
-    counts = -(-lengths // longest) | 1
-    owner = np.repeat(np.arange(len(bounds)), counts)
-    number = np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]
-    return bounds[owner, :1] + (number[:, None] + [0, 1]) * lengths[owner, None] // counts[owner, None]
 
 
 def lay_out(codes: np.ndarray, pieces: np.ndarray, alphabet: Alphabet) -> tuple[np.ndarray, np.ndarray]:
