@@ -97,7 +97,7 @@ def _mark_overlaps(
     for second_pass in range(2):
         for sequence in range(len(offsets) - 1):
             start, end = offsets[sequence], offsets[sequence + 1]
-            word = back = 0
+            word = back = np.int64(0)
             known_from = start
             for position in range(start, end):
                 letter = np.int64(codes[np.uint64(position)])
@@ -131,8 +131,6 @@ def _mark_overlap(
     before, after = there - offsets[other], offsets[other + 1] - 1 - there
     first = max(offsets[one], here - (before if step > 0 else after))
     last = min(offsets[one + 1] - 1, here + (after if step > 0 else before))
-    if mask[first] and mask[here] and mask[last]:
-        return
     for position in range(first, last + 1):
         letter = codes[there + step * (position - here)]
         if codes[position] != (letter if step > 0 or letter > 3 else 3 - letter):

@@ -28,7 +28,7 @@ def test_reads_that_share_an_adapter_do_not_overlap():
     assert not overlaps(Sequences.from_texts(reads)).any()
 
 
-@pytest.mark.parametrize(("width", "masked"), [(25, False), (2 * WINDOW, True)])
+@pytest.mark.parametrize(("width", "masked"), [(25, 0), (2 * WINDOW, 1)])
 def test_a_long_element_is_masked_on_both_strands_and_a_motif_is_not(width, masked):
     element = noisy_motif(DNA.decode(random_sequences(1, width, 9).codes), 0.08)
     sequences = planted(element, random_sequences(200, 300, 1), 1, fraction=0.5)
