@@ -1,7 +1,7 @@
 """What a genotype file holds, before a label and covariates are chosen."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -36,6 +36,28 @@ class Cohort:
     data: Genotypes | np.ndarray  # values are float32[snps, samples]
     columns: dict[str, Column] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    doubtful: tuple[str, ...] = ()  # among the SNPs, those that could as well describe the samples
+
+    def take_snps(self, snps: np.ndarray) -> "Cohort":
+        data = self.data.take_snps(snps) if isinstance(self.data, Genotypes) else self.data[snps]
+        return replace(self, markers=take_markers(self.markers, snps), data=data)
+
+
+@dataclass(frozen=True)
+class Roles:
+    """What the user says of a table's columns or rows, and the sample ids that the other files list."""
+
+    not_snps: frozenset[str] = frozenset()
+    snps: frozenset[str] = frozenset()
+    sample_ids: str | None = None
+    rows: str | None = None
+    known_samples: Collection[str] = ()
+
+
+def take_markers(markers: Markers, snps: np.ndarray) -> Markers:
+    texts = (markers.ids, markers.counted, markers.other, markers.chromosomes)
+    ids, counted, other, chromosomes = (each and tuple(map(each.__getitem__, snps.tolist())) for each in texts)
+    return Markers(ids, counted, other, chromosomes, None if markers.positions is None else markers.positions[snps])
 
 
 def check_size(name: str, snps: int, samples: int, numbers: bool = False) -> None:

@@ -1,11 +1,11 @@
 """Which reader a set of files needs."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from motifnest.engine.formats.genotypes.cohort import Cohort, listed
+from motifnest.engine.formats.genotypes.cohort import Cohort, Roles, listed
 from motifnest.engine.formats.genotypes.ped import read_ped
 from motifnest.engine.formats.genotypes.plink import BED_MAGIC, read_plink_binary
 from motifnest.engine.formats.genotypes.table.series_matrix import read_series_matrix
@@ -31,9 +31,7 @@ _OTHER_FILES = {
 }
 
 
-def read_genotypes(
-    sources: Sequence[Source], rows: str | None, named: frozenset[str], known_samples: Collection[str]
-) -> Cohort:
+def read_genotypes(sources: Sequence[Source], roles: Roles) -> Cohort:
     if not sources:
         raise InputError("No genotype file was given. Choose one.")
     for suffixes, read in _PLINK_SETS.items():
@@ -54,8 +52,8 @@ def read_genotypes(
     if start.startswith((b"##fileformat=VCF", b"#CHROM\tPOS\tID\tREF")) or _suffix(name) == ".vcf":
         return read_vcf(line_blocks(source), name)
     if start.lstrip(b'"').startswith((b"!Series_", b"!Sample_", b"!series_matrix")):
-        return read_series_matrix(partial(line_blocks, source), name, named)
-    return read_table(partial(open_sheet, source), rows, named, known_samples)
+        return read_series_matrix(partial(line_blocks, source), name, roles)
+    return read_table(partial(open_sheet, source), roles)
 
 
 def _start(source: Source) -> bytes:

@@ -13,7 +13,7 @@ SNP_IDS = (
     "variantid", "idref", "probesetid", "probeid", "probe", "locus", "gene", "geneid", "feature",
 )  # fmt: skip
 ANY_IDS = ("id", "name")
-FAMILIES = ("fid", "familyid", "famid", "family", "pedigree")
+FAMILIES = ("fid", "familyid", "famid", "family", "pedigree", "sibship", "litter")
 IDS = frozenset((*SAMPLE_IDS, *SNP_IDS, *ANY_IDS, *FAMILIES))
 PEOPLE = (
     "individualid", "individual", "subjectid", "subject", "patientid", "patient", "participantid", "participant",
@@ -37,13 +37,18 @@ ANNOTATIONS = {
 
 _GROUPINGS = {
     "batch", "plate", "chip", "array", "site", "centre", "center", "cohort", "study", "country", "region",
-    "population", "pop", "ethnicity", "race", "ancestry", "stratum", "platform",
+    "population", "pop", "ethnicity", "race", "ancestry", "stratum", "platform", "breed",
+    "collection", "cage", "herd", "farm",
 }  # fmt: skip
 _TRAITS = _GROUPINGS | {
     *SAMPLE_IDS, *ANY_IDS, *FAMILIES, *FATHERS, *MOTHERS, *LABELS, "age", "sex", "gender", "male", "female", "bmi",
     "smoke", "smoker", "smoking", "alcohol", "date", "year", "note", "notes", "comment", "comments", "unnamed",
 }  # fmt: skip
 _NUMBERED_TRAITS = _GROUPINGS | {"pc", "ev", "mds", "cov", "covar", "covariate", "pheno", "phenotype", "age", "unnamed"}
+_AFFECTION = {
+    "phenotype", "pheno", "status", "casecontrol", "casecontrolstatus", "case", "cc", "affected", "affection",
+    "affectionstatus", "aff", "disease", "diseasestatus",
+}  # fmt: skip
 _SNP = re.compile(r"(rs|ss|kgp|exm|snp|snp_a-|ax-|affx-|gsa-rs)[_-]?\d|(chr)?(\d\d?|x|y|mt)[:_]\d{3}", re.IGNORECASE)
 _DIGITS = "0123456789"
 
@@ -70,6 +75,20 @@ def is_wordy(name: str) -> bool:
 def is_grouping(name: str) -> bool:
     """Whether a column's numbers name groups, as a batch's do."""
     return not _GROUPINGS.isdisjoint(_words(name))
+
+
+def is_sex(name: str) -> bool:
+    return key(name) in ("sex", "gender", "geneticsex", "reportedsex", "sexchr", "snpsex", "pedsex")
+
+
+def is_affection(name: str) -> bool:
+    """Whether a PLINK column's name says that it holds controls and cases."""
+    return key(name).rstrip(_DIGITS) in _AFFECTION
+
+
+def is_check(name: str) -> bool:
+    """Whether a column holds age, a batch or ancestry, any of which can account for a score."""
+    return is_grouping(name) or "age" in _words(name) or bool(re.fullmatch(r"(pc|pca|ev|mds)\d+", key(name)))
 
 
 def traits(names: Sequence[str]) -> list[int]:

@@ -1,4 +1,4 @@
-"""A study from a geneticist's files: PLINK, VCF, a GEO series matrix, or a table either way round."""
+"""A study from a geneticist's files: PLINK, VCF, an array's report, a GEO series matrix, or a table."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,12 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from motifnest.engine.formats.genotypes import headings
-from motifnest.engine.formats.genotypes.cohort import Cohort, counted, listed, quoted, with_distinct_snps
+from motifnest.engine.formats.genotypes.cohort import Cohort, Column, Roles, counted, listed, quoted, with_distinct_snps
 from motifnest.engine.formats.genotypes.files import read_genotypes
-from motifnest.engine.formats.genotypes.plink import PEDIGREE
-from motifnest.engine.formats.genotypes.samples.labels import Labels, class_sizes, label_column, read_labels
+from motifnest.engine.formats.genotypes.samples.covariates import default_covariates, read_checks, read_covariate
+from motifnest.engine.formats.genotypes.samples.families import read_families, read_groups
+from motifnest.engine.formats.genotypes.samples.labels import Labels, label_column, read_labels, read_trait
 from motifnest.engine.formats.genotypes.samples.sample_sheets import joined, read_sample_sheet
-from motifnest.engine.formats.genotypes.samples.traits import is_free_text, read_covariate, read_families
+from motifnest.engine.formats.genotypes.samples.values import value_counts
 from motifnest.engine.formats.source import Source
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.snps.data.genotypes import Genotypes
@@ -23,73 +24,121 @@ def read_study(
     *sources: Source,
     label: str | None = None,
     labels: Source | None = None,
-    covariates: Source | None = None,
-    covariate_columns: Sequence[str] = (),
+    measured: bool = False,
     positive: str | None = None,
     classes: Sequence[str] = (),
+    covariates: Source | None = None,
+    covariate_columns: Sequence[str] = (),
+    groups: str | None = None,
     ignore: Sequence[str] = (),
+    snp_columns: Sequence[str] = (),
+    id_column: str | None = None,
     rows: str | None = None,
     need_labels: bool = True,
 ) -> Study:
     """Read genotypes with their labels and covariates, and return a Study, whose notes say what was left out.
 
-    sources: one file, or those of a PLINK set. A path to one file of a set finds the others.
-    label: the column, row or GEO characteristic that holds the classes, where its name does not show that.
+    sources: one file, those of a PLINK set, or a file for each chromosome. One file of a set finds the others.
+    label: the column, row or GEO characteristic to predict, where its name does not show that.
     labels, covariates: files with a row for each sample, which are joined by sample id.
-    covariate_columns: the columns that are covariates. By default, those of the `covariates` file.
+    measured: True reads the label as a measured trait, for `regress`, in place of classes.
     positive: the positive one of two classes.
     classes: the classes to keep. By default, all.
-    ignore: columns or rows of a table that are no SNPs.
+    covariate_columns: the columns that are covariates. By default, those of the `covariates` file.
+    groups: the column whose samples stay in one fold, such as a family, a herd or a patient.
+    ignore: columns that are no SNPs, and have no role unless another keyword gives them one.
+    snp_columns: columns of a table that are SNPs, whatever their names.
+    id_column: the column of sample ids, where its name does not show that.
     rows: "samples" or "snps", for a table that does not show which way round it is.
     need_labels: False keeps every sample, as for prediction, and reads labels only where they are unambiguous.
     """
-    named = [*ignore, *covariate_columns, *filter(None, [label])]
-    cohort = read_cohort(*sources, labels=labels, covariates=covariates, named=named, rows=rows)
-    return as_study(cohort, label, covariate_columns or None, positive, classes, need_labels)
+    cohort = read_cohort(
+        *sources,
+        labels=labels,
+        covariates=covariates,
+        ignore=[*ignore, *covariate_columns, *filter(None, [label, groups])],
+        snp_columns=snp_columns,
+        id_column=id_column,
+        rows=rows,
+    )
+    return as_study(
+        cohort,
+        label=label,
+        measured=measured,
+        positive=positive,
+        classes=classes,
+        covariate_columns=covariate_columns or None,
+        groups=groups,
+        ignore=ignore,
+        need_labels=need_labels,
+    )
 
 
 def read_cohort(
     *sources: Source,
     labels: Source | None = None,
     covariates: Source | None = None,
-    named: Sequence[str] = (),
+    ignore: Sequence[str] = (),
+    snp_columns: Sequence[str] = (),
+    id_column: str | None = None,
     rows: str | None = None,
 ) -> Cohort:
-    """All that the files hold. This is the slow half of `read_study`. `named` columns or rows are no SNPs."""
+    """All that the files hold. This is the slow half of `read_study`."""
     if rows not in (None, "samples", "snps"):
         raise InputError(f"The rows of a table are 'samples' or 'snps', not {rows!r}.")
+    if both := set(ignore) & set(snp_columns):
+        raise InputError(f"{listed(sorted(both))} cannot be a SNP and have another role too. Choose one.")
     files = {"labels": labels, "covariates": covariates}
     sheets = {origin: read_sample_sheet(source) for origin, source in files.items() if source is not None}
     known = set().union(*(sheet.possible_ids() for sheet in sheets.values()))
-    cohort = with_distinct_snps(read_genotypes(sources, rows, frozenset(named), known))
+    roles = Roles(frozenset(ignore), frozenset(snp_columns), id_column, rows, known)
+    cohort = with_distinct_snps(read_genotypes(sources, roles))
     for origin, sheet in sheets.items():
-        cohort = joined(cohort, sheet, origin)
+        cohort = joined(cohort, sheet, origin, id_column)
     return cohort
 
 
 def as_study(
     cohort: Cohort,
+    *,
     label: str | None = None,
-    covariate_columns: Sequence[str] | None = None,
+    measured: bool = False,
     positive: str | None = None,
     classes: Sequence[str] = (),
+    covariate_columns: Sequence[str] | None = None,
+    groups: str | None = None,
+    ignore: Sequence[str] = (),
     need_labels: bool = True,
 ) -> Study:
-    label = _column_named(cohort, label) if label is not None else label_column(cohort)
-    labels = _labels(cohort, label, positive, classes, need_labels)
+    """The quick half of `read_study`, which gives the columns their roles."""
+    ignored = set(map(headings.key, ignore))
+    free = {name: column for name, column in cohort.columns.items() if headings.key(name) not in ignored}
+    groups = groups and _column_named(cohort, groups)
+    free.pop(groups or "", None)
+    label = _column_named(cohort, label) if label is not None else label_column(free)
+    free.pop(label or "", None)
+    if need_labels:
+        _require_roles(cohort, label)
+    labels = _labels(cohort, label, measured, positive, classes, need_labels)
     notes = [*cohort.notes, *labels.notes]
     kept = np.flatnonzero((labels.indices != UNLABELLED) | (not need_labels))
     if left_out := len(cohort.samples) - len(kept):
         names = [cohort.samples[sample] for sample in np.flatnonzero(labels.indices == UNLABELLED).tolist()]
         why = "outside the chosen classes" if classes else "without a label"
         notes.append(f"Left out {counted(left_out, 'sample')} {why}: {listed(names, 5)}.")
-    samples = tuple(cohort.samples[sample] for sample in kept.tolist())
+
+    def of_kept(cells: Sequence[str]) -> tuple[str, ...]:
+        return tuple(map(cells.__getitem__, kept.tolist()))
+
+    def narrowed(covariate: Covariate) -> Covariate:
+        return replace(covariate, values=covariate.values[kept])
+
+    samples = of_kept(cohort.samples)
     if twice := [sample for sample, count in Counter(samples).items() if count > 1]:
         notes.append(f"Listed more than once, and so kept in one fold: {listed(twice)}.")
-
-    everyones, family_notes = read_families(cohort)
-    families = tuple(everyones[sample] for sample in kept)
-    covariates, covariate_notes = _covariates(cohort, label, covariate_columns)
+    families, family_notes = read_families(cohort.samples, free, labels.indices)
+    covariates, covariate_notes = _covariates(cohort, free, label, covariate_columns)
+    checks = read_checks(free, [label or "", *(covariate.name for covariate in covariates)])
     data = cohort.data
     if left_out:
         data = data.take_samples(kept) if isinstance(data, Genotypes) else data.take(kept, axis=1)
@@ -100,23 +149,14 @@ def as_study(
         labels.classes,
         genotypes=data if isinstance(data, Genotypes) else None,
         values=None if isinstance(data, Genotypes) else data,
-        families=families if len(set(families)) < len(set(samples)) else (),
-        covariates=tuple(replace(each, values=each.values[kept]) for each in covariates),
+        families=of_kept(families) if len(set(of_kept(families))) < len(set(samples)) else (),
+        covariates=tuple(map(narrowed, covariates)),
         notes=(*notes, *family_notes, *covariate_notes),
+        trait=labels.trait and narrowed(labels.trait),
+        label=label if label and (labels.classes or labels.trait) else "",
+        groups=of_kept(read_groups(cohort.samples, cohort.columns[groups])) if groups else (),
+        checks=tuple(map(narrowed, checks)),
     )
-
-
-def default_covariates(cohort: Cohort, label: str | None) -> list[str]:
-    """The columns of the covariate file, but for labels, ids, free text and the pedigree."""
-    others = headings.IDS | {*headings.FATHERS, *headings.MOTHERS, *headings.LABELS} - {"group"}
-    return [
-        name
-        for name, column in cohort.columns.items()
-        if column.origin == "covariates"
-        and name != label
-        and headings.key(name) not in others
-        and not is_free_text(column)
-    ]
 
 
 def _column_named(cohort: Cohort, name: str) -> str:
@@ -126,33 +166,66 @@ def _column_named(cohort: Cohort, name: str) -> str:
     raise InputError(f"There is no column named {quoted(name)} beside the genotypes of {cohort.name}. {choices}")
 
 
-def _labels(cohort: Cohort, label: str | None, positive: str | None, classes: Sequence[str], needed: bool) -> Labels:
-    none = Labels(np.full(len(cohort.samples), UNLABELLED, np.int32), ())
-    if not needed:
-        try:
-            return read_labels(label, cohort.columns[label], positive, classes) if label else none
-        except InputError as error:
-            return replace(none, notes=(f"The labels were not read. {error}",))
+def _require_roles(cohort: Cohort, label: str | None) -> None:
+    """Ask for whatever the files leave open."""
     if label is None:
-        if choices := [name for name, column in cohort.columns.items() if class_sizes(column) and not column.plink]:
+        pedigree = {*headings.IDS, *headings.FATHERS, *headings.MOTHERS}
+        varied = [name for name, column in cohort.columns.items() if len(value_counts(column)) > 1]
+        choices = [name for name in varied if headings.key(name) not in pedigree and name != "SEX"]
+        if choices := [*choices, *cohort.doubtful]:
             raise InputError(
                 f"Say which of {listed(choices, 20)} is the label (--label), or give a file of labels (--labels)."
             )
         raise InputError(f"{cohort.name} has no labels. Add a column named 'label', or a file of labels (--labels).")
-    labels = read_labels(label, cohort.columns[label], positive, classes)
-    if len(labels.classes) < 2:
+    if cohort.doubtful:
+        raise InputError(
+            f"In {cohort.name}, these could be SNPs or describe the samples: {listed(cohort.doubtful, 20)}. Name each "
+            "with --snp-columns if it is a SNP, and otherwise with --ignore or --covariate-columns."
+        )
+
+
+def _labels(
+    cohort: Cohort, label: str | None, measured: bool, positive: str | None, classes: Sequence[str], needed: bool
+) -> Labels:
+    none = Labels(np.full(len(cohort.samples), UNLABELLED, np.int32))
+    if label is None:
+        return none
+    if measured and (positive or classes):
+        raise InputError("A measured trait has no classes. Leave out --positive and --classes.")
+    column = cohort.columns[label]
+    try:
+        labels = read_trait(label, column) if measured else read_labels(label, column, positive, classes)
+    except InputError as error:
+        if needed:
+            raise
+        return replace(none, notes=(f"The labels were not read. {error}",))
+    if not needed:
+        return labels
+    _require_variety(label, column, labels)
+    notes = [f"The label is {quoted(label)}."] * (label not in ("label", "PHENOTYPE"))
+    if len(labels.classes) == 2 and labels.classes[1].casefold() != "case":
+        notes.append(f"The positive class is {quoted(labels.classes[1])}.")
+    return replace(labels, notes=(*labels.notes, *notes))
+
+
+def _require_variety(label: str, column: Column, labels: Labels) -> None:
+    if labels.trait and len(np.unique(labels.trait.values[labels.indices != UNLABELLED])) < 2:
+        held = "only one value" if value_counts(column) else "no values"
+        raise InputError(f"{quoted(label)} holds {held}. Choose a trait that varies.")
+    if not labels.trait and len(labels.classes) < 2:
         held = f"only the class {quoted(labels.classes[0])}" if labels.classes else "no labels"
         raise InputError(f"{quoted(label)} holds {held}. Choose a label with two or more classes.")
-    if label not in ("label", "PHENOTYPE"):
-        labels = replace(labels, notes=(*labels.notes, f"The label is {quoted(label)}."))
-    return labels
 
 
-def _covariates(cohort: Cohort, label: str | None, names: Sequence[str] | None) -> tuple[list[Covariate], list[str]]:
-    chosen = default_covariates(cohort, label) if names is None else [_column_named(cohort, name) for name in names]
+def _covariates(
+    cohort: Cohort, free: dict[str, Column], label: str | None, names: Sequence[str] | None
+) -> tuple[list[Covariate], list[str]]:
+    chosen = default_covariates(free) if names is None else [_column_named(cohort, name) for name in names]
     if label in chosen:
         raise InputError(f"{quoted(label)} cannot be both the label and a covariate. Choose other covariates.")
-    given = [name for name, column in cohort.columns.items() if column.origin == "covariates" and name != label]
-    passed = [name for name in given if name not in chosen and name not in PEDIGREE] if names is None else []
-    notes = [f"These look like ids, labels or free text, and are no covariates unless named: {listed(passed)}."]
-    return [read_covariate(name, cohort.columns[name]) for name in dict.fromkeys(chosen)], notes if passed else []
+    read = [read_covariate(name, cohort.columns[name]) for name in dict.fromkeys(chosen)]
+    notes = [note for _, each in read for note in each]
+    given = [name for name, column in free.items() if column.origin == "covariates" and names is None]
+    if passed := [name for name in given if name not in chosen and headings.key(name) not in ("fid", "pat", "mat")]:
+        notes.append(f"These look like ids, labels or free text, and are no covariates unless named: {listed(passed)}.")
+    return [covariate for covariate, _ in read], notes

@@ -1,58 +1,78 @@
-"""Reading a user's files once, and picking the label, the classes and the covariates from what they hold."""
+"""Reading a user's files once, and giving their columns a role: label, covariate, group or SNP."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import streamlit as st
 
 from motifnest.engine.formats.genotypes import headings
-from motifnest.engine.formats.genotypes.cohort import Cohort, counted
+from motifnest.engine.formats.genotypes.cohort import Cohort, Column, counted
+from motifnest.engine.formats.genotypes.samples.covariates import default_covariates
 from motifnest.engine.formats.genotypes.samples.labels import (
     MAX_CLASSES,
-    class_sizes,
+    coding_in_doubt,
+    is_measure,
     label_column,
-    needs_positive,
     read_labels,
 )
-from motifnest.engine.formats.genotypes.studies import as_study, default_covariates, read_cohort
+from motifnest.engine.formats.genotypes.samples.values import is_number, value_counts
+from motifnest.engine.formats.genotypes.studies import as_study, read_cohort
 from motifnest.engine.runtime.errors import InputError
 from motifnest.pages.widgets.inputs.chosen import Chosen, File
 from motifnest.pages.widgets.text import escape_markdown
 
 T = TypeVar("T")
+Keywords = dict[str, Any]
+
+CLASSES, MEASURED = "Classes", "A measured trait"
+_MANY_VALUES = 10
 
 
 def choose_study(
-    files: list[File], sheets: dict[str, File], options: dict[str, Any], *, key: str, need_labels: bool
+    files: list[File], sheets: dict[str, File], options: Keywords, *, key: str, need_labels: bool, **fixed: Any
 ) -> Chosen | None:
-    def read() -> Cohort:
-        with st.spinner("Reading the genotypes", show_time=True):
-            given: dict[str, Any] = {keyword: file.source() for keyword, file in sheets.items()}
-            sources = [file.source() for file in files]
-            return read_cohort(*sources, named=options.get("ignore", ()), rows=options.get("rows"), **given)
-
-    version = ([(file.name, file.version) for file in files], {k: file.version for k, file in sheets.items()}, options)
-    cohort = _kept(f"{key}_cohort", version, read)
+    """`fixed` are keywords of `as_study` that the page sets, and the user does not."""
+    names = tuple(file.name for file in files)
+    version = ([(file.name, file.version) for file in files], {k: file.version for k, file in sheets.items()})
     widgets = f"{key}_{hash(repr(version)) & 0xFFFFFFFF:x}"  # other files start with fresh choices
-    picks = _picks(cohort, widgets, need_labels)
+
+    def read(slot: str, keywords: Keywords) -> Cohort:
+        def make() -> Cohort:
+            with st.spinner("Reading the genotypes", show_time=True):
+                given: Keywords = {keyword: file.source() for keyword, file in sheets.items()}
+                return read_cohort(*(file.source() for file in files), **given, **keywords)
+
+        return _kept(f"{key}_{slot}", (version, keywords), make)
+
+    cohort = read("cohort", options)
+    if cohort.doubtful and need_labels:
+        if not (answers := _ask_roles(cohort.doubtful, widgets)):
+            return None
+        options = options | {role: [*options.get(role, ()), *each] for role, each in answers.items()}
+        cohort = read("settled", options)
+    counts = _kept(
+        f"{key}_columns", (version, options), lambda: {n: value_counts(c) for n, c in cohort.columns.items()}
+    )
+    ignored = options.get("ignore", ())
+    picks = _picks(cohort, counts, ignored, widgets, need_labels)
     if picks is None:
         return None
-    label = picks.get("label") or label_column(cohort)
-    covariates = picks.get("covariate_columns", ())
-    study = _kept(
-        f"{key}_study",
-        (version, picks),
-        lambda: as_study(cohort, label, covariates, picks.get("positive"), picks.get("classes", ()), need_labels),
-    )
-    features = counted(len(study.markers.ids), "SNP" if study.genotypes else "feature")
-    st.success(f"Read {counted(len(study.samples), 'sample')} and {features}.")
+    roles = {"covariate_columns": () if need_labels else None, "ignore": ignored, "need_labels": need_labels}
+    study = _kept(f"{key}_study", (version, options, picks, fixed), lambda: as_study(cohort, **roles | picks | fixed))
+
+    features = counted(len(study.markers.ids), "SNP" if study.genotypes or study.markers.counted else "feature")
+    beside = "".join(f", with {keyword} from {file.name}" for keyword, file in sheets.items())
+    st.success(escape_markdown(f"Read {counted(len(study.samples), 'sample')} and {features}{beside}."))
     if not need_labels:  # a study's notes are in its overview
         for note in study.notes:
             st.caption(escape_markdown(note))
     reading = {keyword: file.name for keyword, file in sheets.items()} | options | picks
-    if not covariates and not (label and cohort.columns[label].origin == "covariates"):
-        reading.pop("covariates", None)
-    return Chosen(study, cohort.name, tuple(file.name for file in files), reading)
+    reading.pop("measured", None)  # the job says that
+    if need_labels and not study.covariates:  # or a command would take all of the file's columns
+        unused = [name for name in default_covariates(cohort.columns) if name not in (study.label, *ignored)]
+        reading |= {"ignore": [*ignored, *unused]} if unused else {}
+    return Chosen(study, cohort.name, names, reading)
 
 
 def _kept(name: str, version: Any, make: Callable[[], T]) -> T:
@@ -69,58 +89,119 @@ def _kept(name: str, version: Any, make: Callable[[], T]) -> T:
     return made
 
 
-def _picks(cohort: Cohort, key: str, need_labels: bool) -> dict[str, Any] | None:
-    """The reader's keywords that differ from its defaults, or None while a needed choice is open."""
-    sizes, usual = _kept(f"{key.rpartition('_')[0]}_columns", key, lambda: _survey(cohort))
-    labels = [name for name, each in sizes.items() if name == usual or 1 < len(each) <= MAX_CLASSES]
+def _state(key: str) -> Keywords:
+    """A widget's key, and that it keeps its value while the user looks at an example or another page."""
+    return {"key": key, "persist_state": "session"}
+
+
+def _ask_roles(names: tuple[str, ...], key: str) -> dict[str, list[str]]:
+    """The reader's keywords for the doubtful columns, or none until each has an answer."""
+    roles = {"ignore": "About the samples", "snp_columns": "A SNP"}
+    answers = {
+        name: st.radio(
+            f"**{escape_markdown(name)}** is not named like the SNPs. What is it?",
+            roles,
+            index=None,
+            format_func=roles.__getitem__,
+            horizontal=True,
+            help="A column about the samples can be the label, a covariate or the groups.",
+            **_state(f"{key}_role_{name}"),
+        )
+        for name in names
+    }
+    if None in answers.values():
+        return {}
+    return {role: [name for name in names if answers[name] == role] for role in roles if role in answers.values()}
+
+
+def _picks(
+    cohort: Cohort, counts: dict[str, Counter[str]], ignored: list[str], key: str, need_labels: bool
+) -> Keywords | None:
+    """The keywords of `as_study` that differ from its defaults, or None while a needed choice is open."""
+    free = {name: column for name, column in cohort.columns.items() if name not in ignored}
+    usual, varied = label_column(free), [name for name, each in counts.items() if len(each) > 1]
+    possible = [name for name in varied if len(counts[name]) <= MAX_CLASSES or is_measure(counts[name], 0)]
+    labels = [name for name in counts if name == usual or name in possible]
     if not labels:
         if need_labels:
             raise InputError("These files hold no labels. Add a file of labels above, or name the column of classes.")
         return {}
     first, second, third = st.columns(3)
     label = first.selectbox(
-        "Label" if need_labels else "Known classes, to score the predictions",
+        "Label" if need_labels else "Known labels, to score the predictions",
         labels,
         index=labels.index(usual) if usual else None,
-        format_func=lambda name: f"{name} ({', '.join([*sizes[name]][:3])}{', …' * (len(sizes[name]) > 3)})",
+        format_func=lambda name: _with_values(name, [*counts[name]]),
         placeholder="Choose what to predict" if need_labels else "None",
-        key=f"{key}_label",
+        **_state(f"{key}_label"),
     )
     if label is None:
         return None if need_labels else {}
-    picks: dict[str, Any] = {"label": label} if label != usual else {}
+    picks: Keywords = {"label": label} if label != usual else {}
     if not need_labels:
         return picks
+    key = f"{key}_{label}"
+    with second:
+        outcome = _outcome(label, cohort.columns[label], counts[label], key)
+    if outcome is None:
+        return None
+    others = [name for name in varied if name != label]
+    with third:
+        return picks | outcome | _other_roles(others, default_covariates(free), counts, key)
 
-    column, key = cohort.columns[label], f"{key}_{labels.index(label)}"
-    if needs_positive(column):
-        st.warning("The phenotypes are only 0 and 1, and PLINK reads 0 as missing. Say which is the case to go on.")
-        case = second.selectbox("The cases have phenotype", ["1", "0"], index=None, key=f"{key}_positive")
-        if case is None:
+
+def _with_values(name: str, values: list[str]) -> str:
+    return f"{name} ({', '.join(value[:12] for value in values[:3])}{', …' * (len(values) > 3)})"
+
+
+def _outcome(label: str, column: Column, counts: Counter[str], key: str) -> Keywords | None:
+    """Whether the label is measured, or else which classes it has."""
+    if is_measure(counts, len(column.cells)):
+        st.caption("This label is a measured trait, so the panel predicts its value.")
+        return {"measured": True}
+    if len(counts) > 2 and all(map(is_number, counts)):
+        start = int(len(counts) > _MANY_VALUES and not headings.is_grouping(label))
+        if st.selectbox("Its numbers are", [CLASSES, MEASURED], start, **_state(f"{key}_kind")) == MEASURED:
+            return {"measured": True}
+    if doubt := coding_in_doubt(label, column):
+        answers: dict[str, Keywords]
+        if doubt == ("0", "1"):
+            st.warning("The phenotypes are only 0 and 1, and PLINK reads 0 as missing. Say which is the case to go on.")
+            question, answers = "The cases have phenotype", {each: {"positive": each} for each in ("1", "0")}
+        else:
+            question = "0, 1 and 2 are"
+            answers = {"Three classes": {"classes": list(doubt)}, "Missing, control and case": {"positive": "2"}}
+        answer = st.selectbox(question, answers, index=None, **_state(f"{key}_coding"))
+        return answers[answer] if answer else None
+
+    picks: Keywords = {}
+    classes = read_labels(label, column).classes
+    if len(classes) > 2:
+        kept = st.multiselect("Classes", classes, placeholder=f"All {len(classes)}", **_state(f"{key}_classes"))
+        if len(kept) == 1:
+            st.info("A panel tells classes apart. Add another.")
             return None
-        picks["positive"] = case
-    else:
-        classes = read_labels(label, column).classes
-        if len(classes) > 2:
-            kept = second.multiselect("Classes", classes, classes, key=f"{key}_classes")
-            if len(kept) < 2:
-                raise InputError("A panel tells classes apart. Keep two or more.")
-            picks |= {"classes": kept} if len(kept) < len(classes) else {}
-            classes = read_labels(label, column, kept=kept).classes
-        if len(classes) == 2:
-            hint = "Sensitivity, precision and odds ratios are those of this class."
-            positive = second.selectbox("Positive class", classes[::-1], help=hint, key=f"{key}_positive_{classes}")
-            picks |= {"positive": positive} if positive != classes[1] else {}
-
-    pedigree = {*headings.IDS, *headings.FATHERS, *headings.MOTHERS}
-    offered = [name for name in sizes if name != label and len(sizes[name]) > 1 and headings.key(name) not in pedigree]
-    if offered:
-        hint = "The result shows what the SNPs add beyond these, such as country or batch."
-        given = [name for name in default_covariates(cohort, label) if name in offered]
-        if covariates := third.multiselect("Covariates", offered, given, help=hint, key=f"{key}_covariates"):
-            picks["covariate_columns"] = covariates
+        picks |= {"classes": kept} if kept else {}
+        classes = read_labels(label, column, kept=kept).classes
+    elif column.plink and set(counts) == {"0", "1", "2"} and st.checkbox("0 is a third class", **_state(f"{key}_0")):
+        return {"classes": sorted(counts)}
+    if len(classes) == 2:
+        hint = "Sensitivity, precision and odds ratios are those of this class."
+        positive = st.selectbox("Positive class", classes[::-1], help=hint, **_state(f"{key}_positive_{classes}"))
+        picks |= {"positive": positive} if positive != classes[1] else {}
     return picks
 
 
-def _survey(cohort: Cohort) -> tuple[dict[str, Any], str | None]:
-    return {name: class_sizes(column) for name, column in cohort.columns.items()}, label_column(cohort)
+def _other_roles(names: list[str], usual: list[str], counts: dict[str, Counter[str]], key: str) -> Keywords:
+    picks: Keywords = {}
+    pedigree = {*headings.IDS, *headings.FATHERS, *headings.MOTHERS}
+    if offered := [name for name in names if headings.key(name) not in pedigree]:
+        hint = "These enter the model, so that the panel holds the SNPs that add to them."
+        given = [name for name in usual if name in offered]
+        picks["covariate_columns"] = st.multiselect(
+            "Covariates", offered, given, help=hint, **_state(f"{key}_covariates")
+        )
+    if shared := [name for name in names if len(counts[name]) < counts[name].total()]:
+        hint = "Samples with the same value, such as a family, a herd or a patient, stay in one fold."
+        picks["groups"] = st.selectbox("Groups", shared, None, placeholder="None", help=hint, **_state(f"{key}_groups"))
+    return {keyword: value for keyword, value in picks.items() if value}

@@ -10,16 +10,24 @@ from motifnest.engine.formats.source import MEGABYTE, Source, Upload
 from motifnest.engine.runtime.errors import InputError
 from motifnest.pages.widgets.frame import messages
 from motifnest.pages.widgets.inputs.chosen import Chosen, File
-from motifnest.pages.widgets.visitor.identity import current_visitor
+from motifnest.pages.widgets.inputs.uploads import forget_uploads, kept_uploads
 
 UPLOAD, GEO, PATH = "Upload", "GEO accession", "File on this computer"
+_FORMATS = "PLINK 1 or 2, VCF, a Final Report, 23andMe or AncestryDNA files, a table, or a GEO series matrix"
+_SEVERAL = "Upload all files of a PLINK set together. A study may have a file or a set for each chromosome."
+_SHEETS = ("labels", "covariates")
 _ROWS = {"": "As the table shows", "samples": "Samples", "snps": "SNPs"}
 
 
-def study_input(*, key: str, local: bool, limit: int | None, need_labels: bool = True) -> Chosen | None:
-    """`limit` bounds each file's unzipped bytes. Paths on the disk are offered only where the visitor is `local`."""
+def study_input(*, key: str, local: bool, limit: int | None, need_labels: bool = True, **fixed: Any) -> Chosen | None:
+    """`limit` bounds each file's unzipped bytes. Paths on the disk are offered only where the visitor is `local`.
+
+    `fixed` are keywords of `read_study` that the user does not choose, such as a model's `covariate_columns`.
+    """
     ways = [UPLOAD, GEO, PATH] if local else [UPLOAD, GEO]
-    way = st.segmented_control("Genotypes", ways, default=UPLOAD, required=True, key=f"{key}_way")
+    way = st.segmented_control(
+        "Genotypes", ways, default=UPLOAD, required=True, key=f"{key}_way", persist_state="session"
+    )
     files: list[File] = []
     with messages():
         if way == GEO:
@@ -27,55 +35,62 @@ def study_input(*, key: str, local: bool, limit: int | None, need_labels: bool =
         elif way == PATH and local:
             files = _path(key)
         else:
-            hint = "PLINK (.bed, .bim and .fam; .ped and .map; or .raw), VCF, CSV, TSV, xlsx or a GEO series matrix"
-            files = _uploads(hint, f"{key}_files", limit, several=True)
-    sheets, options = _more(key, limit)
+            files = kept_uploads(_FORMATS, f"{key}_files", limit, several=True, help=_SEVERAL)
+    sheets, options = _more(key, limit, _data_set(key, files))
     if not files:
-        for kept in ("cohort", "columns", "study"):
+        for kept in ("cohort", "settled", "columns", "study"):
             st.session_state.pop(f"{key}_{kept}", None)
         return None
     with messages():
-        from motifnest.pages.widgets.inputs.study_choices import (
-            choose_study,
-        )  # this loads Numba, which the first page must not wait for
+        # This loads Numba, which the first page must not wait for.
+        from motifnest.pages.widgets.inputs.study_choices import choose_study
 
-        return choose_study(files, sheets, options, key=key, need_labels=need_labels)
+        return choose_study(files, sheets, options, key=key, need_labels=need_labels, **fixed)
     return None
 
 
-def _more(key: str, limit: int | None) -> tuple[dict[str, File], dict[str, Any]]:
+def _data_set(key: str, files: list[File]) -> int:
+    """A number that rises when other genotypes replace these, whose labels and options must then go too."""
+    number, before = st.session_state.get(f"{key}_data_set", (0, set()))
+    names = {file.name for file in files}
+    if names and before and names.isdisjoint(before):
+        number += 1
+        for keyword in _SHEETS:
+            forget_uploads(f"{key}_{keyword}")
+    st.session_state[f"{key}_data_set"] = number, names or before
+    return number
+
+
+def _more(key: str, limit: int | None, data_set: int) -> tuple[dict[str, File], dict[str, Any]]:
     """The files that describe the samples, and the reader's keywords for a table's layout."""
     sheets = {}
-    with st.expander("Labels or covariates in another file, and a table's layout"):
-        for column, keyword in zip(st.columns(2), ("labels", "covariates"), strict=True):
+    with st.expander("Labels or covariates in another file, and the roles of columns"):
+        for column, keyword in zip(st.columns(2), _SHEETS, strict=True):
             with column:
                 hint = f"{keyword.capitalize()}: a table with a column of sample ids"
-                if given := _uploads(hint, f"{key}_{keyword}", limit):
+                if given := kept_uploads(hint, f"{key}_{keyword}", limit):
                     sheets[keyword] = given[0]
+
+        def state(keyword: str) -> dict[str, Any]:
+            return {"key": f"{key}_{keyword}_{data_set}", "persist_state": "session"}
+
+        def names(column: Any, keyword: str, label: str, hint: str) -> list[str]:
+            text = column.text_input(label, help=f"Separate them with commas. {hint}", **state(keyword))
+            return [name.strip() for name in text.split(",") if name.strip()]
+
         left, right = st.columns(2)
-        rows = left.selectbox("The table's rows are", [*_ROWS], format_func=_ROWS.__getitem__, key=f"{key}_rows")
-        names = right.text_input(
-            "Names in the table that are no SNPs",
-            key=f"{key}_ignore",
-            help="Separate them with commas. Each can then be the label or a covariate.",
-        )
-    options = {"rows": rows, "ignore": [name.strip() for name in names.split(",") if name.strip()]}
+        options = {
+            "rows": left.selectbox("The table's rows are", [*_ROWS], format_func=_ROWS.__getitem__, **state("rows")),
+            "id_column": right.text_input("The column of sample ids", placeholder="As its name shows", **state("ids")),
+            "ignore": names(left, "ignore", "Columns that are no SNPs", "Each can then be the label or a covariate."),
+            "snp_columns": names(right, "snps", "Columns that are SNPs", "They are then SNPs whatever their names."),
+        }
     return sheets, {keyword: value for keyword, value in options.items() if value}
-
-
-def _uploads(label: str, key: str, limit: int | None, several: bool = False) -> list[File]:
-    most = current_visitor().upload_mb if limit else None
-    given: Any = st.file_uploader(label, accept_multiple_files=several, key=key, max_upload_size=most)
-
-    def as_file(upload: Any) -> File:
-        return File(upload.name, upload.file_id, lambda: Upload(upload.name, upload.getvalue(), limit))
-
-    return [as_file(upload) for upload in (given if several else [given]) if upload]
 
 
 def _path(key: str) -> list[File]:
     label = "The path of a genotype file; one file of a PLINK set finds the others"
-    text = st.text_input(label, key=f"{key}_path").strip().strip("\"'")
+    text = st.text_input(label, key=f"{key}_path", persist_state="session").strip().strip("\"'")
     if not text:
         return []
     try:
@@ -98,6 +113,7 @@ def _series(key: str, limit: int | None) -> list[File]:
             placeholder="GSE9222",
             accept_new_options=True,
             key=f"{key}_accession",
+            persist_state="session",
             width=520,
         )
         if st.button("Fetch", key=f"{key}_fetch", disabled=not accession) and accession:
@@ -115,6 +131,7 @@ def _series(key: str, limit: int | None) -> list[File]:
             index=None,
             format_func=lambda each: f"{each} ({sizes[each]:,.1f} MB)" if sizes[each] else each,
             key=f"{key}_platform_{accession}",
+            persist_state="session",
         )
 
     def fetch() -> Source:

@@ -46,17 +46,16 @@ def read_sample_sheet(source: Source) -> SampleSheet:
     )
 
 
-def joined(cohort: Cohort, sheet: SampleSheet, origin: str) -> Cohort:
+def joined(cohort: Cohort, sheet: SampleSheet, origin: str, id_column: str | None = None) -> Cohort:
     """The cohort with the sheet's columns, which replace its own of the same name."""
     samples = set(cohort.samples)
-    columns = _headed(sheet, samples)
-    ids, used = _ids(columns, samples)
+    columns = _headed(sheet, samples, origin)
+    ids, used = (columns[id_column], id_column) if id_column in columns else _ids(columns, samples)
     if not samples & set(ids):
         raise InputError(
             f"No sample of {cohort.name} ({listed(cohort.samples, 2)}) is in {sheet.name} ({listed(ids, 2)}). "
             "Samples are matched by id, never by order: use the same ids in both."
         )
-    plink = [headings.key(name) for name in list(columns)[:2]] == ["fid", "iid"]
     rows: dict[str, int] = {}
     for row, sample in enumerate(ids):
         first = rows.setdefault(sample, row)
@@ -68,10 +67,16 @@ def joined(cohort: Cohort, sheet: SampleSheet, origin: str) -> Cohort:
                         f"{quoted(cells[row])} for {quoted(name)}. Keep one of the two rows."
                     )
     added = {
-        name: Column([cells[rows[sample]] if sample in rows else "" for sample in cohort.samples], origin, plink)
+        name: Column(
+            [cells[rows[sample]] if sample in rows else "" for sample in cohort.samples],
+            origin,
+            _is_plinks(sheet, list(columns), cells),
+        )
         for name, cells in columns.items()
         if name != used
     }
+    # A sheet's FID is often a copy of IID or all 0, and must not replace the genotypes' families.
+    added = {f"#{name}" if name == "FID" and name in cohort.columns else name: each for name, each in added.items()}
     if origin == "covariates":  # these must not replace the label
         added = {name: column for name, column in added.items() if name not in cohort.columns or not _labels(name)}
     notes = list(sheet.notes)
@@ -82,11 +87,19 @@ def joined(cohort: Cohort, sheet: SampleSheet, origin: str) -> Cohort:
     return replace(cohort, columns=cohort.columns | added, notes=(*cohort.notes, *notes))
 
 
+def _is_plinks(sheet: SampleSheet, names: list[str], cells: list[str]) -> bool:
+    """PLINK 2 needs no FID. Other tables start with IID too, and in those a column of 0 and 1 is what it seems."""
+    keys = [headings.key(name) for name in names[:2]]
+    if keys == ["fid", "iid"] or names[0].upper() == "#IID":
+        return True
+    return keys[0] == "iid" and sheet.spaced and "2" in cells
+
+
 def _labels(name: str) -> bool:
     return headings.key(name) in headings.LABELS
 
 
-def _headed(sheet: SampleSheet, samples: set[str]) -> dict[str, list[str]]:
+def _headed(sheet: SampleSheet, samples: set[str], origin: str) -> dict[str, list[str]]:
     """The columns by heading. A file that starts with a sample has no header, like PLINK's .fam and .pheno."""
     first = [column[0] for column in sheet.columns]
     if samples.isdisjoint([*first[:2], "_".join(first[:2])]) and not sheet.name.lower().endswith(".fam"):
@@ -97,8 +110,19 @@ def _headed(sheet: SampleSheet, samples: set[str]) -> dict[str, list[str]]:
     names = [f"column {index}" for index in range(1, len(first) + 1)]
     pairs = {f"{family}_{individual}" for family, individual in zip(*sheet.columns[:2], strict=False)}
     if sheet.spaced and len(first) > 2 and 2 * len(samples & (pairs | set(sheet.columns[1]))) > len(pairs):
-        names = {3: ["FID", "IID", "PHENOTYPE"], 6: list(PEDIGREE)}.get(len(first), ["FID", "IID", *names[2:]])
+        names = _plink_headings(sheet, origin)
     return dict(zip(names, sheet.columns, strict=True))
+
+
+def _plink_headings(sheet: SampleSheet, origin: str) -> list[str]:
+    """The names that PLINK 2 gives to the columns of a file without a header."""
+    count, suffix = len(sheet.columns), sheet.name.lower().rpartition(".")[2]
+    sexed = count >= len(PEDIGREE) and set(sheet.columns[4]) <= {"0", "1", "2", "-9", "NA"}
+    if sexed and (suffix in ("fam", "tfam") or (origin == "labels" and count == len(PEDIGREE))):
+        return [*PEDIGREE, *(f"PHENO{number}" for number in range(2, count - 4))]
+    stem = "PC" if suffix == "eigenvec" else "PHENO" if origin == "labels" else "COVAR"
+    names = [f"{stem}{number}" for number in range(1, count - 1)]
+    return ["FID", "IID", *(["PHENOTYPE"] if names == ["PHENO1"] else names)]
 
 
 def _ids(columns: dict[str, list[str]], samples: set[str]) -> tuple[list[str], str]:

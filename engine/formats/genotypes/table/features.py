@@ -10,7 +10,7 @@ from typing import NoReturn
 
 import numpy as np
 
-from motifnest.engine.formats.genotypes.cohort import quoted
+from motifnest.engine.formats.genotypes.cohort import Roles, quoted
 from motifnest.engine.formats.genotypes.headings import is_snp, is_wordy, traits, without_digits
 from motifnest.engine.formats.genotypes.tokenizer.codes import EMPTY, LETTERS, NO_CALL, ODD
 from motifnest.engine.formats.genotypes.tokenizer.numbers import TEXT, parse_numbers
@@ -58,20 +58,23 @@ class Features:
         row = np.searchsorted(self.rows.firsts, self.along[feature] + self.across[sample], "right") - 1
         return int(self.rows.lines[row])
 
-    def named_traits(self, named: frozenset[str]) -> np.ndarray:
+    def named_traits(self, roles: Roles) -> np.ndarray:
         """The features that their name, or the user, marks as no SNPs."""
         found = np.zeros(len(self.names), bool)
         found[traits(self.names)] = True
-        if not named.isdisjoint(self.names):
-            found |= [name in named for name in self.names]
-        return found
+        return (found | self.among(roles.not_snps)) & ~self.among(roles.snps)
 
-    def traits(self, named: frozenset[str], numbers: bool, earlier: Sequence[str] = ()) -> np.ndarray:
+    def among(self, names: frozenset[str]) -> np.ndarray:
+        if not names or names.isdisjoint(self.names):
+            return np.zeros(len(self.names), bool)
+        return np.array([name in names for name in self.names])
+
+    def traits(self, roles: Roles, numbers: bool, earlier: Sequence[str] = ()) -> np.ndarray:
         """The features that are no SNPs, by their names or their cells. Among calls, may raise RealValues.
 
         `earlier` are the SNPs of the blocks before this one.
         """
-        found = self.named_traits(named)
+        found = self.named_traits(roles)
         odd = np.flatnonzero(~found & (self.seen & ODD > 0))
         if not len(odd):
             return found
@@ -80,7 +83,7 @@ class Features:
             wordy = np.array([*map(str.__eq__, self.names, without_digits(self.names))]) & of_snps
             texts = np.flatnonzero((self.numbers[1] == TEXT).any(axis=1))
             wordy[texts] |= _fraction(self.numbers[1][texts] == TEXT, self.codes[texts]) > _MOST_STRAYS
-            return found | self._unless_snps(np.flatnonzero(wordy))
+            return found | self._unless_snps(np.flatnonzero(wordy), roles)
 
         codes = self.codes[odd]
         values, forms = parse_numbers(self.rows, self.cells(odd))
@@ -94,13 +97,13 @@ class Features:
         dosage = ~wordy & ~beyond.any(axis=1)
         if not (self.seen[~found] & LETTERS).any() and (voting.sum() > max(plain, of_snps) or dosage.any()):
             raise RealValues
-        return found | self._unless_snps(odd[_fraction(codes & ODD > 0, codes) > _MOST_STRAYS])
+        return found | self._unless_snps(odd[_fraction(codes & ODD > 0, codes) > _MOST_STRAYS], roles)
 
-    def _unless_snps(self, features: np.ndarray) -> np.ndarray:
+    def _unless_snps(self, features: np.ndarray, roles: Roles) -> np.ndarray:
         """Flags for these features. One that is named like a SNP stays a SNP, and its cells get a message."""
         flags = np.zeros(len(self.names), bool)
         flags[features] = [not is_snp(self.names[feature]) for feature in features.tolist()]
-        return flags
+        return flags & ~self.among(roles.snps)
 
     def refuse_strays(self, skipped: np.ndarray) -> None:
         """Stop at a cell of a SNP that is no call, unless such cells show that the table holds numbers."""

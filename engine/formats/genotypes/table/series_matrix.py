@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import chain
 
-from motifnest.engine.formats.genotypes.cohort import Cohort, Column
+from motifnest.engine.formats.genotypes.cohort import Cohort, Column, Roles
 from motifnest.engine.formats.genotypes.table.sheet import Sheet, sheet_of
 from motifnest.engine.formats.genotypes.table.tables import read_table
 from motifnest.engine.formats.genotypes.tokenizer.lines import decoded, split_preamble
@@ -16,7 +16,7 @@ _DESCRIPTIONS = {"source_name_ch1": "source name", "title": "title", "descriptio
 _CHARACTERISTIC = re.compile(r"([^:]{1,80}):(.*)")
 
 
-def read_series_matrix(open_blocks: Callable[[], Iterator[bytes]], name: str, named: frozenset[str]) -> Cohort:
+def read_series_matrix(open_blocks: Callable[[], Iterator[bytes]], name: str, roles: Roles) -> Cohort:
     attributes: list[tuple[str, list[str]]] = []
 
     def open_sheet() -> Sheet:
@@ -32,7 +32,7 @@ def read_series_matrix(open_blocks: Callable[[], Iterator[bytes]], name: str, na
             )
         return sheet_of(chain([opening], table), name, "\t", len(preamble) + 1)
 
-    cohort = read_table(open_sheet, "snps", named)
+    cohort = read_table(open_sheet, replace(roles, rows="snps"))
     accessions = next((cells for key, cells in attributes if key == "geo_accession"), list(cohort.samples))
     described = _described(attributes, accessions)
     columns = {key: Column([each.get(sample, "") for sample in cohort.samples]) for key, each in described.items()}

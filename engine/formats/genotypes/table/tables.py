@@ -1,19 +1,19 @@
 """Tables of genotypes or real values, with samples in rows (wide) or SNPs in rows (tall)."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import compress
 
 import numpy as np
 
 from motifnest.engine.formats.genotypes import headings
-from motifnest.engine.formats.genotypes.cohort import Cohort, Column, check_size, listed, quoted
+from motifnest.engine.formats.genotypes.cohort import Cohort, Column, Roles, check_size, listed, quoted
 from motifnest.engine.formats.genotypes.headings import find, is_snp, is_wordy
 from motifnest.engine.formats.genotypes.plink import pedigree_names
 from motifnest.engine.formats.genotypes.table.features import Features, RealValues
-from motifnest.engine.formats.genotypes.table.flags import without_flags
 from motifnest.engine.formats.genotypes.table.matrix import CallMatrix, NumberMatrix
+from motifnest.engine.formats.genotypes.table.outliers import without_outliers
 from motifnest.engine.formats.genotypes.table.sheet import Sheet
 from motifnest.engine.formats.genotypes.table.tall import read_tall, snp_column
 from motifnest.engine.formats.genotypes.tokenizer.codes import CARRIED, ODD
@@ -24,24 +24,22 @@ from motifnest.engine.snps.data.study import Markers
 _RAW_NAME = re.compile(r"(.+)_([ACGTBDI0-4*]+|<[\w:]+>)(?:\(/(.+)\))?")
 
 
-def read_table(
-    open_sheet: Callable[[], Sheet], rows: str | None, named: frozenset[str], known_samples: Collection[str] = ()
-) -> Cohort:
-    """`named` holds the names that the user says are no SNPs. A table of real values may be opened twice."""
+def read_table(open_sheet: Callable[[], Sheet], roles: Roles) -> Cohort:
+    """A table of real values may be opened twice."""
     sheet = open_sheet()
     _require_matrix(sheet)
-    read = _read_wide if (rows or _rows_hold(sheet, named, known_samples)) == "samples" else read_tall
+    read = _read_wide if (roles.rows or _rows_hold(sheet, roles)) == "samples" else read_tall
     try:
-        cohort = read(sheet, named, CallMatrix)
+        cohort = read(sheet, roles, CallMatrix)
     except RealValues:
-        cohort = read(open_sheet() if sheet.past_head else sheet, named, NumberMatrix)
+        cohort = read(open_sheet() if sheet.past_head else sheet, roles, NumberMatrix)
     if not cohort.markers.ids:
         raise InputError(
             f"{sheet.name} holds no genotypes, only {listed(cohort.columns, 4)}. "
             "Give a table with one cell such as 0, 1, 2, AG or 0/1 for each sample and SNP."
         )
     _require_own_ids(sheet.name, cohort.samples)
-    cohort = without_flags(cohort)
+    cohort = without_outliers(cohort, roles)
     aside = [f"Kept apart from the SNPs: {listed(cohort.columns, 20)}."] if set(cohort.columns) - {"label"} else []
     return replace(cohort, notes=(*sheet.notes, *aside, *cohort.notes))
 
@@ -66,8 +64,9 @@ def _require_own_ids(name: str, samples: Sequence[str]) -> None:
         )
 
 
-def _rows_hold(sheet: Sheet, named: frozenset[str], known_samples: Collection[str]) -> str:
+def _rows_hold(sheet: Sheet, roles: Roles) -> str:
     """Whether the rows are "samples" or "snps", by the strongest sign that tells them apart."""
+    known_samples, named = roles.known_samples, roles.not_snps
     across, down, ends = sheet.header[1:], sheet.head.column(snp_column(sheet)), sheet.outer_names()
 
     def fraction(names: Sequence[str], test: Callable[[str], bool]) -> float:
@@ -75,6 +74,7 @@ def _rows_hold(sheet: Sheet, named: frozenset[str], known_samples: Collection[st
         return sum(map(test, some)) / max(len(some), 1)
 
     signs = (  # each is a pair: that the rows are samples, and that they are SNPs
+        (roles.sample_ids in sheet.header, False),
         (fraction(down, known_samples.__contains__), fraction(across, known_samples.__contains__)),
         (fraction(across, is_snp) > 0.3, fraction(down, is_snp) > 0.3),
         (False, bool(find(ends, headings.CHROMOSOMES) and find(ends, headings.POSITIONS))),
@@ -92,13 +92,13 @@ def _rows_hold(sheet: Sheet, named: frozenset[str], known_samples: Collection[st
     )
 
 
-def _read_wide(sheet: Sheet, named: frozenset[str], kind: type[CallMatrix | NumberMatrix]) -> Cohort:
+def _read_wide(sheet: Sheet, roles: Roles, kind: type[CallMatrix | NumberMatrix]) -> Cohort:
     header, width = sheet.header, len(sheet.header)
     along = np.arange(width)
     head = Features(sheet.head, header, sheet.head.grid(0, width).T, along, sheet.head.firsts)
-    id_column = _id_column(sheet, head, named)
+    id_column = _id_column(sheet, head, roles)
     unnamed = {"", header[id_column]} if id_column is not None else {""}
-    skipped = head.traits(named | unnamed, kind is NumberMatrix)
+    skipped = head.traits(replace(roles, not_snps=roles.not_snps | unnamed), kind is NumberMatrix)
     plink = [headings.key(name) for name in header[:2]] == ["fid", "iid"]
     texts: dict[int, list[str]] = {int(column): [] for column in np.flatnonzero(skipped)}
     if plink:  # `--recode AD` adds a column of heterozygotes to each SNP
@@ -133,8 +133,11 @@ def _read_wide(sheet: Sheet, named: frozenset[str], kind: type[CallMatrix | Numb
     return Cohort(sheet.name, samples, markers, data, columns, tuple(notes))
 
 
-def _id_column(sheet: Sheet, head: Features, named: frozenset[str]) -> int | None:
+def _id_column(sheet: Sheet, head: Features, roles: Roles) -> int | None:
     """The column that is headed as an id, or else a first column of distinct names or whole numbers."""
+    if roles.sample_ids in sheet.header:
+        return sheet.header.index(roles.sample_ids)
+    named = roles.not_snps | roles.snps
     names = [name for name in sheet.outer_names() if name not in named]
     weak = ("patient", "subject")  # these may also say who is a case
     for wanted in ([name for name in headings.SAMPLE_IDS if name not in weak], headings.ANY_IDS, weak):

@@ -5,7 +5,7 @@ import sys
 import numpy as np
 
 from motifnest.engine.formats.genotypes import headings
-from motifnest.engine.formats.genotypes.cohort import Cohort, Column, check_size, listed, quoted
+from motifnest.engine.formats.genotypes.cohort import Cohort, Column, Roles, check_size, listed, quoted
 from motifnest.engine.formats.genotypes.headings import find
 from motifnest.engine.formats.genotypes.plink import positions_of
 from motifnest.engine.formats.genotypes.table.features import Features
@@ -20,9 +20,9 @@ from motifnest.engine.snps.data.study import Markers
 _MOST_MEASURES = 10
 
 
-def read_tall(sheet: Sheet, named: frozenset[str], kind: type[CallMatrix | NumberMatrix]) -> Cohort:
+def read_tall(sheet: Sheet, roles: Roles, kind: type[CallMatrix | NumberMatrix]) -> Cohort:
     header = sheet.header
-    annotations = _annotations(sheet, named)
+    annotations = _annotations(sheet, roles)
     across = np.delete(np.arange(len(header)), list(annotations.values()))
     wanted = {
         "id": (*headings.SNP_IDS, *headings.ANY_IDS),
@@ -45,7 +45,7 @@ def read_tall(sheet: Sheet, named: frozenset[str], kind: type[CallMatrix | Numbe
         texts = {field: rows.column(column) for field, column in at.items()}
         texts["id"] = _ids(rows, texts)
         block = Features(rows, texts["id"], _sample_codes(rows, across), rows.firsts, across)
-        skipped = block.traits(named, kind is NumberMatrix, fields["id"])
+        skipped = block.traits(roles, kind is NumberMatrix, fields["id"])
         for row in np.flatnonzero(skipped).tolist():
             if block.names[row] in columns:
                 raise InputError(f"{sheet.name} has two rows named {quoted(block.names[row])}. Rename or remove one.")
@@ -92,14 +92,16 @@ def _ids(rows: Rows, texts: dict[str, list[str]]) -> list[str]:
     ]
 
 
-def _annotations(sheet: Sheet, named: frozenset[str]) -> dict[str, int]:
+def _annotations(sheet: Sheet, roles: Roles) -> dict[str, int]:
     """The columns that are no samples, by their headings or by cells that are unlike those of the samples."""
     header, rows = sheet.header, sheet.head[:200]
-    found = np.array([not name or name in named or headings.key(name) in headings.ANNOTATIONS for name in header])
+    found = np.array(
+        [not name or name in roles.not_snps or headings.key(name) in headings.ANNOTATIONS for name in header]
+    )
     found[snp_column(sheet)] = True
     names = rows.column(snp_column(sheet))
     head = Features(rows, names, rows.grid(0, len(header)), rows.firsts, np.arange(len(header)))
-    snps = np.flatnonzero(~head.named_traits(named))
+    snps = np.flatnonzero(~head.named_traits(roles))
     if len(snps) and not found.all() and (head.codes[snps][:, ~found] & ODD).any():
         odd = head.codes[snps] & ODD > 0
         words = odd & (parse_numbers(rows, head.cells(snps))[1] == TEXT)

@@ -114,7 +114,7 @@ def test_a_covariate_file(shared):
     folder = shared / "genotypes" / "asthma"
     study = read_study(folder / "asthma.bed", covariates=folder / "covariates.csv")
     country, gender, age, bmi, _ = study.covariates
-    assert (country.levels[int(country.values[0])], gender.levels) == ("Germany", ("Females", "Males"))
+    assert (country.levels[int(country.values[0])], gender.levels) == ("Germany", ("female", "male"))
     assert age.values[1] == pytest.approx(50.2286) and np.isnan(bmi.values).any()
     chosen = read_study(folder / "asthma.bed", covariates=folder / "covariates.csv", covariate_columns=["age"])
     assert [covariate.name for covariate in chosen.covariates] == ["age"]

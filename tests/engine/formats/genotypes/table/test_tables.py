@@ -162,9 +162,13 @@ def test_age_sex_and_batch_are_never_snps(layout):
 
 def test_a_doubtful_column_is_named_and_can_be_ignored(layout):
     rows = layout(children=[str(sample % 3) for sample in range(len(SAMPLES))])
-    assert noted(read(rows), "not named like the others: 'children'")
+    assert "describe the samples: 'children'" in refusal(rows)
+    assert "children" in read(rows, snp_columns=["children"]).markers.ids
+    assert read(rows, label="Children").classes == ("0", "1", "2")
     assert_clean(read(rows, ignore=["children"]))
-    assert noted(read(layout(t2d=FLAGS)), "not named like the others: 't2d'")
+    assert_clean(read(layout(t2d=FLAGS)))
+    assert "Say which of 'T2D'" in refusal(layout(label=None, T2D=FLAGS))
+    assert noted(read(layout(C677T=FLAGS)), "not named like the others: 'C677T'")
 
 
 @pytest.mark.parametrize("spelling", [("AA", "AB", "BB", ""), ("AA", "AG", "GG", "")])
@@ -262,4 +266,4 @@ def test_a_measure_alone_in_the_last_block_is_no_snp(spelling, monkeypatch):
 
 
 def test_a_doubtful_name_among_dosages_is_named(layout):
-    assert noted(read(layout(("0.1", "1.1", "1.9", ""), ldl2=AGES)), "not named like the others: 'ldl2'")
+    assert "describe the samples: 'ldl2'" in refusal(layout(("0.1", "1.1", "1.9", ""), ldl2=AGES))
