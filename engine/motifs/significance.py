@@ -4,6 +4,8 @@ import math
 
 import numpy as np
 
+LEVEL = 0.05  # the fraction of runs on sequences with no motif that may call one significant
+
 
 def log_likelihood_ratio(data: np.ndarray, control: np.ndarray, ratio: float) -> np.ndarray:
     """The log likelihood ratio, in nats, of unequal against equal rates. One control count weighs `ratio`."""

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from motifnest.engine.motifs.discovery.result import LEVEL
 from motifnest.engine.motifs.discovery.similarity import is_simple_repeat
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.sequences import Sequences, Sites
+from motifnest.engine.motifs.significance import LEVEL
 
 
 @dataclass(frozen=True, eq=False)

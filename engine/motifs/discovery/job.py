@@ -6,13 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from motifnest.engine.motifs.centrality import central_enrichment
 from motifnest.engine.motifs.discovery.candidate import Candidate, Question
 from motifnest.engine.motifs.discovery.copies import long_copies
 from motifnest.engine.motifs.discovery.redundancy import mask_tandem_repeats, on_every_copy
 from motifnest.engine.motifs.discovery.result import Discovery, DiscoveryInput, FoundMotif
 from motifnest.engine.motifs.discovery.settings import SEARCHES, DiscoverySettings
 from motifnest.engine.motifs.discovery.similarity import is_new
-from motifnest.engine.motifs.known.jaspar import jaspar_core
+from motifnest.engine.motifs.known.jaspar import motifs_of
 from motifnest.engine.motifs.known.match import best_matches
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.sequences import DNA, Sequences
@@ -36,6 +37,8 @@ def find_motifs(
     """
     settings, sequences = settings or DiscoverySettings(), data.sequences
     _check(data, settings)
+    organism = settings.organism.replace("auto", "")
+    known = motifs_of(organism) if sequences.alphabet == DNA else ()
     progress(0.0, "Preparing the sequences")
     distinct, distinct_index, notes = _prepared(sequences, settings, "sequences")
     control = None
@@ -43,7 +46,7 @@ def find_motifs(
         control, _, control_notes = _prepared(data.control, settings, "control sequences")
         notes += control_notes
 
-    method, candidates = _search(distinct, control, settings, part(progress, 0.05, 0.95))
+    method, candidates = _search(distinct, control, known, settings, part(progress, 0.05, 0.95))
     if method == "large" and control is not None and len(control.codes) < SMALL_CONTROL * len(distinct.codes):
         notes.append("The control is under a fifth as large as the sequences, so weak motifs will be missed.")
     masks_copies = method == "small" and sequences.alphabet.size == 4 and not settings.keep_repeats
@@ -51,14 +54,15 @@ def find_motifs(
         notes.append(f"{letters:,} letters repeat a long earlier segment, and count once for significance.")
 
     progress(0.95, "Matching known motifs")
-    library = data.library or (jaspar_core() if sequences.alphabet == DNA else ())
+    library = data.library or known
     motifs = []
     for rank, candidate in enumerate(candidates, 1):
         name = f"{'motif' if candidate.significant else 'candidate'}_{rank}"
         motif = Motif(name, sequences.alphabet, candidate.counts, f"{sequences.mark}-{rank}")
         sites = on_every_copy(candidate.sites, distinct_index)
         log10_p, matches = candidate.log_p / math.log(10), best_matches(motif, library)
-        motifs.append(FoundMotif(motif, log10_p, sites, sequences.words(sites), matches, candidate.guide))
+        centrality = central_enrichment(distinct, candidate.counts, candidate.sites)
+        motifs.append(FoundMotif(motif, log10_p, sites, sequences.words(sites), matches, candidate.guide, centrality))
         notes += _cautions(motifs[-1], candidate)
     return Discovery(
         motifs=tuple(motifs),
@@ -70,6 +74,7 @@ def find_motifs(
         method=SEARCHES[method],
         notes=tuple(notes),
         truth=sequences.truth,
+        organism="" if organism == "any" else organism,
     )
 
 
@@ -110,12 +115,16 @@ def _prepared(sequences: Sequences, settings: DiscoverySettings, role: str) -> t
 
 
 def _search(
-    sequences: Sequences, control: Sequences | None, settings: DiscoverySettings, progress: Progress
+    sequences: Sequences,
+    control: Sequences | None,
+    known: tuple[Motif, ...],
+    settings: DiscoverySettings,
+    progress: Progress,
 ) -> tuple[str, list[Candidate]]:
     """The search that suits the set, and its ranked candidates."""
 
     def run(method: str, start: float, end: float) -> tuple[str, list[Candidate]]:
-        question = _question(sequences, control, settings, method)
+        question = _question(sequences, control, known, settings, method)
         return method, _ranked(_search_of(method)(question, part(progress, start, end)), question)
 
     def within(max_sequences: int, max_letters: int) -> bool:
@@ -140,7 +149,9 @@ def _min_log_p(candidates: list[Candidate]) -> float:
     return min((each.log_p for each in candidates if not each.is_repeat), default=0.0)
 
 
-def _question(sequences: Sequences, control: Sequences | None, settings: DiscoverySettings, method: str) -> Question:
+def _question(
+    sequences: Sequences, control: Sequences | None, known: tuple[Motif, ...], settings: DiscoverySettings, method: str
+) -> Question:
     # The small search fits the number of sites, with zero or one as a case.
     several = method == "small" or sequences.lengths.mean() > LONG_SEQUENCE
     any_number = several if settings.site_model == "auto" else settings.site_model == "any-number"
@@ -154,7 +165,7 @@ def _question(sequences: Sequences, control: Sequences | None, settings: Discove
         any_number=bool(any_number) or len(sequences) == 1,
         seed=settings.seed,
         keep_repeats=settings.keep_repeats,
-        known=jaspar_core() if settings.known_motifs and sequences.alphabet == DNA else (),
+        known=known if settings.known_motifs else (),
     )
 
 

@@ -1,17 +1,19 @@
 """What a search for significant motifs is given, and what it finds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from motifnest.engine.motifs.centrality import Centrality
+from motifnest.engine.motifs.consensus import core_of, core_word
 from motifnest.engine.motifs.discovery.settings import DiscoverySettings
 from motifnest.engine.motifs.known.match import Match
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.p_values import p_text
 from motifnest.engine.motifs.sequences import Alphabet, Sequences, Sites
-
-LEVEL = 0.05  # the fraction of runs on sequences with no motif that may call one significant
+from motifnest.engine.motifs.significance import LEVEL
+from motifnest.engine.runtime.facts import Facts, MotifRow
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,12 +29,36 @@ class DiscoveryInput:
 class FoundMotif:
     """One motif of a `Discovery`: its matrix, its significance, its sites, and the known motifs that it resembles."""
 
-    motif: Motif
+    motif: Motif  # the fitted matrix, which scores sites best; `site_counts` has the listed sites' own letters
     log10_p: float  # accounts for the whole search, and for the number of motifs tried
     sites: Sites
     words: np.ndarray  # uint8[sites, width]: each site's letters, read on its own strand
     matches: tuple[Match, ...]  # the most similar known motifs, best first
     guide: str = ""  # the name of the known motif that led to it, if it does not stand without one
+    centrality: Centrality | None = None
+    explained_by: str = ""  # what in ordinary genomic DNA accounts for it, such as "codons"; it is then no finding
+    strand_biased: bool = False  # whether its sites favour one strand, which is then the forward one
+
+    @property
+    def core(self) -> slice:
+        """The informative columns."""
+        return core_of(self.motif)
+
+    @property
+    def iupac(self) -> str:
+        """The core in IUPAC letters."""
+        return core_word(self.motif)
+
+    @property
+    def site_counts(self) -> Motif:
+        """The letters of the listed sites, counted column by column."""
+        words = self.words.reshape(-1, self.motif.width)
+        return replace(self.motif, counts=Motif.from_words("", self.motif.alphabet, words).counts)
+
+    @property
+    def best_match(self) -> str:
+        """The name of the most similar known motif, if it is convincingly similar."""
+        return self.matches[0].motif.name if self.matches and self.matches[0].convincing else ""
 
     @property
     def p_value(self) -> float:
@@ -66,6 +92,7 @@ class Discovery:
     method: str  # a few sentences on how the motifs were found and tested
     notes: tuple[str, ...]
     truth: Sites | None = None  # the known sites of an example
+    organism: str = ""  # the group whose known motifs were expected and matched; without one, all groups
 
     def headline(self) -> str:
         significant = [found for found in self.motifs if found.significant]
@@ -73,14 +100,19 @@ class Discovery:
         if not self.motifs:
             return f"No motif is significant in {sequences}, and there is no candidate to show."
         best = self.motifs[0]
+        if best.explained_by:
+            return (
+                f"No motif is significant in {sequences}: ordinary genomic DNA explains the best candidate, "
+                f"{best.iupac} ({best.explained_by})."
+            )
         if not significant:
             return (
                 f"No motif is significant in {sequences}: chance alone can give the best candidate, "
-                f"{best.motif.consensus} (p = {best.p_text})."
+                f"{best.iupac} (p = {best.p_text})."
             )
         opening = "1 significant motif:" if len(significant) == 1 else f"{len(significant)} significant motifs, led by"
         return (
-            f"{opening} {best.motif.consensus}, with {len(best.sites):,} sites in {best.support:,} of {sequences} "
+            f"{opening} {best.iupac}, with {len(best.sites):,} sites in {best.support:,} of {sequences} "
             f"(p = {best.p_text}, allowing for the search)."
         )
 
@@ -88,26 +120,39 @@ class Discovery:
         return [
             {
                 "rank": rank,
-                "consensus": found.motif.consensus,
+                "motif": found.iupac,
                 "width": found.motif.width,
                 "sites": len(found.sites),
                 "sequences": found.support,
                 "p-value": found.p_text,
-                "significant": "yes" if found.significant else "no",
-                "best match": found.matches[0].motif.name if found.matches and found.matches[0].convincing else "",
+                "significant": "yes" if found.significant else f"no: {found.explained_by}".removesuffix(": "),
+                "best match": found.best_match,
             }
             for rank, found in enumerate(self.motifs, 1)
         ]
+
+    def facts(self) -> Facts:
+        rows = (
+            MotifRow(f.motif.name, f.iupac, len(f.sites), f.p_value, f.significant, f.best_match or None)
+            for f in self.motifs
+        )
+        return Facts(motifs=tuple(rows))
 
     def as_json(self) -> dict[str, Any]:
         motifs = [
             {
                 "name": found.motif.name,
                 "consensus": found.motif.consensus,
+                "iupac": found.iupac,
+                "core": [found.core.start, found.core.stop],
                 "matrix": found.motif.probabilities.tolist(),
+                "site_counts": found.site_counts.counts.astype(int).tolist(),
                 "p_value": found.p_value,
                 "log10_p": found.log10_p,
                 "significant": found.significant,
+                "explained_by": found.explained_by or None,
+                "strand_biased": found.strand_biased,
+                "centrality": found.centrality.as_json() if found.centrality else None,
                 "guide": found.guide or None,
                 "matches": [
                     {"name": match.motif.name, "accession": match.motif.accession, "p_value": match.p_value}

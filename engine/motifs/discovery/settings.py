@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from motifnest.engine.motifs.known.organisms import ORGANISMS
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.settings import Settings, setting
 
@@ -27,6 +28,13 @@ class DiscoverySettings(Settings):
     """The settings of `find_motifs`. Each is a flag of `motifnest motifs`."""
 
     count: int = setting(3, "Motifs", "How many distinct motifs to look for.", between=(1, 20), expert=False)
+    organism: str = setting(
+        "auto",
+        "Organism",
+        "The group whose known motifs are expected and matched. With auto, the genome decides, or else all count.",
+        choices=("auto", "any", *ORGANISMS),
+        expert=False,
+    )
     min_width: int = setting(5, "Minimum width", "No motif is narrower than this.", between=WIDTHS)
     max_width: int = setting(30, "Maximum width", "No motif is wider than this.", between=WIDTHS)
     strands: str = setting(

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from motifnest.engine.motifs.discovery.result import LEVEL
 from motifnest.engine.motifs.discovery.similarity import is_copy
 from motifnest.engine.motifs.discovery.small.evidence import log_bayes_factor
 from motifnest.engine.motifs.discovery.small.expectation import Expected, expect
@@ -17,6 +16,7 @@ from motifnest.engine.motifs.discovery.small.prior import Prior
 from motifnest.engine.motifs.discovery.small.seeds import new_seeds
 from motifnest.engine.motifs.discovery.small.windows import Windows
 from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.motifs.significance import LEVEL
 
 HEATS = ((3, 24), (4, 12), (9, 12))  # steps of refinement, and how many motifs go on after them
 KNOWN_HEAT = (3, 40)
