@@ -128,11 +128,17 @@ def serve(arguments: argparse.Namespace) -> int:
 def job(arguments: argparse.Namespace) -> None:
     from motifnest.datastore.downloads.named import read_named
     from motifnest.datastore.jobs.cluster import cluster, local_workers
+    from motifnest.datastore.jobs.request import Request, history, run_now
+    from motifnest.datastore.jobs.work import recalled
+    from motifnest.datastore.store.run import LOCAL
+    from motifnest.datastore.store.store import Store
 
     name, files = arguments.command, tuple(arguments.files)
     settings, reading, count = options_in(arguments)
     with threads(count):
         data = read_named(name, files, reading)
+        if earlier := history(Store(), name, LOCAL):
+            data = recalled(name, data, earlier)
         said = [note for part in (data, *vars(data).values()) for note in getattr(part, "notes", ())]
         for note in said:
             say(note)
@@ -142,8 +148,6 @@ def job(arguments: argparse.Namespace) -> None:
                 result, seconds = JOBS[name].timed(data, settings, progress_line())
                 cached = False
             else:
-                from motifnest.datastore.jobs.request import Request, run_now
-
                 request = Request(name, data, settings, Path(files[-1]).name, files, reading)
                 result, seconds, cached = run_now(request, progress_line(), say)
     for note in result.notes:

@@ -4,9 +4,9 @@ import sys
 import pytest
 
 from motifnest import cli, engine
-from motifnest.datastore.jobs.request import Request
 from motifnest.datastore.store.store import Store
 from motifnest.engine.formats.sequences import write_fasta
+from motifnest.engine.jobs.declaration import Job
 
 
 def test_front_prints_its_fields_and_then_answers_from_the_store(motifnest, monkeypatch):
@@ -17,7 +17,7 @@ def test_front_prints_its_fields_and_then_answers_from_the_store(motifnest, monk
     assert first["front"][0].keys() >= {"width", "support", "similarity", "consensus", "sites"}
     assert 0 < first["hypervolume"] < 1
     assert json.loads(motifnest(f"{line} --no-cache --threads 1")[1])["front"] == first["front"]
-    monkeypatch.setattr(Request, "compute", lambda *_: pytest.fail("computed again"))
+    monkeypatch.setattr(Job, "timed", lambda *_: pytest.fail("computed again"))
     assert json.loads(motifnest(line)[1]) == first | {"cached": True}
 
 

@@ -11,7 +11,7 @@ TIMEOUT_SECONDS = 30
 
 
 def download(url: str, name: str, sha256: str | None = None, limit: int | None = None) -> Path:
-    """The file's local copy. One that is cut short, over the limit or of the wrong checksum leaves nothing behind."""
+    """The file's local copy. One that is cut short, over the limit or not the file at all leaves nothing behind."""
     import pooch
     import requests
 
@@ -24,6 +24,11 @@ def download(url: str, name: str, sha256: str | None = None, limit: int | None =
                 if limit and copy.tell() > limit:
                     raise InputError(f"{name} is over the limit of {limit // MEGABYTE:,} MB. Use a smaller data set.")
 
+        if _is_error_page(Path(file), name):
+            raise OSError(0, "the server sent something else, perhaps an error page")
+
+    if (kept := home() / "downloads" / name).is_file() and _is_error_page(kept, name):
+        kept.unlink(missing_ok=True)
     pooch.get_logger().setLevel("WARNING")
     try:
         return Path(pooch.retrieve(url, sha256, fname=name, path=home() / "downloads", downloader=transfer))
@@ -34,3 +39,12 @@ def download(url: str, name: str, sha256: str | None = None, limit: int | None =
         raise InputError(f"Could not download {url} ({cause}). Try again, or fetch the file yourself.") from error
     except ValueError as error:
         raise InputError(f"The download of {name} has the wrong checksum, and was discarded. Try again.") from error
+
+
+def _is_error_page(file: Path, name: str) -> bool:
+    """Whether a file is not what its name says. A proxy or a busy server may send a page with status 200."""
+    with file.open("rb") as stream:
+        start = stream.read(256)
+    if name.endswith(".gz"):
+        return not start.startswith(b"\x1f\x8b")
+    return not start or (start.lstrip().startswith(b"<") and not name.endswith(".html"))

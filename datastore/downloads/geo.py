@@ -19,6 +19,9 @@ PRESETS = {
     "GSE16125": "colon cancer, 42 samples, real values",
 }
 
+# Roughly how large each is as text, in MB: samples times SNPs times the characters of a value.
+_UNZIPPED_MB = {"GSE9222": 450, "GSE13117": 280, "GSE67047": 680, "GSE34678": 100, "GSE16125": 90}
+
 _ACCESSION = re.compile(r"(GSE[0-9]{1,9})(-GPL[0-9]{1,9})?")
 _SUFFIX = "_series_matrix.txt.gz"
 _UNITS = {"": 1, "K": 2**10, "M": 2**20, "G": 2**30}
@@ -30,6 +33,11 @@ class Matrix:
 
     accession: str  # such as GSE9222, or GSE9222-GPL3718 where a series has several platforms
     size: int  # in bytes and zipped, as the listing rounds it; 0 if it gives none
+
+
+def presets(limit: int | None) -> dict[str, str]:
+    """Those of the paper's series that fit a limit on a file's unzipped bytes."""
+    return {name: text for name, text in PRESETS.items() if not limit or _UNZIPPED_MB[name] * MEGABYTE <= limit}
 
 
 def is_accession(text: str) -> bool:

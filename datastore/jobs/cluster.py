@@ -15,7 +15,7 @@ CONNECT_SECONDS = 10
 PROCESS_SECONDS = 10  # below this much CPU time, starting other processes costs more than they save
 _POLL_SECONDS = 0.25
 _IDLE_SECONDS = 30  # after which a process ends by itself, also where its parent was killed
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 def local_workers(count: int, cpu_seconds: float) -> AbstractContextManager[None]:
@@ -29,7 +29,7 @@ def processes(count: int) -> Iterator[None]:
     # Unlike the standard pool, loky does not run the main script again in each worker, which Streamlit's can't bear.
     from joblib.externals.loky import ProcessPoolExecutor
 
-    executor = ProcessPoolExecutor(count, timeout=_IDLE_SECONDS, env=_ONE_THREAD)
+    executor = ProcessPoolExecutor(count, timeout=_IDLE_SECONDS, env=ONE_THREAD)
     try:
         with running_on(partial(_run, executor, bytes, "other processes")):
             yield

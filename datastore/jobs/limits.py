@@ -6,11 +6,9 @@ from dataclasses import dataclass, fields, is_dataclass
 
 from motifnest.engine.motifs.sequences import Sequences
 from motifnest.engine.runtime.errors import InputError
-from motifnest.engine.runtime.settings import Settings
 from motifnest.engine.snps.data.study import Study
 
-# The settings that multiply a job's memory. The limit on seconds bounds the others.
-CEILINGS = {"runs": 5, "islands": 4, "shuffles": 16, "max_sites": 500_000, "pair_snps": 30_000, "pool": 2_000}
+ELSEWHERE = "Use less data or a smaller search, or run MotifNest on your own computer."
 
 
 @dataclass(frozen=True)
@@ -21,9 +19,11 @@ class Limits:
     samples: int = 5_000
     calls: int = 150_000_000
     job_seconds: int = 300
+    job_mb: int = 1_000
     jobs_a_visitor: int = 4
     runs_a_visitor: int = 100
-    queue_length: int = 200
+    queue_length: int = 400
+    visitor_mb: int = 200
     disk_mb: int = 2_000
     keep_days: int = 7
 
@@ -31,11 +31,6 @@ class Limits:
     def from_environment(cls) -> "Limits":
         given = {each.name: os.environ.get(f"MOTIFNEST_{each.name.upper()}") for each in fields(cls)}
         return cls(**{name: int(value) for name, value in given.items() if value})
-
-    def check_settings(self, settings: Settings) -> None:
-        for name, option in settings.options().items():
-            if name in CEILINGS and getattr(settings, name) > CEILINGS[name]:
-                raise InputError(f"On this server, {option.label} can be at most {CEILINGS[name]:,}. Lower it.")
 
     def check_seconds(self, estimate: float) -> None:
         if estimate > self.job_seconds:
@@ -46,20 +41,22 @@ class Limits:
 
     def check_size(self, data: object) -> None:
         """Refuse a data set, or a job's input that holds one, if it is too large."""
-        for part in parts_of(data):
-            if isinstance(part, Sequences):
-                _check(len(part.codes), self.letters, "letters")
-            elif isinstance(part, Study):
-                _check(len(part.samples), self.samples, "samples")
-                _check(len(part.samples) * len(part.markers.ids), self.calls, "calls (samples times SNPs)")
+        parts = list(parts_of(data))
+        for sequences in (part for part in parts if isinstance(part, Sequences)):
+            _check(len(sequences.codes), self.letters, "letters")
+        for study in (part for part in parts if isinstance(part, Study)):
+            _check(len(study.samples), self.samples, "samples")
+            _check(len(study.samples) * len(study.markers.ids), self.calls, "calls (samples times SNPs)")
 
 
 def parts_of(data: object) -> Iterator[object]:
     """A job's input, and each data set that it holds at any depth."""
     yield data
     if isinstance(data, dict | tuple):
-        for part in data.values() if isinstance(data, dict) else data:
-            yield from parts_of(part)
+        parts = list(data.values() if isinstance(data, dict) else data)
+        if not (isinstance(data, tuple) and parts and isinstance(parts[0], str)):  # such as a million SNPs' ids
+            for part in parts:
+                yield from parts_of(part)
     elif is_dataclass(data) and not isinstance(data, Sequences | Study):
         yield from parts_of(vars(data))
 

@@ -1,6 +1,5 @@
 """One fair, bounded queue of background work."""
 
-import logging
 import math
 import threading
 import time
@@ -9,17 +8,18 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from motifnest.datastore.jobs.limits import Limits
+from motifnest.datastore.jobs.limits import ELSEWHERE, Limits
+from motifnest.datastore.jobs.work import logged
+from motifnest.datastore.jobs.workers import WorkerLost
 from motifnest.datastore.store.run import LOCAL
 from motifnest.engine.runtime.errors import Cancelled, InputError
-from motifnest.engine.runtime.tasks import CORES, Progress, threads
+from motifnest.engine.runtime.tasks import CORES, Progress
 
-QUICK_SECONDS = 2.0  # a job that has run for longer gives up its slot, so that quick jobs pass it
-LONG_JOBS = 3  # how many such jobs may run beside the slots
-RUNNING_PER_VISITOR = 2
-HEAD_START_SECONDS = 20.0  # of a visitor's job over their next, which on a first start would share the one compiler
-PAUSE_SECONDS = 0.005
-KEEP_SECONDS = 600.0  # how long a finished ticket can still be looked up
+QUICK_SECONDS = 3.0  # a job that has run for longer gives up its slot, so that quick jobs pass it
+LONG_JOBS = 2  # how many such jobs may run beside the slots
+TOGETHER_SECONDS = 1.0  # jobs that one click starts wait for each other, as on a first start each would compile
+HEAD_START_SECONDS = 20.0  # but for no longer than this
+READS_PER_VISITOR = 2
 
 
 @dataclass(eq=False)
@@ -28,59 +28,93 @@ class Ticket:
 
     key: str
     work: Callable[[Progress], Any] | None
-    owners: set[str]
+    then: Callable[["Ticket"], None] | None  # records its end, before anyone sees it as finished
+    first: bool  # whether it goes ahead of waiting jobs, as a page waits for it
+    owners: set[str] = field(default_factory=set)
+    submitted: float = field(default_factory=time.monotonic)
     started: float = 0.0
-    ended: float = 0.0
+    long: bool = False  # whether it was made to give way, and so starts over when a place for long jobs is free
+    giving_way: bool = False
+    over: bool = False
     fraction: float = 0.0
     stage: str = ""
     value: Any = None
     error: str = ""
+    interrupted: bool = False  # whether its error is that its worker was lost
     finished: threading.Event = field(default_factory=threading.Event)
+
+    def take(self) -> Any:
+        """The value, which the ticket then no longer holds."""
+        value, self.value = self.value, None
+        return value
+
+    def wait(self) -> Any:
+        self.finished.wait()
+        if self.error:
+            raise InputError(self.error)
+        return self.take()
+
+
+class _GiveWay(Exception):
+    """Stops a long job, to start it again later."""
 
 
 class FairQueue:
     """Visitors take turns, identical requests compute once, and one core is left to the pages."""
 
-    def __init__(self, limits: Limits, slots: int = max(1, CORES - 1), urgent: Callable[[], bool] = bool) -> None:
-        """While `urgent()` is true, jobs pause at their progress reports, for at most half of their time."""
-        self._urgent = urgent
+    def __init__(self, limits: Limits, slots: int = max(1, CORES - 1)) -> None:
         self._limits = limits
         self._slots = slots
+        self._places = slots + LONG_JOBS
         self._tickets: dict[str, Ticket] = {}
         self._waiting: list[Ticket] = []
         self._running: list[Ticket] = []
         self._last_served: dict[str, float] = {}
+        self._positions: dict[Ticket, int] = {}
         self._changed = threading.Condition()
-        for _ in range(slots + LONG_JOBS):
-            threading.Thread(target=self._serve, name="job", daemon=True).start()
+        threading.Thread(target=self._dispatch, name="queue", daemon=True).start()
 
-    def submit(self, key: str, owner: str, work: Callable[[Progress], Any]) -> Ticket:
-        """Queue `work(progress)`, or join the unfinished ticket with the same key."""
+    def submit(
+        self,
+        key: str,
+        owner: str,
+        work: Callable[[Progress], Any],
+        then: Callable[[Ticket], None] | None = None,
+        *,
+        first: bool = False,
+        checked: bool = False,
+    ) -> Ticket:
+        """Queue `work(progress)`, or join the unfinished ticket with the same key. `checked` skips `check_room`."""
         with self._changed:
-            self.check_room(key, owner)
+            if not checked:
+                self.check_room(key, owner, first)
             ticket = self._tickets.get(key)
-            if ticket is None or ticket.ended or not ticket.owners:
-                ticket = self._tickets[key] = Ticket(key, work, set())
+            if ticket is None or ticket.over or not ticket.owners:
+                ticket = self._tickets[key] = Ticket(key, work, then, first)
                 self._waiting.append(ticket)
             ticket.owners.add(owner)
-            self._changed.notify()
+            self._notify()
             return ticket
 
-    def check_room(self, key: str, owner: str) -> None:
+    def check_room(self, key: str, owner: str, first: bool = False) -> None:
         with self._changed:
-            own = sum(owner in ticket.owners and ticket.key != key for ticket in self._waiting + self._running)
+            alike = [each for each in self._waiting + self._running if each.first == first and each.key != key]
+            own = sum(owner in ticket.owners for ticket in alike)
+            if first and own >= READS_PER_VISITOR:
+                raise InputError("Your other files are still being read. Try again when they are.")
             if owner != LOCAL and own >= self._limits.jobs_a_visitor:
                 raise InputError(f"You have {own} jobs under way, the most that a visitor may. Wait, or cancel one.")
-            if len(self._waiting) >= self._limits.queue_length:
+            if sum(not ticket.started for ticket in alike) >= self._limits.queue_length:
                 raise InputError("The server's queue is full. Try again in a minute.")
 
     def ticket(self, key: str) -> Ticket | None:
+        """The unfinished work with this key."""
         return self._tickets.get(key)
 
     def under_way(self, key: str, owner: str) -> bool:
         """Whether an owner waits for unfinished work with this key."""
         ticket = self.ticket(key)
-        return bool(ticket and not ticket.ended and owner in ticket.owners)
+        return bool(ticket and owner in ticket.owners)
 
     def cancel(self, key: str, owner: str) -> None:
         """Withdraw one owner. The work stops when nobody is left who wants it."""
@@ -94,88 +128,121 @@ class FairQueue:
     def position(self, ticket: Ticket) -> int:
         """1 for the ticket that starts next, and 0 for one that has started."""
         with self._changed:
-            return self._order().index(ticket) + 1 if ticket in self._waiting else 0
+            return self._order().get(ticket, 0)
+
+    def is_crowded(self, owner: str) -> bool:
+        """Whether anyone else has work here."""
+        with self._changed:
+            return any(ticket.owners - {owner} for ticket in self._waiting + self._running)
 
     @property
     def busy(self) -> bool:
         return bool(self._waiting or self._running)
 
-    def _order(self) -> list[Ticket]:
+    def _notify(self) -> None:
+        self._positions = {}
+        self._changed.notify()
+
+    def _order(self) -> dict[Ticket, int]:
         """Everyone's first ticket comes before anyone's second, and who was served last comes last."""
-        ahead = Counter(owner for ticket in self._running for owner in ticket.owners)
-        turns = {}
-        for ticket in self._waiting:
-            turns[ticket] = min((ahead[owner], self._last_served.get(owner, 0.0)) for owner in ticket.owners)
-            ahead.update(ticket.owners)
-        return sorted(self._waiting, key=turns.__getitem__)
+        if not self._positions:
+            ahead = Counter(owner for ticket in self._running for owner in ticket.owners)
+            turns = {}
+            for ticket in self._waiting:
+                turn = min((ahead[owner], self._last_served.get(owner, 0.0)) for owner in ticket.owners)
+                turns[ticket] = not ticket.first, turn
+                ahead.update(ticket.owners)
+            self._positions = {ticket: at for at, ticket in enumerate(sorted(turns, key=turns.__getitem__), 1)}
+        return self._positions
+
+    def _dispatch(self) -> None:
+        with self._changed:
+            while True:
+                if ticket := self._next():
+                    self._waiting.remove(ticket)
+                    self._running.append(ticket)
+                    ticket.started = time.monotonic()
+                    self._last_served |= {} if ticket.first else dict.fromkeys(ticket.owners, ticket.started)
+                    self._notify()
+                    threading.Thread(target=self._serve, args=[ticket], name="job", daemon=True).start()
+                else:
+                    self._changed.wait(QUICK_SECONDS / 12 if self._waiting else None)
 
     def _next(self) -> Ticket | None:
-        if sum(time.monotonic() - ticket.started < QUICK_SECONDS for ticket in self._running) >= self._slots:
+        """The ticket to start now. Where long jobs hold every place, one of them is told to give way to a new one."""
+        now = time.monotonic()
+        if sum(now - each.started < QUICK_SECONDS and not each.long for each in self._running) >= self._slots:
             return None
-        return next((ticket for ticket in self._order() if any(map(self._may_start, ticket.owners))), None)
+        ticket = next(filter(self._may_start, self._order()), None)
+        if ticket is None or len(self._running) < self._places:
+            return ticket
+        if not any(each.giving_way for each in self._running):
+            held = Counter(owner for each in self._running for owner in each.owners)
 
-    def _may_start(self, owner: str) -> bool:
-        ages = [time.monotonic() - ticket.started for ticket in self._running if owner in ticket.owners]
-        return all(age > HEAD_START_SECONDS for age in ages) and (owner == LOCAL or len(ages) < RUNNING_PER_VISITOR)
+            def loses_least(each: Ticket) -> tuple[float, float]:
+                return max((held[owner] for owner in each.owners), default=math.inf), each.started
 
-    def _serve(self) -> None:
-        while True:
+            if jobs := [each for each in self._running if not each.first]:
+                max(jobs, key=loses_least).giving_way = True
+        return None
+
+    def _may_start(self, ticket: Ticket) -> bool:
+        if ticket.long:
+            return len(self._running) < self._places - 1
+        return ticket.first or not any(
+            each.owners & ticket.owners
+            and not each.first
+            and abs(each.submitted - ticket.submitted) < TOGETHER_SECONDS
+            and time.monotonic() - each.started < HEAD_START_SECONDS
+            for each in self._running
+        )
+
+    def _serve(self, ticket: Ticket) -> None:
+        try:
+            assert ticket.work
+            ticket.value = ticket.work(self._progress_of(ticket))
+        except _GiveWay:
             with self._changed:
-                while (ticket := self._next()) is None:
-                    self._changed.wait(QUICK_SECONDS / 8 if self._waiting else None)
-                self._waiting.remove(ticket)
-                ticket.started = time.monotonic()
-                self._last_served |= dict.fromkeys(ticket.owners, ticket.started)
-                crowded = any(other.owners != ticket.owners for other in self._waiting + self._running)
-                self._running.append(ticket)
-                self._changed.notify()
-            with threads(1 if crowded else CORES):
-                self._work(ticket)
+                if ticket.owners:
+                    ticket.long, ticket.giving_way, ticket.started, ticket.fraction = True, False, 0.0, 0.0
+                    self._running.remove(ticket)
+                    self._waiting.insert(0, ticket)
+                    self._notify()
+                    return
+        except Cancelled:
+            pass
+        except WorkerLost:
+            ticket.error, ticket.interrupted = "Its worker process was stopped before it finished.", True
+        except Exception as error:
+            ticket.error = logged(error)
+        try:
+            with self._changed:
+                ticket.over = True
+            if ticket.then:
+                ticket.then(ticket)
+        finally:
             with self._changed:
                 self._running.remove(ticket)
                 self._close(ticket)
 
-    def _work(self, ticket: Ticket) -> None:
-        paused = 0.0
-
+    def _progress_of(self, ticket: Ticket) -> Progress:
         def progress(fraction: float, stage: str) -> None:
-            nonlocal paused
-            while 2 * paused < time.monotonic() - ticket.started and self._urgent():
-                time.sleep(PAUSE_SECONDS)
-                paused += PAUSE_SECONDS
             if not ticket.owners:
                 raise Cancelled
             allowed = math.inf if LOCAL in ticket.owners else self._limits.job_seconds
             if time.monotonic() - ticket.started > allowed:
-                raise InputError(
-                    f"The job passed this server's limit of {allowed} seconds. "
-                    "Use less data or a smaller search, or run MotifNest on your own computer."
-                )
+                raise InputError(f"This passed this server's limit of {allowed} seconds. {ELSEWHERE}")
+            if ticket.giving_way:
+                raise _GiveWay
             ticket.fraction, ticket.stage = fraction, stage or ticket.stage
 
-        try:
-            assert ticket.work
-            ticket.value = ticket.work(progress)
-        except Cancelled:
-            pass
-        except Exception as error:
-            ticket.error = explain(error)
-            if not isinstance(error, InputError):
-                logging.getLogger(__name__).exception("A job failed")
+        return progress
 
     def _close(self, ticket: Ticket) -> None:
-        ticket.work = None  # it holds the data set
-        ticket.ended = time.monotonic()
+        ticket.work = ticket.then = None  # they may hold the data set
+        if self._tickets.get(ticket.key) is ticket:
+            del self._tickets[ticket.key]
+        if not self.busy:
+            self._last_served = {}
+        self._notify()
         ticket.finished.set()
-        recent = ticket.ended - KEEP_SECONDS
-        self._tickets = {key: t for key, t in self._tickets.items() if not t.ended or t.ended > recent}
-        self._last_served = {owner: when for owner, when in self._last_served.items() if when > recent}
-
-
-def explain(error: BaseException) -> str:
-    """What a user is told of an error. The text of an unforeseen one may hold paths or another's data."""
-    if isinstance(error, InputError):
-        return str(error)
-    if isinstance(error, MemoryError):
-        return "The job ran out of memory. Use a part of the data, or a larger computer."
-    return f"The job stopped on a fault in MotifNest ({type(error).__name__}). The server's log has the details."

@@ -1,15 +1,21 @@
-"""Transactions on the DuckDB file, which threads and processes take turns to hold."""
+"""The DuckDB file, which threads and processes take turns to hold."""
 
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import duckdb
+from duckdb import DuckDBPyConnection
+from filelock import FileLock
 
-from motifnest.datastore.store.schema import MIGRATIONS
-from motifnest.engine.runtime.errors import InputError
+from motifnest.datastore.store.faults import NEWER, StoreError, faults, is_locked
+from motifnest.datastore.store.files import make_private
+from motifnest.datastore.store.migration import from_version_1
+from motifnest.datastore.store.run import new_token
+from motifnest.datastore.store.schema import VERSION, create_tables
 
 LOCK_WAIT_SECONDS = 20.0
 
@@ -22,102 +28,143 @@ _connection = duckdb.connect(
         "threads": 1,
     }
 )
-_turn = threading.Lock()
+_turn = threading.RLock()
+
+Step = Callable[[DuckDBPyConnection], None]
 
 
-class StoreError(InputError):
-    """The store cannot be read or written. What it holds is left as it was."""
+class Database:
+    """Each writer leaves a new stamp beside the file, so a process can tell that what it has read still holds."""
 
+    def __init__(self, path: Path, reread: Step) -> None:
+        """`reread` is called at the start of a transaction, if anyone else has written since the last one."""
+        self.path = path
+        self._reread = reread
+        self._lock = FileLock(path.with_suffix(".lock"), timeout=LOCK_WAIT_SECONDS, thread_local=False)
+        self._stamp = path.with_suffix(".stamp")
+        self._known: tuple[str, ...] = ()
 
-@contextmanager
-def transaction(path: Path, *, write: bool = False) -> Iterator[duckdb.DuckDBPyConnection]:
-    """The store at its newest version, for one block that takes effect whole or not at all."""
-    with _turn, faults(path):
-        if not path.exists():
-            _create(path)
-        with _attached(path, write):
-            version = _version(path)
-            if version == len(MIGRATIONS):
+    def is_unchanged(self) -> bool:
+        return self._read_stamp() in self._known
+
+    @contextmanager
+    def turn(self, *, write: bool) -> Iterator[None]:
+        """Keep other threads and processes out for several transactions."""
+        with _turn, faults(), ExitStack() as held:
+            try:
+                self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                held.enter_context(self._lock.acquire(poll_interval=0.005))
+            except OSError as error:
+                if write or is_locked(error):  # a read-only folder can still be read
+                    raise
+            try:
+                yield
+            except BaseException:
+                self._known = ()
+                raise
+
+    @contextmanager
+    def transaction(self, *, write: bool = False) -> Iterator[DuckDBPyConnection]:
+        """The store at its newest version, for one block that takes effect whole or not at all."""
+        with self.turn(write=write):
+            if not self.is_unchanged() or not self.path.exists():
+                self._catch_up()
+            if write:
+                self._restamp()
+            with _attached(self.path, "store", write), _atomically():
                 yield _connection
+
+    def rewrite(self, fill: Step) -> None:
+        """Replace the file by a new one that `fill` fills from the database `store`, whole or not at all.
+
+        This is the only way to delete: DuckDB leaves deleted rows in its file.
+        """
+        draft = self.path.with_suffix(".new")
+        with self.turn(write=True):
+            self._restamp()
+            try:
+                _discard(draft)
+                with ExitStack() as attached:
+                    if self.path.exists():
+                        attached.enter_context(_attached(self.path, "store", write=True))
+                        _connection.execute("CHECKPOINT store")  # a log left over would be applied to the new file
+                    else:
+                        _discard(self.path)
+                    attached.enter_context(_attached(draft, "draft", write=True, options=", BLOCK_SIZE 16384"))
+                    with _atomically():
+                        create_tables(_connection)
+                        fill(_connection)
+                    _connection.execute("CHECKPOINT draft")
+                draft.chmod(0o600)
+                _patiently(lambda: draft.replace(self.path))
+            finally:
+                _discard(draft)
+
+    def _catch_up(self) -> None:
+        make_private(self.path.parent)
+        if not self.path.exists():
+            self.rewrite(lambda _: None)
+        with _attached(self.path, "store", write=False):
+            [(version,)] = _connection.execute("SELECT max(number) FROM version").fetchall()
+            if version > VERSION:
+                raise StoreError.of(NEWER)
+            if version == VERSION:
+                self._reread(_connection)
+                self._known = (stamp,) if (stamp := self._read_stamp()) else ()
                 return
-        with _attached(path, write=True):
-            _migrate(_version(path))
-            yield _connection
+        self.rewrite(lambda database: from_version_1(database, self.path.parent))
+        self._catch_up()
+
+    def _restamp(self) -> None:
+        """The stamp changes ahead of a write, in case of a kill. This process's readers need not wait for either."""
+        stamp = new_token()
+        self._known = (*self._known, "", stamp) if self._known else ()
+        self._stamp.write_text(stamp)
+        self._known = self._known[-1:]
+
+    def _read_stamp(self) -> str | None:
+        with suppress(OSError, ValueError):
+            return self._stamp.read_text()
+        return None
 
 
 @contextmanager
-def faults(path: Path) -> Iterator[None]:
-    """Turn a failure of the disk or of DuckDB into a message that names the cause and the fix."""
+def _attached(path: Path, name: str, write: bool, options: str = "") -> Iterator[None]:
+    quoted = str(path).replace("'", "''")
+    _patiently(
+        lambda: _connection.execute(f"ATTACH '{quoted}' AS {name} (TYPE duckdb, READ_ONLY {not write}{options})")
+    )
+    try:
+        _connection.execute(f"USE {name}")
+        yield
+    finally:
+        _connection.execute(f"USE memory; DETACH {name}")
+
+
+@contextmanager
+def _atomically() -> Iterator[None]:
+    _connection.execute("BEGIN")
     try:
         yield
-    except (OSError, duckdb.Error) as error:
-        text = str(error).lower()
-        if any(sign in text for sign in ("no space", "quota", "too large")):
-            problem = "cannot grow, as the disk is full. Free some space"
-        elif any(sign in text for sign in ("read-only", "permission denied", "not a directory", "file exists")):
-            problem = "cannot be written. Set MOTIFNEST_HOME to a folder that you can write to"
-        elif _is_locked(error):
-            problem = "is held open by another program. Close that program"
-        elif "newer version" in text or "version number" in text:
-            problem = "is from a newer release. Upgrade MotifNest"
-        else:
-            problem = "is damaged, and was left as it is. Restore a backup, or move it away to start a new one"
-        raise StoreError(f"The store ({path.name} in MOTIFNEST_HOME) {problem}.") from error
+    except BaseException:
+        _connection.execute("ROLLBACK")
+        raise
+    _connection.execute("COMMIT")
 
 
-def _is_locked(error: Exception) -> bool:
-    return "could not set lock" in str(error).lower() or "already open in" in str(error)
-
-
-@contextmanager
-def _attached(path: Path, write: bool) -> Iterator[None]:
-    quoted = str(path).replace("'", "''")
+def _patiently(step: Callable[[], Any]) -> None:
+    """Do a step that fails while another program has the file open."""
     deadline = time.monotonic() + LOCK_WAIT_SECONDS
     while True:
         try:
-            _connection.execute(f"ATTACH '{quoted}' AS store (TYPE duckdb, READ_ONLY {not write})")
-            break
-        except duckdb.IOException as error:
-            if not _is_locked(error) or time.monotonic() > deadline:
+            step()
+            return
+        except (OSError, duckdb.IOException) as error:
+            if not is_locked(error) or time.monotonic() > deadline:
                 raise
             time.sleep(0.01)
-    try:
-        _connection.execute("USE store; BEGIN")
-        try:
-            yield
-        except BaseException:
-            _connection.execute("ROLLBACK")
-            raise
-        _connection.execute("COMMIT")
-    finally:
-        _connection.execute("USE memory; DETACH store")
 
 
-def _create(path: Path) -> None:
-    """Build the store under another name first, so that a kill or a full disk leaves no half-made one."""
-    from filelock import FileLock
-
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with FileLock(path.with_suffix(".lock"), timeout=LOCK_WAIT_SECONDS):
-        if not path.exists():
-            draft = path.with_suffix(".new")
-            for leftover in path.parent.glob(f"{draft.name}*"):
-                leftover.unlink()
-            with _attached(draft, write=True):
-                _migrate(0)
-            with _attached(draft, write=True):
-                _connection.execute("CHECKPOINT store")
-            draft.replace(path)
-
-
-def _version(path: Path) -> int:
-    [(version,)] = _connection.execute("SELECT max(number) FROM version").fetchall()
-    if version > len(MIGRATIONS):
-        raise StoreError(f"The store ({path.name} in MOTIFNEST_HOME) is from a newer release. Upgrade MotifNest.")
-    return int(version)
-
-
-def _migrate(version: int) -> None:
-    for number, migration in enumerate(MIGRATIONS[version:], version + 1):
-        _connection.execute(migration)
-        _connection.execute("INSERT INTO version VALUES (?)", [number])
+def _discard(file: Path) -> None:
+    for each in (file, file.with_name(f"{file.name}.wal")):
+        each.unlink(missing_ok=True)

@@ -1,23 +1,55 @@
 """A run: one job on one data set with one set of settings, as its owner sees it."""
 
+import os
 import secrets
 import shlex
 import time
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import Any, Literal
 
 from motifnest.datastore.downloads.geo import is_accession
+from motifnest.engine.jobs.declaration import Result
 from motifnest.engine.jobs.registry import JOBS
+from motifnest.engine.runtime.facts import Facts, facts_of
 from motifnest.engine.runtime.settings import Settings
-from motifnest.engine.runtime.stored import restore
+from motifnest.engine.runtime.stored import dump, restore
 
 LOCAL = "local"  # the owner of what the command and the loopback dashboard make
+
+_NAMED = ("method", "seed")  # the settings that are named with a run's inputs
 
 Status = Literal["running", "done", "failed", "cancelled", "cut off"]
 
 
 def new_token() -> str:
     return secrets.token_hex(16)
+
+
+def printable(value: Any) -> Any:
+    """A file's name, or a list of them, with a mark in place of each byte that is no text."""
+    if isinstance(value, str | os.PathLike):
+        return os.fspath(value).encode(errors="surrogateescape").decode(errors="replace")
+    return [*map(printable, value)] if isinstance(value, list | tuple) else value
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """An encoded result, with its headline, the time that it took, and its rows for the store's tables."""
+
+    content: bytes
+    message: str
+    seconds: float
+    facts: Facts = field(default_factory=Facts)
+
+    @classmethod
+    def of(cls, result: Result, seconds: float) -> "Outcome":
+        return cls(dump(result), result.headline(), seconds, facts_of(result))
+
+    def ending(self) -> dict[str, Any]:
+        """The fields of a run that has this outcome."""
+        return {"status": "done", "message": self.message, "seconds": self.seconds, "result_bytes": len(self.content)}
 
 
 @dataclass(frozen=True)
@@ -29,6 +61,34 @@ class Recipe:
     settings: dict[str, Any]
     version: int = 1  # of the stored settings
 
+    @classmethod
+    def of(cls, files: Sequence[str], reading: Mapping[str, Any], settings: dict[str, Any], version: int) -> "Recipe":
+        """A recipe as it reads back from the store."""
+        return cls(
+            tuple(printable(files)), {name: printable(each) for name, each in reading.items()}, settings, version
+        )
+
+    @property
+    def method(self) -> str:
+        return str(self.settings.get("method", ""))
+
+    def inputs(self) -> dict[str, Any]:
+        """The files, and the options that say how they were read, for JSON."""
+        return {"files": list(self.files), **self.reading}
+
+    def origin(self, job: str, *, private: bool = True) -> str:
+        """The inputs and the method in a line. Without `private`, it names no file and no column."""
+        parts = []
+        for name, value in self.inputs().items() if private else ():
+            keyword = JOBS[job].keywords.get(name)
+            values = value if isinstance(value, list) else [value]
+            if name == "files" or (keyword and keyword.kind in ("file", "files")):
+                values = [PurePath(each).name for each in values]
+            label = "From" if name == "files" else f"{name.replace('_', ' ').capitalize()}:"
+            parts.append(f"{label} {', '.join('yes' if each is True else str(each) for each in values)}.")
+        parts += [f"{name.capitalize()}: {self.settings[name]}." for name in _NAMED if name in self.settings]
+        return " ".join(parts)
+
 
 @dataclass(frozen=True)
 class Run:
@@ -36,8 +96,8 @@ class Run:
     name: str
     job: str
     recipe: Recipe
-    data: str
-    key: str
+    data: str  # the hash of its data set
+    key: str  # of its result
     status: Status = "running"
     message: str = ""
     seconds: float = 0.0
@@ -45,10 +105,24 @@ class Run:
     share: str = ""
     id: str = field(default_factory=new_token)
     created: float = field(default_factory=time.time)
+    result_bytes: int = 0
+    data_bytes: int = 0  # 0 where the run did not bring its data, as an imported one does not
+
+    @property
+    def method(self) -> str:
+        return self.recipe.method
 
     @property
     def settings(self) -> Settings:
         return restore(self.recipe.settings, JOBS[self.job].settings, self.recipe.version)
+
+    def repeats(self, other: "Run") -> bool:
+        """Whether both are one owner's runs of one request, made from files of the same names."""
+        return (self.owner, self.key, self.recipe.inputs()) == (other.owner, other.key, other.recipe.inputs())
+
+    def ending(self) -> dict[str, Any]:
+        """The fields that say how it ended."""
+        return {name: getattr(self, name) for name in ("status", "message", "seconds", "result_bytes")}
 
     def command(self) -> str:
         words = ["motifnest", self.job, *self.recipe.files]

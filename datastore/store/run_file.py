@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import msgspec
 
-from motifnest.datastore.store.run import Recipe, Run
-from motifnest.datastore.store.store import Outcome
+from motifnest.datastore.store.run import Outcome, Recipe, Run
 from motifnest.engine.formats.source import MEGABYTE, Source, read_bytes
 from motifnest.engine.jobs.registry import JOBS
 from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.facts import facts_of
 from motifnest.engine.runtime.stored import FileFormat, load
 
 RUN_FILE = FileFormat("MotifNest run")
@@ -24,10 +24,11 @@ class _Content:
     recipe: Recipe
     seconds: float
     result: bytes
+    data: str = ""  # the hash of the data set, by which two runs are known to be on the same
 
 
 def write_run(run: Run, outcome: Outcome) -> bytes:
-    return RUN_FILE.pack(_Content(run.name, run.job, run.recipe, outcome.seconds, outcome.content))
+    return RUN_FILE.pack(_Content(run.name, run.job, run.recipe, outcome.seconds, outcome.content, run.data))
 
 
 def read_run(source: Source, owner: str) -> tuple[Run, Outcome]:
@@ -35,10 +36,11 @@ def read_run(source: Source, owner: str) -> tuple[Run, Outcome]:
     packed = read_bytes(source, LIMIT)
     content = RUN_FILE.unpack(packed, _Content)
     key = f"imported-{hashlib.sha256(packed).hexdigest()}"
-    run = Run(owner, content.name, content.job, content.recipe, "", key)
+    run = Run(owner, content.name, content.job, content.recipe, content.data, key)
     try:
-        headline = load(content.result, JOBS[run.job].result).headline()
-        run.command()
+        result = load(content.result, JOBS[run.job].result)
+        outcome = Outcome(content.result, result.headline(), content.seconds, facts_of(result))
+        run.command(), run.recipe.origin(run.job)
     except (KeyError, TypeError, IndexError, msgspec.DecodeError) as error:
         raise InputError("This run file holds no result that this release knows. Export the run again.") from error
-    return run, Outcome(content.result, headline, content.seconds)
+    return run, outcome

@@ -1,185 +1,205 @@
 """Runs, their results and data sets, and benchmark cells, in the home folder."""
 
 import time
-from collections.abc import Iterable
-from contextlib import suppress
-from dataclasses import dataclass, fields, replace
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import msgspec
+from duckdb import DuckDBPyConnection
 
 from motifnest.datastore.home import home
-from motifnest.datastore.store.database import StoreError, faults, transaction
-from motifnest.datastore.store.liveness import is_alive
-from motifnest.datastore.store.run import LOCAL, Recipe, Run, Status, new_token
-from motifnest.engine.runtime.cache import Cache
+from motifnest.datastore.store import files, schema
+from motifnest.datastore.store.database import Database
+from motifnest.datastore.store.faults import faults
+from motifnest.datastore.store.files import CELLS, DATA, RESULTS
+from motifnest.datastore.store.liveness import is_alive, this_process
+from motifnest.datastore.store.run import LOCAL, Outcome, Run, Status
 
-_COLUMNS = tuple(each.name for each in fields(Run))
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """An encoded result, with its headline and the time that it took."""
-
-    content: bytes
-    message: str
-    seconds: float
+ORPHAN_SECONDS = 3_600  # a younger file may belong to a write that is under way
 
 
 class Store:
-    """Every method is one transaction, and raises StoreError where the store cannot serve it."""
+    """Every method takes effect whole or not at all, and raises StoreError where the store cannot serve it.
+
+    The table of runs is mirrored in memory, so that drawing a page never waits for a write.
+    """
 
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder or home()
         self.path = self.folder / "store.duckdb"
+        self._database = Database(self.path, self._reread)
+        self._runs: dict[str, Run] = {}
 
     def runs(self, **equal: str) -> list[Run]:
-        """The runs whose columns have the given values, newest first."""
-        where = " AND ".join(["true", *(f"{column} = ?" for column in equal)])
-        rows = self._read(
-            f"SELECT {', '.join(_COLUMNS)} FROM runs WHERE {where} ORDER BY created DESC", *equal.values()
-        )
-        return [self._as_run(dict(zip(_COLUMNS, row, strict=True))) for row in rows]
+        """The runs whose fields have the given values, newest first."""
+        known = self._current()
+        found = list(known.values()) if "id" not in equal else [known[equal["id"]]] if equal["id"] in known else []
+        for name, value in equal.items():
+            found = [run for run in found if getattr(run, name) == value]
+        return sorted(map(self._as_it_stands, found), key=lambda run: -run.created)
 
-    def count(self, owner: str) -> int:
-        return int(self._read("SELECT count(*) FROM runs WHERE owner = ?", owner)[0][0])
+    def query(self, sql: str, *values: Any) -> list[dict[str, Any]]:
+        """The rows that a query of the tables gives. It cannot write."""
+        with self._database.transaction() as database:
+            return schema.select(database, sql, *values)
 
-    def add(self, run: Run, outcome: Outcome | None = None) -> None:
-        row = vars(run) | {"recipe": msgspec.json.encode(run.recipe).decode()}
-        with transaction(self.path, write=True) as store:
-            marks = ", ".join("?" * len(row))
-            store.execute(f"INSERT INTO runs ({', '.join(row)}) VALUES ({marks})", list(row.values()))
-            self._settle(store, run.key, outcome)
+    def begin(self, run: Run) -> Run:
+        """The owner's run of this request: a finished one, one begun again, or a new one.
+
+        It is done at once where another run has its result.
+        """
+        with self._database.turn(write=True):
+            same_key = self.runs(key=run.key)
+            done = next((each for each in same_key if self.has_result(each)), None)
+            twin = next((each for each in same_key if each.repeats(run)), None)
+            process = this_process(self.folder)
+            if twin and (self.has_result(twin) or (twin.status, twin.process) == ("running", process)):
+                return twin
+            run = replace(run, process=process)
+            if twin and twin.status != "running":
+                run = replace(run, id=twin.id, name=twin.name)
+            if done:
+                run = replace(run, **done.ending())
+            with self._changing(run.key) as database:
+                database.execute("DELETE FROM runs WHERE id = ?", [run.id])
+                schema.insert_runs(database, [run])
+            return run
 
     def finish(self, key: str, outcome: Outcome) -> None:
-        """Keep a result, and mark the runs that wait for it as done."""
-        with transaction(self.path, write=True) as store:
-            self._settle(store, key, outcome)
+        """Keep a result for the runs that wait for it. If they were deleted or cancelled meanwhile, it is dropped."""
+        with self._database.turn(write=True):
+            same_key = self.runs(key=key)
+            if not any(run.status == "running" for run in same_key):
+                return
+            files.write_whole(self.result_file(key), outcome.content)
+            with self._changing(key) as database:
+                if not any(run.status == "done" for run in same_key):
+                    schema.insert_facts(database, key, outcome.facts)
+                database.execute(
+                    """UPDATE runs SET status = 'done', message = ?, seconds = ?, result_bytes = ?
+                       WHERE key = ? AND status = 'running'""",
+                    [outcome.message, outcome.seconds, len(outcome.content), key],
+                )
 
-    def stop(self, key: str, process: str, status: Status, message: str, owner: str | None = None) -> None:
-        """End a process's unfinished runs with this key: one owner's, or everyone's."""
-        with transaction(self.path, write=True) as store:
-            store.execute(
+    def stop(self, key: str, status: Status, message: str = "", owner: str | None = None) -> None:
+        """End this process's unfinished runs with this key: one owner's, or everyone's."""
+        with self._changing(key) as database:
+            database.execute(
                 """UPDATE runs SET status = ?, message = ?
                    WHERE key = ? AND process = ? AND status = 'running' AND owner = coalesce(?, owner)""",
-                [status, message, key, process, owner],
+                [status, message, key, this_process(self.folder), owner],
             )
 
-    def change(self, run_id: str, **values: str) -> None:
+    def change(self, run: Run, **values: str) -> None:
         assignments = ", ".join(f"{column} = ?" for column in values)
-        with transaction(self.path, write=True) as store:
-            store.execute(f"UPDATE runs SET {assignments} WHERE id = ?", [*values.values(), run_id])
+        with self._changing(run.key) as database:
+            database.execute(f"UPDATE runs SET {assignments} WHERE id = ?", [*values.values(), run.id])
 
-    def delete(self, run_id: str) -> None:
-        self._delete("id = ?", run_id)
+    def delete(self, ids: Collection[str]) -> None:
+        """Delete runs from every file, with the results, cells and data sets that no other run uses."""
+
+        def keep_the_rest(database: DuckDBPyConnection) -> None:
+            database.execute("INSERT INTO runs FROM store.runs WHERE id NOT IN (SELECT unnest(?))", [list(ids)])
+            for table in schema.FACTS:
+                database.execute(
+                    f"INSERT INTO {table} FROM store.{table} WHERE key IN (SELECT key FROM runs WHERE status = 'done')"
+                )
+
+        with self._database.turn(write=True):
+            if doomed := [run for run in self._current().values() if run.id in ids]:
+                self.drop_files(doomed, ids)  # first, which makes room on a full disk
+                self._database.rewrite(keep_the_rest)
+                self._runs = {run.id: run for run in self._runs.values() if run.id not in ids}
+
+    def drop_files(self, runs: Collection[Run], without: Collection[str] = ()) -> None:
+        """Delete these runs' files, unless a stored run uses them. The ids in `without` do not count."""
+        with self._database.turn(write=True):
+            for folder, used in self._used(without).items():
+                files.remove(self.folder / folder, {run.data if folder == DATA else run.key for run in runs} - used)
 
     def expire(self, before: float) -> None:
-        """Delete what visitors made before a time. Local runs never expire."""
-        self._delete("owner != ? AND created < ?", LOCAL, before)
-        with transaction(self.path, write=True) as store:
-            store.execute("DELETE FROM cells WHERE owner != ? AND created < ?", [LOCAL, before])
+        """Delete what visitors made before a time, and the files that no run uses. Local runs never expire."""
+        if not self.path.exists():
+            return
+        with self._database.turn(write=True):
+            self.delete({run.id for run in self._current().values() if run.owner != LOCAL and run.created < before})
+            for folder, used in self._used().items():
+                limit = before if folder == CELLS else time.time() - ORPHAN_SECONDS
+                unused = (file for file in self.folder.glob(f"{folder}/*") if file.name.partition(".")[0] not in used)
+                with suppress(FileNotFoundError):
+                    old = [file.name.partition(".")[0] for file in unused if file.stat().st_mtime < limit]
+                    files.remove(self.folder / folder, old)
+            for lock in self.folder.glob("live/*"):
+                is_alive(self.folder, lock.name)  # which removes the lock of a process that is gone
+
+    def result_file(self, key: str) -> Path:
+        return self.folder / RESULTS / key
+
+    def has_result(self, run: Run) -> bool:
+        return run.status == "done" and self.result_file(run.key).is_file()
 
     def outcome(self, key: str) -> Outcome | None:
-        rows = self._read("SELECT content, message, seconds FROM results WHERE key = ?", key)
-        return Outcome(*rows[0]) if rows else None
+        with faults(), suppress(FileNotFoundError):
+            for run in self.runs(key=key, status="done"):
+                return Outcome(self.result_file(key).read_bytes(), run.message, run.seconds)
+        return None
 
-    def has_data(self, data_hash: str) -> bool:
-        return self._data_file(data_hash).is_file()
+    def data_file(self, data_hash: str) -> Path:
+        return self.folder / DATA / data_hash
+
+    def has_data(self, run: Run) -> bool:
+        """Only a run that brought its data may read it: an imported one knows no more than the hash."""
+        return run.data_bytes > 0 and self.data_file(run.data).is_file()
 
     def data(self, data_hash: str) -> bytes:
-        with faults(self.path):
-            return self._data_file(data_hash).read_bytes()
+        with faults():
+            return self.data_file(data_hash).read_bytes()
 
     def save_data(self, data_hash: str, content: bytes) -> None:
-        """Data sets are files beside the database, since a large one would hold its lock for seconds."""
-        draft = self._data_file(f"{data_hash}.{new_token()}")
-        with faults(self.path):
-            draft.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            try:
-                draft.write_bytes(content)
-                draft.replace(self._data_file(data_hash))
-            finally:
-                draft.unlink(missing_ok=True)
+        with faults():
+            files.write_whole(self.data_file(data_hash), content)
 
-    def drop_data_unless_used(self, data_hash: str) -> None:
-        with transaction(self.path) as store:
-            if data_hash and not store.execute("SELECT 1 FROM runs WHERE data = ?", [data_hash]).fetchall():
-                for file in self.folder.glob(f"data/{data_hash}*"):
-                    file.unlink(missing_ok=True)
+    def cells(self, names: Iterable[str]) -> dict[str, bytes]:
+        self._current()
+        return files.read_cells(self.folder, names)
 
-    def cells(self, keys: Iterable[str]) -> dict[str, bytes]:
-        return dict(self._read("SELECT key, content FROM cells WHERE key IN (SELECT unnest(?))", list(keys) or [""]))
+    def bytes_used(self, owner: str | None = None) -> int:
+        """The size of the results and data sets: one owner's, or everyone's."""
+        runs = [run for run in self._current().values() if owner in (None, run.owner)]
+        results = {run.key: run.result_bytes for run in runs if run.result_bytes}
+        return sum(results.values()) + sum({run.data: run.data_bytes for run in runs if run.data_bytes}.values())
 
-    def save_cell(self, key: str, content: bytes, owner: str = LOCAL) -> None:
-        """A cell that the local user computed stays theirs, and so never expires."""
-        with transaction(self.path, write=True) as store:
-            store.execute(
-                """INSERT INTO cells VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE
-                   SET content = excluded.content, created = excluded.created,
-                       owner = if(cells.owner = ?, cells.owner, excluded.owner)""",
-                [key, content, owner, time.time(), LOCAL],
-            )
+    def _current(self) -> dict[str, Run]:
+        if not self._database.is_unchanged():
+            with faults():
+                if not self.path.exists():
+                    return {}
+            with self._database.transaction():
+                pass
+        return self._runs
 
-    def bytes_used(self) -> int:
-        """The size of all that is kept. DuckDB reuses the blocks of deleted rows, so those are not counted."""
-        query = "SELECT used_blocks * block_size FROM pragma_database_size() WHERE database_name = 'store'"
-        [(used,)] = self._read(query)
-        for file in self.folder.glob("*/*"):
-            with suppress(FileNotFoundError):  # another thread may rename or delete it
-                used += file.stat().st_size
-        return int(used)
+    def _reread(self, database: DuckDBPyConnection) -> None:
+        self._runs = {run.id: run for run in schema.select_runs(database)}
 
-    def _read(self, query: str, *values: Any) -> list[Any]:
-        with transaction(self.path) as store:
-            return store.execute(query, values).fetchall()
+    @contextmanager
+    def _changing(self, key: str) -> Iterator[DuckDBPyConnection]:
+        """A transaction that adds or changes runs with one key."""
+        with self._database.transaction(write=True) as database:
+            yield database
+            self._runs = self._runs | {run.id: run for run in schema.select_runs(database, key)}
 
-    def _as_run(self, row: dict[str, Any]) -> Run:
-        row["recipe"] = msgspec.json.decode(row["recipe"], type=Recipe)
-        run = Run(**row)
+    def _used(self, without: Collection[str] = ()) -> dict[str, set[str]]:
+        """The names in each folder that runs use."""
+        runs = [run for run in self._current().values() if run.id not in without]
+        return {
+            RESULTS: {run.key for run in runs if run.status == "done"},
+            CELLS: {run.key for run in runs},
+            DATA: {run.data for run in runs if run.data_bytes},
+        }
+
+    def _as_it_stands(self, run: Run) -> Run:
         if run.status == "running" and not is_alive(self.folder, run.process):
             return replace(run, status="cut off", message="The program stopped before this run finished.")
         return run
-
-    def _data_file(self, data_hash: str) -> Path:
-        return self.folder / "data" / data_hash
-
-    @staticmethod
-    def _settle(store: Any, key: str, outcome: Outcome | None) -> None:
-        if outcome:
-            # A result whose last run was deleted meanwhile is not kept.
-            store.execute(
-                "INSERT INTO results SELECT $1, $2, $3, $4 WHERE $1 IN (SELECT key FROM runs) ON CONFLICT DO NOTHING",
-                [key, outcome.content, outcome.message, outcome.seconds],
-            )
-        store.execute(
-            """UPDATE runs SET status = 'done', message = results.message, seconds = results.seconds
-               FROM results WHERE runs.key = results.key AND runs.key = ? AND status = 'running'""",
-            [key],
-        )
-
-    def _delete(self, where: str, *values: Any) -> None:
-        """Delete runs, with the results and data sets that no other run uses."""
-        with transaction(self.path, write=True) as store:
-            deleted = store.execute(f"DELETE FROM runs WHERE {where} RETURNING data", values).fetchall()
-            store.execute("DELETE FROM results WHERE key NOT IN (SELECT key FROM runs)")
-        for (data_hash,) in set(deleted):
-            self.drop_data_unless_used(data_hash)
-
-
-@dataclass(frozen=True)
-class CellCache(Cache):
-    """One owner's benchmark cells, so that nobody learns what another has uploaded."""
-
-    store: Store
-    owner: str
-
-    def get(self, keys: Iterable[str]) -> dict[str, bytes]:
-        with suppress(StoreError):
-            kept = self.store.cells(self.owner + key for key in keys)
-            return {key.removeprefix(self.owner): content for key, content in kept.items()}
-        return {}
-
-    def put(self, key: str, content: bytes) -> None:
-        with suppress(StoreError):
-            self.store.save_cell(self.owner + key, content, self.owner)

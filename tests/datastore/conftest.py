@@ -6,6 +6,7 @@ from motifnest.datastore.service import Service
 from motifnest.datastore.store.store import Store
 from motifnest.engine.motifs.front.settings import FrontSettings
 from motifnest.engine.motifs.sequences import Sequences
+from tests.datastore.helpers import ended
 
 
 @pytest.fixture
@@ -29,8 +30,6 @@ def finish(service):
 
     def run(request, owner):
         started = service.start(request, owner)
-        if started.status == "running":
-            assert service.queue.ticket(started.key).finished.wait(120)
-        return service.find(owner, started.id)
+        return ended(service, started)
 
     return run

@@ -1,6 +1,8 @@
 """Nothing stored is lost, and the user is told why, when the process or the disk fails."""
 
 import hashlib
+import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -14,20 +16,21 @@ import pytest
 from motifnest.datastore.downloads.files import download
 from motifnest.datastore.jobs.request import run_now
 from motifnest.datastore.store import database
-from motifnest.datastore.store.database import StoreError
-from motifnest.datastore.store.run import LOCAL
+from motifnest.datastore.store.faults import StoreError
+from motifnest.datastore.store.kernels import prune_kernels
 from motifnest.datastore.store.store import Store
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.tasks import silent
+from tests.datastore.helpers import keep, kept
 
 PREAMBLE = """
 import os, sys, time
-from motifnest.datastore.store.database import StoreError
-from motifnest.datastore.jobs.request import record
-from motifnest.datastore.store.run import Recipe, Run
+from motifnest.datastore.store.faults import StoreError
 from motifnest.datastore.store.store import Store
+from tests.datastore.helpers import keep, kept, made_up
 store = Store()
 """
+VERSION_1 = Path(__file__).parents[1] / "fixtures" / "version_1" / "home.zip"
 
 
 def program(code, *arguments):
@@ -35,77 +38,73 @@ def program(code, *arguments):
     return subprocess.Popen(command, cwd=Path(__file__).parents[2], stdout=subprocess.PIPE, text=True)
 
 
-def test_a_kill_in_a_write_loses_no_finished_write():
+def test_a_kill_in_a_write_or_a_deletion_loses_no_finished_write():
     for round_ in range(3):
         code = """
 for n in range(10**5):
-    store.save_cell(f'{sys.argv[1]}-{n}', bytes([n % 256]) * 99999)
+    keep(store, f'{sys.argv[1]}-{n}', bytes([n % 256]) * 99999)
     print(n, flush=True)
+    store.delete([keep(store, f'spare-{sys.argv[1]}-{n}').id])
 """
         with program(code, str(round_)) as writer:
-            for _ in range(3):
+            for _ in range(2):
                 last = int(writer.stdout.readline())
-            time.sleep(0.007 * round_)
+            time.sleep(0.02 * round_)
             writer.kill()
             last = int([last, *writer.stdout.read().split()][-1])
-        expected = {f"{round_}-{n}": bytes([n % 256]) * 99999 for n in range(last + 1)}
-        assert Store().cells(expected) == expected
+        assert kept(Store()).items() >= {(f"{round_}-{n}", bytes([n % 256]) * 99999) for n in range(last + 1)}
 
 
 def test_a_run_whose_process_was_killed_shows_as_cut_off():
-    code = "record(store, Run('local', 'a', 'front', Recipe((), {}, {}), 'd', 'k')); print(flush=True); time.sleep(60)"
-    with program(code) as process:
+    with program("store.begin(made_up('a')); print(flush=True); time.sleep(60)") as process:
         process.stdout.readline()
         assert [run.status for run in Store().runs()] == ["running"]
         process.kill()
     assert [run.status for run in Store().runs()] == ["cut off"]
 
 
-def test_processes_and_threads_share_a_new_store():
-    code = "for n in range(15): store.save_cell(f'{sys.argv[1]}{n}', b'x'); store.save_cell('same', b'y')"
-    writers = [program(code, name) for name in "ab"]
-    threads = [threading.Thread(target=Store().save_cell, args=(f"c{n}", b"x")) for n in range(15)]
+def test_processes_and_threads_write_and_delete_in_one_new_store():
+    code = "for n in range(6): keep(store, f'{sys.argv[1]}{n}'); store.delete([keep(store, sys.argv[1]).id])"
+    store, writers = Store(), [program(code, name) for name in "ab"]
+    threads = [threading.Thread(target=keep, args=(store, f"c{n}")) for n in range(6)]
     for thread in threads:
         thread.start()
     for thread in threads:
         thread.join()
     assert [writer.communicate() and writer.returncode for writer in writers] == [0, 0]
-    assert len(Store().cells(["same", *(f"{name}{n}" for name in "abc" for n in range(15))])) == 46
+    assert kept(store).keys() == {f"{name}{n}" for name in "abc" for n in range(6)}
 
 
 def test_a_full_disk_is_named_and_the_store_survives_it():
-    Store().save_cell("before", b"kept")
+    keep(Store(), "before", b"kept")
     code = """
 import resource
 resource.setrlimit(resource.RLIMIT_FSIZE, (store.path.stat().st_size + 10**6,) * 2)
-for write in (store.save_cell, store.save_data):
+for write in (keep, Store.save_data):
     try:
-        write('large', os.urandom(3 * 10**7))
+        write(store, 'large', bytes(10**7))
     except StoreError as error:
         print(error)
-print(store.cells(['before']))
 """
-    output = program(code).communicate()[0]
-    assert output.count("disk is full") == 2
-    assert "kept" in output
-    assert Store().cells(["before", "large"]) == {"before": b"kept"}
-    assert not list(Store().folder.glob("data/*"))
+    assert program(code).communicate()[0].count("disk is full") == 2
+    assert kept(Store()) == {"before": b"kept"}
+    assert not list(Store().folder.glob("*/large*"))
 
 
 def test_a_read_only_store_can_be_read_and_names_why_it_cannot_be_written():
     code = """
 import tempfile, pathlib
 with tempfile.TemporaryDirectory() as name:
-    store = Store(pathlib.Path(name))
-    store.save_cell('before', b'kept')
-    store.path.chmod(0o444), store.folder.chmod(0o555)
-    user = os.geteuid()
+    folder, user = pathlib.Path(name), os.geteuid()
+    keep(Store(folder), 'before', b'kept')
+    for path in (folder, *folder.rglob('*')):
+        path.chmod(0o555)
     os.seteuid(user or 65534)  # root may write anywhere
     try:
-        store.save_cell('after', b'')
+        keep(Store(folder), 'after')
     except StoreError as error:
         print(error)
-    print(store.cells(['before', 'after']))
+    print(kept(Store(folder)))
     os.seteuid(user)
 """
     output = program(code).communicate()[0]
@@ -125,49 +124,82 @@ def test_a_store_that_cannot_be_written_costs_the_command_no_result(home, reques
     ]
 
 
-def test_a_result_that_cannot_be_stored_is_still_shown(service, finish, request_of, monkeypatch):
+@pytest.mark.parametrize("step", ["begin", "finish"])
+def test_a_result_that_cannot_be_stored_is_still_shown(service, finish, request_of, monkeypatch, step):
     def full(*_):
         raise StoreError("The disk is full.")
 
-    monkeypatch.setattr(Store, "finish", full)
-    run = finish(request_of(), LOCAL)
+    monkeypatch.setattr(Store, step, full)
+    run = finish(request_of(), "ann")
     assert (run.status, service.why_unsaved(run)) == ("done", "The disk is full.")
     assert service.result(run).hypervolume > 0
+    service.delete(run)
+    assert service.runs("ann") == []
 
 
 @pytest.mark.parametrize("damage", [lambda whole: b"not a database" * 999, lambda whole: whole[:20_000]])
 def test_a_damaged_store_is_named_and_left_as_it_is(damage):
     store = Store()
-    store.save_cell("a", b"1")
+    keep(store, "a")
     store.path.write_bytes(damaged := damage(store.path.read_bytes()))
     with pytest.raises(StoreError, match="damaged"):
-        store.save_cell("b", b"2")
+        keep(store, "b")
     assert store.path.read_bytes() == damaged
 
 
-def test_a_store_from_a_newer_release_is_named_and_left_as_it_is():
+@pytest.mark.parametrize("mistake", ["SELECT corrupt FROM runs", "SELEC 1", "SELECT 'a'::INT", "DELETE FROM runs"])
+def test_a_mistake_in_sql_is_not_called_damage(mistake):
+    with pytest.raises(StoreError, match="is unharmed"):
+        Store().query(mistake)
+
+
+def test_a_brief_lock_on_windows_is_waited_out(monkeypatch):
     store = Store()
-    store.save_cell("a", b"1")
-    with duckdb.connect(store.path) as connection:
+    run, replace, refusals = keep(store, "a"), Path.replace, [PermissionError(13, "Access is denied")]
+    refusals[0].winerror = 5
+
+    def locked_once(path, target):
+        if refusals:
+            raise refusals.pop()
+        return replace(path, target)
+
+    monkeypatch.setattr(Path, "replace", locked_once)
+    store.delete([run.id])
+    assert Store().runs() == refusals == []
+
+
+def test_a_store_from_a_newer_release_is_named_and_left_as_it_is():
+    keep(Store(), "a")
+    with duckdb.connect(Store().path) as connection:
         connection.execute("INSERT INTO version VALUES (99)")
-    before = store.path.read_bytes()
+    before = Store().path.read_bytes()
     with pytest.raises(StoreError, match="newer release"):
-        store.save_cell("b", b"2")
-    assert store.path.read_bytes() == before
+        keep(Store(), "b")
+    assert Store().path.read_bytes() == before
 
 
-def test_an_older_store_is_migrated_whole_or_not_at_all(monkeypatch):
-    Store().save_cell("a", b"1")
-    released = database.MIGRATIONS
-    monkeypatch.setattr(database, "MIGRATIONS", (*released, "DELETE FROM cells; SELECT no_such_column"))
-    with pytest.raises(StoreError):
-        Store().cells(["a"])
-    monkeypatch.setattr(database, "MIGRATIONS", (*released, "INSERT INTO cells VALUES ('b', '2', 'local', 0)"))
-    assert Store().cells("ab") == Store().cells("ab") == {"a": b"1", "b": b"2"}
+def test_a_migration_that_is_killed_at_any_step_starts_over(home):
+    shutil.unpack_archive(VERSION_1, home)
+    with duckdb.connect(home / "store.duckdb", read_only=True) as old:
+        query = "SELECT name || id, content FROM runs JOIN results USING (key)"
+        expected = dict(old.execute(query).fetchall())
+    for victim in ("migration.insert_facts", "migration.insert_runs", "database.Path.replace"):
+        code = f"""
+from motifnest.datastore.store import database, migration
+step = {victim}
+{victim} = lambda *given: step(*given) if 'replace' in '{victim}' and given[1] != store.path else os._exit(9)
+store.runs()
+"""
+        with program(code) as killed:
+            assert killed.wait() == 9
+    store = Store()
+    assert {run.name + run.id: store.outcome(run.key).content for run in store.runs()} == expected
+    assert store.query("FROM version") == [{"number": 2}]
+    assert not list(home.glob("store.new*"))
 
 
 def test_a_store_that_another_program_holds_is_named(monkeypatch):
-    Store().save_cell("a", b"1")
+    keep(Store(), "a")
     monkeypatch.setattr(database, "LOCK_WAIT_SECONDS", 0.05)
     with program("import duckdb; held = duckdb.connect(store.path); print(flush=True); time.sleep(60)") as holder:
         holder.stdout.readline()
@@ -176,7 +208,22 @@ def test_a_store_that_another_program_holds_is_named(monkeypatch):
         holder.kill()
 
 
-@pytest.mark.parametrize(("sent", "message"), [(b"half", "Could not download"), (b"other thing", "wrong checksum")])
+def test_only_kernels_that_are_long_unused_are_pruned(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    names = {f"old-{'0' * 16}": 1, f"read-{'0' * 16}": time.time(), "another_programs": 1}
+    for name, read in names.items():
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "kernel.nbi").touch()
+        os.utime(tmp_path / name / "kernel.nbi", (read, 1))
+        os.utime(tmp_path / name, (1, 1))
+    prune_kernels()
+    assert {folder.name for folder in tmp_path.iterdir()} == set(list(names)[1:])
+
+
+@pytest.mark.parametrize(
+    ("sent", "message"),
+    [(b"half", "Could not download"), (b"other thing", "wrong checksum"), (b"<p>Busy</p>", "error page")],
+)
 def test_a_bad_download_leaves_nothing_behind(home, sent, message):
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):

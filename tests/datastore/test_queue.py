@@ -77,9 +77,10 @@ def test_the_queue_and_each_visitors_jobs_are_bounded(blocked):
 
 def test_cancel_stops_running_work_and_frees_its_slot(blocked):
     after = blocked.submit("after", "b", lambda _: 7)
+    running = blocked.ticket("gate")
     blocked.cancel("gate", "first")
-    assert finished(blocked.ticket("gate"), after)
-    assert (after.value, blocked.ticket("gate").error) == (7, "")
+    assert finished(running, after)
+    assert (after.value, running.error) == (7, "")
 
 
 def test_a_heavy_or_failed_job_does_not_stall_the_others(gate, monkeypatch):
@@ -90,7 +91,7 @@ def test_a_heavy_or_failed_job_does_not_stall_the_others(gate, monkeypatch):
     quick = queue.submit("quick", "c", lambda _: 7)
     assert finished(failed, quick)
     assert quick.value == 7
-    assert not any(ticket.ended for ticket in heavy)
+    assert not any(ticket.finished.is_set() for ticket in heavy)
     assert "KeyError" in failed.error
     assert "secret" not in failed.error
 
@@ -109,10 +110,17 @@ def test_only_visitors_have_a_time_limit():
     assert local.value == "done"
 
 
-def test_a_job_gives_way_to_pages_but_still_ends():
-    asked = []
-    queue = FairQueue(Limits(), urgent=lambda: asked.append(1) or True)
-    ticket = queue.submit("a", "a", lambda progress: [progress(0, "") for _ in range(3)])
-    assert finished(ticket)
-    assert asked
-    assert len(ticket.value) == 3
+def test_long_jobs_in_every_place_give_way_to_a_quick_one_and_still_end(gate, monkeypatch):
+    monkeypatch.setattr(queue_module, "QUICK_SECONDS", 0.05)
+    queue = FairQueue(Limits(), slots=1)
+    long = [queue.submit(owner, owner, gate) for owner in "abcd"]
+    assert finished(queue.submit("quick", "e", lambda _: 7))
+    assert not any(ticket.finished.is_set() for ticket in long)
+    gate.open.set()
+    assert finished(*long)
+    assert [ticket.error for ticket in long] == [""] * 4
+
+
+def test_reading_goes_ahead_of_waiting_jobs(blocked, gate):
+    job, reading = blocked.submit("job", "a", print), blocked.submit("read", "b", print, first=True)
+    assert (blocked.position(reading), blocked.position(job)) == (1, 2)

@@ -1,25 +1,34 @@
+import shutil
 import time
 from dataclasses import replace
 
 import pytest
 
 from motifnest.datastore.jobs.limits import Limits
-from motifnest.datastore.jobs.request import Request
 from motifnest.datastore.service import DAY_SECONDS, Service
+from motifnest.datastore.store.files import CellCache, bytes_in
 from motifnest.datastore.store.run import LOCAL
 from motifnest.datastore.store.store import Store
 from motifnest.engine.formats.source import Upload
 from motifnest.engine.runtime.codec import fingerprint
 from motifnest.engine.runtime.errors import InputError
+from tests.datastore.helpers import ended, endless, holders
 
 
-def test_asking_again_computes_nothing(service, finish, request_of, monkeypatch):
+def test_asking_again_computes_nothing(service, finish, request_of):
     first = finish(request_of(), "ann")
-    monkeypatch.setattr(Request, "compute", lambda *_: pytest.fail("computed again"))
-    assert service.start(request_of(), "ann") == first
-    others = Service(Store(), Limits()).start(request_of(), "bob")
-    assert (others.status, others.message) == ("done", first.message)
-    assert others.id != first.id
+    assert Service(Store(), Limits()).start(request_of(), "ann") == first
+    renamed = service.start(replace(request_of(), name="new.fa", files=("new.fa",)), "ann")
+    assert (renamed.status, renamed.name, renamed.message) == ("done", "new.fa", first.message)
+
+
+def test_only_an_examples_result_is_common_to_visitors(service, finish, request_of):
+    example = replace(request_of(2), example=True)
+    finish(request_of(), "ann"), finish(example, "ann")
+    assert service.start(example, "bob").status == "done"
+    bobs = service.start(request_of(), "bob")
+    assert bobs.status == "running"
+    ended(service, bobs)
 
 
 def test_data_settings_and_seed_are_in_the_key(request_of):
@@ -45,28 +54,63 @@ def test_a_link_works_from_sharing_until_revoking(service, finish, request_of):
     assert service.shared(token) is None
 
 
-def test_deleting_the_last_run_deletes_its_result_and_data(service, finish, request_of):
+def test_a_deleted_run_is_in_no_file_and_its_space_comes_back(service, finish, request_of, home):
+    kept = finish(request_of(text="TTGACAGGCTATAAT"), LOCAL)
+    before = bytes_in(home)
+    request = request_of()
+    data = replace(request.data, names=tuple(f"Qz7patient{number}" * 20_000 for number in range(3)))
+    run = finish(replace(request, data=data, name="Qz7name", files=("Qz7file",)), "ann")
+    service.rename(run, "Qz7renamed")
+    assert holders(home, b"Qz7") >= {"results", "data"}
+    service.delete(run)
+    assert not holders(home, b"Qz7") | holders(home, run.key.encode())
+    assert bytes_in(home) <= before
+    assert service.runs(LOCAL) == [kept] and service.result(kept)
+    for read in (service.result, service.export, service.data):
+        with pytest.raises(InputError, match="deleted"):
+            read(run)
+
+
+def test_data_stays_for_as_long_as_a_run_that_brought_it(service, finish, request_of):
     anns, bobs = finish(request_of(), "ann"), finish(request_of(), "bob")
+    copy = service.import_run(Upload("run", service.export(anns)), "eve")
+    assert copy.data == anns.data and not service.has_data(copy)
     service.delete(anns)
     assert fingerprint(service.data(bobs)) == bobs.data
-    assert service.store.outcome(bobs.key)
     service.delete(bobs)
-    assert service.store.outcome(bobs.key) is None
     assert not list(service.store.folder.glob("data/*"))
 
 
-def test_visitors_data_expires_and_local_data_never_does(service, finish, request_of, monkeypatch):
+def test_visitors_runs_expire_and_local_ones_never_do(service, finish, request_of, monkeypatch, home):
     anns, local = finish(request_of(), "ann"), finish(request_of(text="TTGACAGGCTATAAT"), LOCAL)
-    service.store.save_cell("anns", b"1", "ann")
-    service.store.save_cell("local", b"2")
+    for key in (anns.key, local.key, "orphan"):
+        CellCache(home, key, "").put("cell", b"1")
+    (home / "results" / "killed.draft").touch()
     service.sweep()
     assert len(service.runs(LOCAL)) == 2
     later = time.time() + 7.1 * DAY_SECONDS
     monkeypatch.setattr(time, "time", lambda: later)
     service.sweep()
     assert service.runs(LOCAL) == [local]
-    assert service.store.cells(["anns", "local"]) == {"local": b"2"}
-    assert (service.has_data(anns), service.has_data(local)) == (False, True)
+    assert {file.name for name in ("cells", "data", "results") for file in home.glob(f"{name}/*")} == {
+        local.key,
+        local.data,
+    }
+    assert not holders(home, anns.id.encode())
+
+
+def test_cells_are_their_owners_alone_and_outlive_the_run_that_made_them(home):
+    CellCache(home, "first", "ann").put("cell", b"1")
+    assert CellCache(home, "second", "bob").get(["cell"]) == {}
+    assert CellCache(home, "third", "ann").get(["cell", "other"]) == {"cell": b"1"}
+    shutil.rmtree(home / "cells" / "first")
+    assert CellCache(home, "third", "ann").get(["cell"]) == {"cell": b"1"}
+
+
+def test_the_store_is_closed_to_other_accounts(finish, request_of, home):
+    home.mkdir(mode=0o755)
+    finish(request_of(), LOCAL)
+    assert home.stat().st_mode & 0o077 == 0
 
 
 @pytest.mark.parametrize(
@@ -74,7 +118,8 @@ def test_visitors_data_expires_and_local_data_never_does(service, finish, reques
     [
         (Limits(letters=10), "takes up to 10"),
         (Limits(runs_a_visitor=0), "may keep 0 runs"),
-        (Limits(disk_mb=0), "disk allowance"),
+        (Limits(disk_mb=0), "server's disk allowance"),
+        (Limits(visitor_mb=0), "Your disk allowance"),
     ],
 )
 def test_limits_bind_visitors_alone(service, finish, request_of, limits, message):
@@ -84,10 +129,12 @@ def test_limits_bind_visitors_alone(service, finish, request_of, limits, message
     assert finish(request_of(), LOCAL).status == "done"
 
 
-def test_a_visitor_cannot_multiply_a_jobs_memory(service, request_of):
-    request = request_of()
-    with pytest.raises(InputError, match="Seeds pooled can be at most 5"):
-        service.start(replace(request, settings=replace(request.settings, runs=6)), "ann")
+def test_an_example_runs_past_the_disk_allowance_and_takes_no_space(service, finish, request_of):
+    service.limits = Limits(disk_mb=0)
+    run = finish(replace(request_of(), example=True), "ann")
+    assert service.result(run).hypervolume > 0
+    assert "allowance" in service.why_unsaved(run)
+    assert service.runs("ann") == [run] and service.store.runs() == []
 
 
 def test_a_failed_run_keeps_its_message(finish, request_of):
@@ -97,20 +144,15 @@ def test_a_failed_run_keeps_its_message(finish, request_of):
     assert "two" in run.message
 
 
-def test_a_cancelled_run_shows_as_such_and_can_be_run_again(service, finish, request_of, monkeypatch):
-    def endless(_request, progress):
-        while True:
-            progress(0, "")
-            time.sleep(0.005)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(Request, "compute", endless)
-        run = service.start(request_of(), "ann")
-        service.cancel(run)
-        assert service.queue.ticket(run.key).finished.wait(20)
-    assert service.find("ann", run.id).status == "cancelled"
-    finish(request_of(), "ann")
-    assert [run.status for run in service.runs("ann")] == ["done"]
+def test_a_cancelled_run_stays_so_until_it_is_asked_for_again(service, request_of):
+    request = endless(request_of())
+    run = service.start(request, "ann")
+    service.cancel(run)
+    assert ended(service, run).status == service.start(request, "ann", again=False).status == "cancelled"
+    assert service.start(request, "ann").id == run.id
+    assert [each.status for each in service.runs("ann")] == ["running"]
+    service.delete(run)
+    assert ended(service, run) is None
 
 
 def test_an_exported_run_opens_elsewhere_but_never_answers_a_request(service, finish, request_of, tmp_path):

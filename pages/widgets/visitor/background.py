@@ -2,23 +2,28 @@
 
 import random
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import ParamSpec, TypeVar
 
 import streamlit as st
 
-from motifnest.datastore.jobs.queue import Ticket
-from motifnest.engine.runtime.tasks import Progress
 from motifnest.pages.widgets.text import escape_markdown
 from motifnest.pages.widgets.visitor.identity import current_visitor
 from motifnest.pages.widgets.visitor.server import service
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 POLL_SECONDS = 0.5
 CROWDED_POLL_SECONDS = 2.0
 
 
-def submit(key: str, work: Callable[[Progress], Any]) -> Ticket:
-    """Queue `work(progress)`. Requests with one key compute once. Raises InputError where there is no room."""
-    return service().queue.submit(key, current_visitor().id, work)
+def read_in_worker(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """The value of a top-level engine function that reads a visitor's files, within the server's limits.
+
+    The arguments and the value are pickled, so keep the value in the session. Bad input raises InputError.
+    """
+    return service().read(partial(function, *args, **kwargs), current_visitor().id)
 
 
 def under_way(key: str) -> bool:

@@ -71,7 +71,7 @@ def linked_run(job: str) -> Run:
     run = service().find(owner, started.get((job, example, settings), ""))
     if run is None:
         name = EXAMPLE + example
-        run = service().start(Request(job, example_data(job, example), settings, name, (name,)), owner)
+        run = service().start(Request(job, example_data(job, example), settings, name, (name,), example=True), owner)
         started[job, example, settings] = run.id
     return run
 

@@ -14,6 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from motifnest.datastore.home import home
 from motifnest.datastore.jobs.limits import Limits
+from motifnest.datastore.jobs.workers import start_one
 from motifnest.datastore.service import Service
 from motifnest.datastore.store.store import Store
 
@@ -32,7 +33,7 @@ def launched_locally() -> bool:
 @st.cache_resource(show_spinner=False)
 def _service(folder: Path) -> Service:
     _spare_the_pages()
-    made = Service(Store(folder), Limits.from_environment(), _page_is_drawing)
+    made = Service(Store(folder), Limits.from_environment())
     threading.Thread(target=made.keep_sweeping, name="sweep", daemon=True).start()
     if os.environ.get("MOTIFNEST_COMPILE_AT_START") != "0":
         threading.Thread(target=_compile_ahead, args=[made], name="compile", daemon=True).start()
@@ -47,16 +48,12 @@ def _spare_the_pages() -> None:
     gc.set_threshold(10_000)
 
 
-def _page_is_drawing() -> bool:
-    """Whether a page wants the GIL. One person's own jobs are what they wait for, so those never pause."""
-    return not launched_locally() and any(thread.name.startswith("ScriptRunner") for thread in threading.enumerate())
-
-
 def _compile_ahead(made: Service) -> None:
-    """Fill the kernel cache from another process, as compiling here would hold the GIL that the pages need.
+    """Start a worker, and fill the kernel cache from one more process.
 
     A shared server may lack the memory for both, so there the first job ends it.
     """
+    start_one()
     command = [sys.executable, str(ROOT / "cli.py"), "compile"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         atexit.register(process.kill)
