@@ -1,8 +1,8 @@
+import time
 from dataclasses import replace
 
 import pytest
 
-from motifnest.datastore.jobs.request import Request
 from motifnest.datastore.store.run import LOCAL
 from motifnest.engine import run
 from motifnest.engine.api import read_input
@@ -42,8 +42,8 @@ def test_an_examples_link_carries_its_settings_to_another_visitor_and_a_wiped_st
 def test_changing_tabs_computes_nothing(monkeypatch):
     app = visit(MOTIFS, example="crp")
     while service().queue.busy:
-        service().queue.ticket(service().runs(LOCAL, job="front")[0].key).finished.wait()
-    monkeypatch.setattr(Request, "compute", lambda *_: pytest.fail("computed again"))
+        time.sleep(0.02)
+    monkeypatch.setattr(service().queue, "submit", lambda *_: pytest.fail("computed again"))
     app.session_state["tab"] = "Pareto front"
     assert "The front of 18 sequences" in text_of(settled(app.run()))
 
