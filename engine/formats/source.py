@@ -27,7 +27,15 @@ else:
 
 MEGABYTE = 10**6
 _BLOCK = 16 * MEGABYTE
-_FAILURES = (OSError, EOFError, zlib.error, isal_zlib.error, zstd.ZstdError, lzma.LZMAError, zipfile.BadZipFile)
+_FAILURES: tuple[type[Exception], ...] = (
+    OSError,
+    EOFError,
+    zlib.error,
+    isal_zlib.error,
+    zstd.ZstdError,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from motifnest.engine.formats.motifs.writers import Evidence
 from motifnest.engine.motifs.discovery.result import Discovery, FoundMotif
 from motifnest.engine.motifs.known.jaspar import CREDIT, jaspar_url
 from motifnest.engine.motifs.known.match import Match
@@ -40,10 +41,11 @@ def guidance(found: FoundMotif) -> str:
 
 def exports(result: Discovery) -> list[Export]:
     motifs = [found.motif for found in result.motifs]
+    tested = {each.motif: Evidence(each.log10_p, each.words, each.support, len(result.names)) for each in result.motifs}
     return [
         Export("report.html", "Report (HTML)", lambda: html_report("Significant motifs", _parts(result)), True),
         *([Export("motifs.csv", "Table of motifs (CSV)", lambda: as_csv(pd.DataFrame(result.rows())))] * bool(motifs)),
-        *motif_exports(motifs),
+        *motif_exports(motifs, tested),
         *site_exports([motif_sites(result, found) for found in result.motifs]),
         *(file for rank, motif in enumerate(motifs, 1) for file in logo_exports(motif, f"motif_{rank}")),
     ]

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from motifnest.engine.formats.motifs.writers import WRITERS
+from motifnest.engine.formats.motifs.writers import WRITERS, Evidences
 from motifnest.engine.formats.sites import write_bed
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.sequences import PROTEIN
@@ -19,10 +19,10 @@ _REPORTED_SITES = 25
 MIN_HISTOGRAM_SITES = 30  # sites; fewer are better seen on the map
 
 
-def motif_exports(motifs: Sequence[Motif]) -> list[Export]:
+def motif_exports(motifs: Sequence[Motif], evidence: Evidences | None = None) -> list[Export]:
     """The motifs in each format that takes their alphabet."""
     return [
-        Export(f"motifs.{writer.suffix}", f"Motifs ({writer.label})", partial(writer.write, motifs))
+        Export(f"motifs.{writer.suffix}", f"Motifs ({writer.label})", partial(writer.write, motifs, evidence or {}))
         for writer in WRITERS
         if motifs and (writer.takes_protein or motifs[0].alphabet != PROTEIN)
     ]

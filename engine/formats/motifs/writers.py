@@ -1,74 +1,110 @@
 """Writing motifs in the MEME, JASPAR, TRANSFAC and HOMER formats."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 
 import numpy as np
 
 from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.motifs.p_values import p_text
 from motifnest.engine.motifs.scan.matrix import score_matrix
 from motifnest.engine.motifs.sequences import DNA, PROTEIN
 
 _HOMER_FLOOR = 0.001  # HOMER takes logarithms with no pseudocount, so its own files hold nothing smaller
-_HOMER_P_VALUE = 1e-4
+_HOMER_P_VALUE = 1e-3  # no detection threshold is looser than this
+_HOMER_MISSES = 0.1  # the fraction of a motif's own sites that may score below its threshold
 
 
-def write_meme(motifs: Sequence[Motif]) -> bytes:
-    """The minimal format. The motifs share one alphabet."""
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """What a search knows of a motif, for the formats that have room for it."""
+
+    log10_p: float  # allows for the search, as an E-value does
+    words: np.ndarray  # uint8[sites, width]
+    support: int  # how many sequences have a site
+    sequences: int
+
+
+Evidences = Mapping[Motif, Evidence]
+_NONE: Evidences = {}
+
+
+def write_meme(motifs: Sequence[Motif], evidence: Evidences = _NONE) -> bytes:
+    """The minimal format. The motifs have one alphabet. A motif that was never tested states no E-value."""
     alphabet = motifs[0].alphabet if motifs else DNA
     lines = ["MEME version 4", "", f"ALPHABET= {alphabet.letters}", ""]
     lines += ["strands: + -" if alphabet.two_strands else "strands: +", "", "Background letter frequencies"]
     lines += [" ".join(f"{letter} {1 / alphabet.size}" for letter in alphabet.letters), ""]
-    for motif in motifs:
+    for motif, title in zip(motifs, _titles(motifs), strict=True):
         sites = max(1, round(motif.counts.sum() / motif.width))
-        lines += [f"MOTIF {_word(motif.accession)} {_word(motif.name)}".replace("  ", " ")]
-        lines += [f"letter-probability matrix: alength= {alphabet.size} w= {motif.width} nsites= {sites} E= 0"]
+        tested = f" E= {p_text(evidence[motif].log10_p)}" if motif in evidence else ""
+        lines += [f"MOTIF {' '.join(title)}"]
+        lines += [f"letter-probability matrix: alength= {alphabet.size} w= {motif.width} nsites= {sites}{tested}"]
         lines += [" ".join(f"{frequency:.6f}" for frequency in row) for row in motif.probabilities.tolist()] + [""]
     return _file(lines)
 
 
-def write_jaspar(motifs: Sequence[Motif]) -> bytes:
+def write_jaspar(motifs: Sequence[Motif], _evidence: Evidences = _NONE) -> bytes:
     lines = []
-    for motif in motifs:
-        lines += [f">{_word(motif.accession)} {_word(motif.name)}" if motif.accession else f">{_word(motif.name)}"]
+    for motif, title in zip(motifs, _titles(motifs), strict=True):
+        lines += [f">{' '.join(title)}"]
         lines += [f"{letter} [ {_counts(row)} ]" for letter, row in zip(DNA.letters, motif.counts.T, strict=True)]
     return _file(lines)
 
 
-def write_transfac(motifs: Sequence[Motif]) -> bytes:
+def write_transfac(motifs: Sequence[Motif], evidence: Evidences = _NONE) -> bytes:
     lines = []
-    for motif in motifs:
+    for motif, title in zip(motifs, _titles(motifs), strict=True):
         spelled = motif if motif.alphabet == PROTEIN else replace(motif, alphabet=DNA)
-        lines += [f"AC  {_word(motif.accession)}", "XX"] if motif.accession else []
-        lines += [f"ID  {_word(motif.name)}", "XX"]
+        lines += [f"AC  {title[0]}", "XX"] if len(title) > 1 else []
+        lines += [f"ID  {title[-1]}", "XX"]
         lines += ["P0  " + " ".join(f"{letter:>6}" for letter in spelled.alphabet.letters)]
         for position, (row, letter) in enumerate(zip(motif.counts, spelled.consensus, strict=True), 1):
             lines += [f"{position:02}  {_counts(row)}      {letter}"]
+        lines += ["XX", f"CC  p-value: {p_text(evidence[motif].log10_p)}"] if motif in evidence else []
         lines += ["XX", "//"]
     return _file(lines)
 
 
-def write_homer(motifs: Sequence[Motif]) -> bytes:
-    """Each header's detection threshold is the natural log odds of a site p-value of 1e-4, or of the best site."""
+def write_homer(motifs: Sequence[Motif], evidence: Evidences = _NONE) -> bytes:
+    """A header has the consensus, the name and the detection threshold, and then ln p and the counts, where known."""
     lines = []
-    for motif in motifs:
+    for motif, title in zip(motifs, _titles(motifs), strict=True):
         floored = replace(motif, alphabet=DNA, counts=np.maximum(motif.probabilities, _HOMER_FLOOR))
-        matrix = score_matrix(floored, np.full(DNA.size, 1 / DNA.size), pseudocount=0)
-        # Rounding may have raised each column by half a step, which would leave the best site just short.
-        deficit = max(matrix.allowed(_HOMER_P_VALUE), motif.width / 2 + 1)
-        threshold = (matrix.best - deficit * matrix.step) * math.log(2)
-        name = f"{motif.name}/{motif.accession}" if motif.accession else motif.name
-        lines += [f">{floored.consensus}\t{_word(name)}\t{threshold:.6f}"]
+        known = evidence.get(motif)
+        threshold = _homer_threshold(floored, known.words if known and len(known.words) else _drawn(motif))
+        lines += [f">{floored.consensus}\t{'/'.join(title[::-1])}\t{threshold:.6f}"]
+        if known:
+            counts = f"T:{known.support}.0({known.support / known.sequences:.2%}),P:1e{round(known.log10_p)}"
+            lines[-1] += f"\t{known.log10_p * math.log(10):.6f}\t0\t{counts}"
         lines += ["\t".join(f"{frequency:.6f}" for frequency in row) for row in floored.probabilities.tolist()]
     return _file(lines)
+
+
+def _homer_threshold(motif: Motif, words: np.ndarray) -> float:
+    """The natural log odds that most of the sites reach, or a higher one if random DNA reaches that too often."""
+    log_odds = np.log(4 * motif.probabilities)
+    scores = np.pad(log_odds, ((0, 0), (0, 1)))[np.arange(motif.width), words].sum(axis=1)
+    matrix = score_matrix(motif, np.full(DNA.size, 1 / DNA.size), pseudocount=0)
+    rare = (matrix.best - max(matrix.allowed(_HOMER_P_VALUE), 0) * matrix.step) * math.log(2)
+    best = log_odds.max(axis=1).sum()
+    threshold = max(np.quantile(scores, _HOMER_MISSES, method="lower"), rare, best / 4)
+    return float(min(threshold, best)) - 0.01  # so that rounding loses no site
+
+
+def _drawn(motif: Motif) -> np.ndarray:
+    """Sites drawn from the matrix, for a motif whose own are not known."""
+    uniform = np.random.default_rng(0).random((1000, motif.width, 1))
+    return (uniform > motif.probabilities.cumsum(axis=1)[:, :-1]).sum(axis=2)
 
 
 @dataclass(frozen=True)
 class Writer:
     label: str
     suffix: str
-    write: Callable[[Sequence[Motif]], bytes]
+    write: Callable[[Sequence[Motif], Evidences], bytes]
     takes_protein: bool
 
 
@@ -80,12 +116,26 @@ WRITERS = (
 )
 
 
+def _titles(motifs: Sequence[Motif]) -> list[list[str]]:
+    """Each motif's id, and its name if that differs. Other tools drop a motif whose id repeats, so none does."""
+    ids = [_word(motif.accession or motif.name) for motif in motifs]
+    taken, seen, titles = set(ids), set(), []
+    for motif, given in zip(motifs, ids, strict=True):
+        distinct = given
+        if given in seen:
+            distinct = next(each for number in count(2) if (each := f"{given}_{number}") not in taken)
+        seen.add(given)
+        taken.add(distinct)
+        titles.append(list(dict.fromkeys([distinct, _word(motif.name)])))
+    return titles
+
+
 def _word(name: str) -> str:
     return "_".join(name.split())
 
 
 def _counts(row: np.ndarray) -> str:
-    return " ".join(f"{count:.4f}".rstrip("0").rstrip(".").rjust(6) for count in row.tolist())
+    return " ".join(f"{each:.4f}".rstrip("0").rstrip(".").rjust(6) for each in row.tolist())
 
 
 def _file(lines: list[str]) -> bytes:

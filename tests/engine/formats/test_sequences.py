@@ -5,7 +5,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from motifnest.engine.formats import sequences as fasta
+from motifnest.engine.formats import sequence_records
 from motifnest.engine.formats.sequences import read_fasta, write_fasta
 from motifnest.engine.formats.source import Upload
 from motifnest.engine.motifs.sequences import DNA, PROTEIN, RNA, Sequences
@@ -42,6 +42,12 @@ def records(sequences):
         ">één\nACGTA\nCGTAA\nCC\n>b\nTTGAC\nAGG\n",
         ">één\n  1 acgtacgtaa\n 11 cc\n>b\n  1 ttga\xa0cagg\t8\n",
         "LOCUS       één 12 bp\nFEATURES  x\nORIGIN\n  1 acgtacgtaa cc\n//\nLOCUS  b\nORIGIN \n  1 ttgacagg\n//\n",
+        "ID   één; SV 1\nXX\nSQ   Sequence 12 BP;\n acgtacgtaa cc  12\n//\nID   b;\nSQ   8 BP;\n ttgacagg 8\n//\n",
+        "CLUSTAL W\n\néén  ACGTAC 6\nb    TTGA\n     * *\n\néén  GTAACC\nb    CAGG\n",
+        ">één\tACGTACGTAACC\n>b\tTTGACAGG\n",
+        "één ACGTACGTAACC\nb   TTGACAGG",
+        'Promoters\nName;SEQUENCE;Note\n"één";"ACGTACGTAACC";"a; b"\n;;\nb;ttgacagg;\n',
+        "sequence,name\nACGTACGTAACC,één\nTTGACAGG,b\n",
         "@één first\nACGTACGTAACC\n+\n@>IIIIIIIIII\n@b\nTTGACAGG\n+b\n#IIIIII;\n",
     ],
 )
@@ -62,6 +68,8 @@ def test_a_path_with_an_upper_case_extension(tmp_path):
         ("My promoters, 2024\n" + CLEAN, "above the first header was skipped: My promoters"),
         (CLEAN.replace("TTG", "T--T.G"), "gaps removed: 3"),
         (CLEAN.replace(">b", ">lost\n>b") + ">last", "no sequence: lost, last"),
+        (CLEAN + ">lost\nSequence unavailable\n", "no sequence: lost"),
+        ("@één\nACGTACGTAACC\n+\nIIIIIIIIIIII\n@x\n\n+\n\n@b\nTTGACAGG\n+\nIIIIIIII\n@y\n\n+\n\n", "no sequence: x, y"),
     ],
 )
 def test_what_is_left_out_is_noted(content, note):
@@ -119,6 +127,21 @@ def test_the_alphabet_is_recognised(letters, alphabet, spelled):
     assert (sequences.alphabet, records(sequences)["sequence_1"]) == (alphabet, spelled)
 
 
+def test_a_stated_alphabet_is_used():
+    assert records(read(">a\nACGTU", alphabet="rna")) == {"a": "ACGUU"}
+    assert read("ACGT", alphabet="protein").alphabet == PROTEIN and read("ACGU", alphabet="DNA").alphabet == DNA
+    with pytest.raises(InputError, match="letters that RNA lacks"):
+        read("MKVLAEDQ", alphabet="rna")
+
+
+def test_pads_of_peptides_keep_their_positions():
+    assert list(records(read("____MKSPLE\nRRASPE____")).values()) == ["XXXXMKSPLE", "RRASPEXXXX"]
+
+
+def test_a_header_that_ends_in_letters_is_no_table():
+    assert records(read(">a TGACGTCA\nAAAA\n>b TGACGTCA\nCC GG")) == {"a": "AAAA", "b": "CCGG"}
+
+
 def test_dna_among_proteins_is_noted():
     assert "1 of the sequences look like DNA" in read(f">p\n{'MKVLEDQ' * 20}\n>d\n{'ACGT' * 10}").notes[0]
 
@@ -132,8 +155,8 @@ def test_identical_sequences_are_kept_and_counted():
     ("content", "message"),
     [
         (b"", "is empty"),
-        (" \n\n", "empty or cut short"),
-        (">a\n", "empty or cut short"),
+        (" \n\n", "no sequence letters"),
+        (">a\n", "no sequence letters"),
         (gzip.compress(CLEAN.encode())[:-9], "cut short"),
         ("@a\nACGT\n+\nIIII\n@b\nAC", "cut short"),
         ("LOCUS a\nORIGIN\n 1 acgt", "cut short"),
@@ -147,6 +170,10 @@ def test_identical_sequences_are_kept_and_counted():
         (">MA1.1 x\nA [ 1 2 ]\nC [ 1 2 ]\n", "holds motifs"),
         (">AC\tx\t5.0\n0.7\t0.1\t0.1\t0.1\n0.1\t0.7\t0.1\t0.1\n", "holds motifs"),
         ("chr1\t100\t200\tpeak\n", "BED intervals"),
+        ("chr1\t1\t2\tp\t0\t1\t2\t3\t4\n", "BED intervals"),
+        ("chr1\tsgd\tgene\t1\t90\t.\t+\t.\tID=a\n", "gene annotations"),
+        ("<!DOCTYPE html>\n<p>Not found</p>", "web page"),
+        ("p1,ACGTACGT,TTGACAGG\np2,ACGTACGA,TTGACAGC\n", "no single column"),
         (">a\nACGT\nAC?T\n", "Line 3 of input.fa holds '\\?'"),
         (">a\nACGT>b\nACGT\n", "Line 2 .* on a new line"),
         (f">a\n{'ACGT' * 20}\nseq\nACGT", "Line 3 .* not a letter of DNA"),
@@ -171,7 +198,7 @@ def test_a_file_past_the_limit_is_refused_before_it_is_all_unzipped():
 
 @pytest.mark.parametrize("record", [">\nA\n", "A\n", "@\nA\n+\nI\n"])
 def test_too_many_sequences_are_refused(monkeypatch, record):
-    monkeypatch.setattr(fasta, "SEQUENCE_LIMIT", 10)
+    monkeypatch.setattr(sequence_records, "SEQUENCE_LIMIT", 10)
     with pytest.raises(InputError, match="limit of 10 sequences"):
         read(record * 12)
 

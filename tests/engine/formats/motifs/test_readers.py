@@ -8,7 +8,14 @@ import pytest
 from Bio import motifs as biopython
 
 from motifnest.engine.formats.motifs.readers import read_motifs
-from motifnest.engine.formats.motifs.writers import WRITERS, write_homer, write_jaspar, write_meme, write_transfac
+from motifnest.engine.formats.motifs.writers import (
+    WRITERS,
+    Evidence,
+    write_homer,
+    write_jaspar,
+    write_meme,
+    write_transfac,
+)
 from motifnest.engine.formats.source import Upload
 from motifnest.engine.motifs.known.jaspar import find_in_jaspar
 from motifnest.engine.motifs.sequences import DNA, PROTEIN, RNA
@@ -46,6 +53,32 @@ def read(content):
         TRANSFAC + "XX\n//\n",
         TRANSFAC,
         HOMER,
+        HOMER.replace("\t", " "),
+        "TF\tT1\nTF Name\tMyc\nGene\tg\nMotif\tM1\nFamily\tbHLH\n"
+        "Pos\tA\tC\tG\tT\n1\t8\t1\t1\t0\n2\t0\t10\t0\t0\n3\t2\t2\t1\t5\n",
+        "Gene: Myc  Motif: AC.  Enrichment Score: 0.49\nA:\t8\t0\t2\nC:\t1\t10\t2\nG:\t1\t0\t1\nT:\t0\t0\t5\n",
+        '"","T","G","C","A"\n"1",0,1,1,8\n"2",0,0,10,0\n"3",5,1,2,2\n',
+        ",1,2,3\nA,8,0,2\nC,1,10,2\nG,1,0,1\nT,0,0,5\n",
+        "8,0;1,0;1,0;0,0\n0,0;10,0;0,0;0,0\n2,0;2,0;1,0;5,0\n",
+        "8, 1, 1, 0\n0, 10, 0, 0\n2, 2, 1, 5\n",
+        "DE\tMyc\n0\t8\t1\t1\t0\tA\n1\t0\t10\t0\t0\tC\n2\t2\t2\t1\t5\tN\nXX\n",
+        "//\nNA Myc\nP0 A C G T cons inf\n01 8 1 1 0 A 1.1\n02 0 10 0 0 C 2\n03 2 2 1 5 N 0.2\n//\n",
+        TRANSFAC + "XX\nXL\n00 6\n01 2\nXX\n//\n",
+        '<?xml version="1.0"?><STREME><motifs><motif id="1-ACT" alt="Myc" total_sites="10">'
+        + "".join('<pos A="{}" C="{}" G="{}" T="{}"/>'.format(*row.split()) for row in ROWS.splitlines())
+        + "</motif></motifs></STREME>",
+        '<MEME><letter id="a" symbol="A"/><letter id="c" symbol="C"/><letter id="g" symbol="G"/>'
+        '<letter id="t" symbol="T"/><motif id="m" name="Myc" sites="10"><probabilities><alphabet_matrix>'
+        + "".join(
+            "<alphabet_array>"
+            + "".join(f'<value letter_id="{x}">{n / 10}</value>' for x, n in zip("acgt", row, strict=True))
+            + "</alphabet_array>"
+            for row in COUNTS
+        )
+        + "</alphabet_matrix></probabilities></motif></MEME>",
+        '<!DOCTYPE HTML><script>var data = {"alphabet": {"ncore": 4, "symbols": [{"symbol": "A"}, {"symbol": "C"}, '
+        '{"symbol": "G"}, {"symbol": "T"}, {"symbol": "N"}]}, "motifs": [{"id": "ACT", "alt": "Myc", "nsites": 10, '
+        f'"pwm": {(np.array(COUNTS) / 10).tolist()}}}]}};</script>',
         HOMER.replace("0.", "0,").replace(".2", "0,2").replace(" .5", " 0,5"),
     ],
 )
@@ -65,9 +98,47 @@ def test_a_bare_square_matrix_is_read_the_way_its_totals_agree(transposed):
     np.testing.assert_allclose(read(text)[0].counts, counts)
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("1 .1 .1 .1 .7\n2 .1 .1 .7 .1\n3 .7 .1 .1 .1\n4 .05 .85 .05 .05\n", ["TGAC"]),
+        ("0.1,0.1,0.1,0.7\n0.1,0.1,0.7,0.1\n0.7,0.1,0.1,0.1\n0.05,0.85,0.05,0.05\n", ["TGAC"]),
+        (">a_known1 x\nT .1 .1 .1 .7\nG .1 .2 .6 .1\nA .7 .1 .1 .1\nC .1 .8 .05 .05\n", ["TGAC"]),
+        (">a\n" + "2 2 2 40\n2 120 2 2\n" * 10, ["TC" * 10]),
+        (">a\n0 9 0 0\n0 0 9 0\n0 0 0 9\n9 0 0 0\n>b\n9 0 0 0\n0 9 0 0\n", ["CGTA", "AC"]),
+        ("Pos A C G U\n1 0 0 0 1\n2 0 0 1 0\n", ["UG"]),
+        ("A 1,200 0\nC 900 5\nG 0 0\nT 0 2,000\n", ["AT"]),
+        ("# Motif: AC\tScore: 0.4\n1\tAC\t0.4\nEnergy\nPO 1 2\nA: -1 2\n"
+         "Probability matrix\nA: 1 0\nC: 0 1\nG: 0 0\nT: 0 0", ["AC"]),
+    ],
+)  # fmt: skip
+def test_tables_are_read_the_right_way_round(text, expected):
+    assert [motif.consensus for motif in read(text)] == expected
+
+
+@each_writer
+def test_exported_ids_are_distinct(writer):
+    twins = [replace(MOTIFS[-1], name=name) for name in ("a", "a", "a_2")]
+    assert len({motif.accession or motif.name for motif in read(writer.write(twins, {}))}) == 3
+
+
+def test_exports_carry_the_significance_and_a_threshold_that_finds_the_sites():
+    motif = KNOWN[2]
+    rng = np.random.default_rng(5)
+    words = np.column_stack([rng.choice(4, 200, p=column) for column in motif.probabilities])
+    evidence = {motif: Evidence(-412.5, words, 180, 400)}
+    assert "E= 3.2e-413" in write_meme([motif], evidence).decode() and b"E=" not in write_meme([motif])
+    assert "p-value: 3.2e-413" in write_transfac([motif], evidence).decode()
+    header, _, rows = write_homer([motif], evidence).decode().partition("\n")
+    _, _, threshold, log_p, _, counts = header.split("\t")
+    scores = np.log(4 * np.loadtxt(io.StringIO(rows)))[np.arange(motif.width), words].sum(axis=1)
+    assert np.mean(scores >= float(threshold)) == pytest.approx(0.9, abs=0.01)
+    assert float(log_p) == pytest.approx(-949.8, abs=0.1) and counts.startswith("T:180.0(45.00%)")
+
+
 @each_writer
 def test_we_read_back_what_we_write(writer):
-    for ours, back in zip(MOTIFS, read(writer.write(MOTIFS).rstrip()), strict=True):
+    for ours, back in zip(MOTIFS, read(writer.write(MOTIFS, {}).rstrip()), strict=True):
         labelled = f"{ours.name}/{ours.accession}" if ours.accession and writer.label == "HOMER" else ours.name
         assert back.name == labelled
         np.testing.assert_allclose(
@@ -111,7 +182,7 @@ def test_homer_thresholds_let_the_best_site_through():
         (MEME + ROWS + "MOTIF Lost", "Motif Lost, at line 8 .* no matrix"),
         (TRANSFAC + "//\nID Lost\n//", "Motif Lost, at line 12 .* no matrix"),
         (MEME + ROWS[:22], "states 3 rows but has 2"),
-        (MEME + ROWS[:-6], "Line 7 .* cut short"),
+        (MEME + ROWS[:-6], "Line 7 .* not a whole row"),
         (JASPAR[:-3], "Line 5 .* not a whole row"),
         (JASPAR[: JASPAR.index("T")], "each of the 4 bases"),
         (JASPAR.replace("10", "-1.5"), "Line 3 .* not log odds"),

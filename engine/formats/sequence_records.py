@@ -1,0 +1,166 @@
+"""The names and letters of a file's records, in each layout that sequences come in."""
+
+import csv
+import re
+import string
+from itertools import islice
+
+from motifnest.engine.runtime.errors import InputError
+
+SEQUENCE_LIMIT = 2_000_000
+Records = tuple[list[str], list[str]]  # the names, and each one's letters
+
+_SEQUENCE_CELL = re.compile(r"[ACGTUNacgtun-]{4,}|[A-Z_*-]{7,}|[A-Z_]{3,}[sty][A-Z_]{3,}")
+_OPENING, _MAX_HEADINGS = 10**6, 5  # the letters that show whether a file is a table, and the rows above its first
+# What the opening of another kind of file looks like, and what to say of it.
+_OTHER_FILES = {
+    r"##fileformat=VCF|!Series_|FID\s+IID|(\S+[ \t]+){4}[012][ \t]+-?\d([ \t]+[ACGT]){4}\s": (
+        "holds genotypes, not sequences. Open it with SNP classification."
+    ),
+    r"##gff-version|[^\t\n]+\t[^\t\n]+\t[^\t\n]+\t\d+\t\d+\t[^\t\n]+\t[-+.]\t": (
+        "holds gene annotations, not sequences. Give it as the annotation, with a genome and a list of genes."
+    ),
+    r"\s*<(?i:!DOCTYPE|html|\?xml)": "is a web page or XML, not sequences. Download the FASTA file itself.",
+    r"\{\\rtf": "is rich text, not plain text. Save it as plain text.",
+    r"MEME version|P[0O]\s+A\s|>.*\s+(A[\s\[|:]+)?[\d.]+[ \t]+[\d.]+\s": (
+        "holds motifs, not sequences. Use it to scan sequences, or as the known motifs."
+    ),
+    r"\A[^>]*^\S+\t\d+\t\d+\s[^>]*\Z": ("holds BED intervals, not sequences. Give their genome too."),
+    r"\A[^>]*\w\"?[,;\t]\"?[\w.-][^>]*\Z": (
+        "is a table with no single column of sequences. Save sequences as FASTA; genotypes go to SNP classification."
+    ),
+}
+
+
+def records_of(text: str, file: str, notes: list[str]) -> Records:
+    """The first word of each record's header, and its lines of letters."""
+    # Files that were joined together carry a byte-order mark before each part.
+    text = "\n" + text.replace("\ufeff", "").replace("\xa0", " ")
+    if re.match(r"\s*LOCUS ", text):
+        return _flat_records(text.strip(), "\nORIGIN", file)
+    if re.match(r"\s*ID   ", text):
+        return _flat_records(text.strip(), "\nSQ   ", file)
+    if re.match(r"\s*(CLUSTAL|MUSCLE|# STOCKHOLM)", text):
+        return _aligned_records(text.strip())
+    if table := _table_records(text, file):
+        return table
+    if re.match(r"\s*@", text):
+        return _fastq_records(text.strip(), file)
+    text = text.replace("\nSequence unavailable", "\n")  # BioMart's words for an empty record
+    if "#" in text or ";" in text:
+        text, comments = re.subn(r"\n[#;].*", "\n", text)
+        notes += [f"Comment lines skipped: {comments:,}."] if comments else []
+    if ">" not in text:
+        return _bare_records(text[1:], file)
+    _check_count(text.count(">"), file)
+    above, *parts = re.split(r"\n[ \t]*>[ \t]*(\S*).*", text)
+    if not parts:
+        raise not_sequences(text[1:], file, ">")
+    if re.fullmatch(r"[ACGTUNacgtun\s]+|[A-Z\n]{20,}", above := above.strip()):
+        parts[:0] = ["", above]
+    elif above:
+        notes.append(f"Text above the first header was skipped: {above.splitlines()[0][:40]}")
+    return parts[::2], parts[1::2]
+
+
+def _bare_records(text: str, file: str) -> Records:
+    """A sequence on each line, unless the lines are numbered by position, as in GenBank."""
+    _check_count(text.count("\n"), file)
+    lines = [line for line in map(str.strip, text.split("\n")) if line and line not in ("ORIGIN", "//")]
+    # Letters on both sides of a number or a tab are a name and a sequence, or a row of a table.
+    has_either = any(character in text for character in string.digits + "\t")
+    if has_either and (stray := re.search(r"[A-Za-z] *[\d\t][\d \t]*[A-Za-z]", text)):
+        raise not_sequences(text, file, re.escape(stray[0]))
+    if all(re.search(r"^\d|\d$", line) for line in lines[:-1]) and len(lines) > 1:
+        step = sum(map(str.isalpha, lines[0]))
+        first, second = (re.findall(r"\d+", line)[:1] for line in lines[:2])
+        if not second or int(second[0][:18]) - int(first[0][:18]) in (step, sum(map(str.isalpha, lines[1]))):
+            lines = ["".join(lines)]
+    return [""] * len(lines), lines
+
+
+def _flat_records(text: str, opening: str, file: str) -> Records:
+    """GenBank or EMBL, whose letters follow the line that starts with `opening`."""
+    entries = [entry.partition(opening) for entry in text.removesuffix("//").split("\n//")]
+    if not text.endswith("//"):
+        raise InputError(f"{file} is cut short: its last record has no closing //. Copy or download it again.")
+    names = ["".join(head.split(None, 2)[1:2]).rstrip(";") for head, _, _ in entries]
+    return names, [letters.partition("\n")[2] for _, _, letters in entries]
+
+
+def _fastq_records(text: str, file: str) -> Records:
+    _check_count(text.count("\n") // 4, file)
+    lines = list(filter(None, text.split("\n")))
+    if "\n\n+" in text:  # a read that was trimmed to nothing has blank lines for its letters and their qualities
+        lines = list(filter(None, re.sub(r"(?m)^(@.*)\n\n+\+.*$", r"\1\n \n+\n ", text).split("\n")))
+    if len(lines) % 4 or not all(line[0] == "+" for line in lines[2::4]):
+        raise InputError(f"{file} is cut short, or is not FASTQ with four lines per read. Save it again, or as FASTA.")
+    return ["".join(line[1:].split()[:1]) for line in lines[::4]], lines[1::4]
+
+
+def _aligned_records(text: str) -> Records:
+    """Clustal or Stockholm, where each block of the alignment names every sequence again."""
+    records: dict[str, list[str]] = {}
+    for name, letters in re.findall(r"\n([^\s#]\S*)[ \t]+(\S+)", text):
+        records.setdefault(name, []).append(letters)
+    return list(records), ["".join(blocks) for blocks in records.values()]
+
+
+def _table_records(text: str, file: str) -> Records | None:
+    """A spreadsheet's rows, if just one column holds sequences. The first other column names them."""
+    lines = text[:_OPENING].split("\n")[: -1 if len(text) > _OPENING else None]
+    opening = list(islice((line for line in lines if line.strip(' \t;,"')), 50))
+    for delimiter in "\t;, ":
+        if not opening or not all(delimiter in line.strip(" ") for line in opening[-2:]):
+            continue
+        sample = [_cells(line, delimiter) for line in opening]
+        last = sample[-1]
+        columns = [at for at, cell in enumerate(last) if _SEQUENCE_CELL.fullmatch(cell)]
+        columns = [at for at in columns if all(_holds_sequence(row, at) for row in sample[len(sample) // 2 :])]
+        if len(columns) != 1 or len(last) < 2:
+            continue
+        at, named = columns[0], int(columns[0] == 0)
+        # Numbers beside letters are positions, and a lone > line with words is a header.
+        if last[named].isdecimal() or (delimiter == " " and (len(last) > 2 or at == 0)):
+            continue
+        first = next(number for number, row in enumerate(sample) if _holds_sequence(row, at))
+        if any(row[0].startswith(">") and len(row) <= at for row in sample) or first > _MAX_HEADINGS * (
+            delimiter != " "
+        ):
+            continue
+        _check_count(text.count("\n") - 2, file)
+        filled = (line for line in text.split("\n") if line.strip(' \t;,"'))
+        rows = [[*_cells(line, delimiter), *[""] * len(last)] for line in islice(filled, first, None)]
+        return ["_".join(row[named].lstrip(">").split()) for row in rows], [row[at] for row in rows]
+    return None
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    if delimiter == " ":
+        return line.split()
+    cells = (
+        next(csv.reader([line], delimiter=delimiter)) if '"' in line and len(line) < 10**5 else line.split(delimiter)
+    )
+    return [cell.strip(' "') for cell in cells]
+
+
+def _holds_sequence(row: list[str], column: int) -> bool:
+    return len(row) > column and bool(_SEQUENCE_CELL.fullmatch(row[column])) and "SEQUENCE" not in row[column]
+
+
+def _check_count(records: int, file: str) -> None:
+    if records > SEQUENCE_LIMIT:
+        raise InputError(f"{file} is over the limit of {SEQUENCE_LIMIT:,} sequences. Use a part of it.")
+
+
+def not_sequences(text: str, file: str, stray: str, wanted: str = "a sequence letter") -> InputError:
+    """The error for a file in which a line of letters matches the pattern `stray`."""
+    for pattern, verdict in _OTHER_FILES.items():
+        if re.search(f"^(?:{pattern})", text[:2000], re.MULTILINE):
+            return InputError(f"{file} {verdict}")
+    start = 0 if re.match(r"\s*>", text) else max(text.find("\n>"), 0)
+    found = re.compile(rf"^(?![ \t]*[>#;@]).*?({stray})", re.MULTILINE).search(text, start)
+    where = f"Line {text.count(chr(10), 0, found.start()) + 1:,} of {file}" if found else file
+    character = found[1] if found else "text"
+    fix = "Start each header on a new line." if character == ">" else "Remove it, or start a header line with >."
+    return InputError(f"{where} holds {character!r}, which is not {wanted}. {fix}")
