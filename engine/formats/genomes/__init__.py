@@ -1,0 +1,1 @@
+"""Genome files, read a few regions at a time."""

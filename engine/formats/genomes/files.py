@@ -1,0 +1,117 @@
+"""Opening a genome file of any form. Nothing is written beside it, and a large one is never held in memory."""
+
+import hashlib
+import io
+import shutil
+from contextlib import suppress
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import BinaryIO
+
+from filelock import FileLock
+
+from motifnest.engine.formats.genomes.fasta import IndexedFasta, Record, index_in_place, read_index, unwrap, write_index
+from motifnest.engine.formats.genomes.letters import GenomeFile
+from motifnest.engine.formats.genomes.twobit import BYTE_ORDERS, TwoBit
+from motifnest.engine.formats.source import MEGABYTE, Upload, name_of, opened, read_blocks, read_bytes
+from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.home import home
+
+SIZE_LIMIT = 40_000 * MEGABYTE
+UPLOAD_LIMIT = 500 * MEGABYTE
+IN_MEMORY = 10 * MEGABYTE  # a FASTA file up to this size on disk is read whole
+
+
+def open_genome_file(source: Path | Upload) -> GenomeFile:
+    name = name_of(source)
+    with opened(source) as stream:
+        is_2bit = stream.read(4) in BYTE_ORDERS
+    if isinstance(source, Path) and source.stat().st_size > IN_MEMORY:
+        with source.open("rb") as file:
+            is_plain_2bit = file.read(4) in BYTE_ORDERS
+        if is_2bit and not is_plain_2bit:
+            raise InputError(f"{name} is a zipped 2bit file. Unzip it.")
+        return TwoBit(name, partial(_open, source)) if is_2bit else _large_fasta(source)
+    if is_2bit:
+        return TwoBit(name, partial(io.BytesIO, read_bytes(source, UPLOAD_LIMIT)))
+    copy = io.BytesIO()
+    index = _unwrap(source, copy, UPLOAD_LIMIT)
+    return IndexedFasta(name, partial(io.BytesIO, copy.getvalue()), index)
+
+
+def version_of(path: Path) -> str:
+    """Text that changes when the file does."""
+    status = path.stat()
+    return f"{status.st_size}-{status.st_mtime_ns}"
+
+
+def _open(path: Path) -> BinaryIO:
+    return path.open("rb", buffering=1024)  # most reads are of one short window
+
+
+def _large_fasta(path: Path) -> IndexedFasta:
+    """The file with its own .fai or ours. A zipped or unevenly wrapped one is read from a copy of its letters."""
+    folder = home() / "genomes" / "indexes" / hashlib.sha256(bytes(path)).hexdigest()[:16]
+    kept_index, copy = (folder / f"{version_of(path)}.{suffix}" for suffix in ("fai", "letters"))
+    index = _index_beside(path) or (read_index(kept_index.read_text("utf-8")) if kept_index.is_file() else None)
+    if not index and (index := _index_of_plain(path)):
+        with suppress(OSError):  # the index is only a saving
+            _keep(kept_index, index)
+    if not index:
+        try:
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(folder.with_suffix(".lock")):
+                index = read_index(kept_index.read_text("utf-8")) if kept_index.is_file() else _copy(path, copy)
+        except OSError as error:
+            raise InputError(
+                f"Cannot unzip {path.name} into {folder.parent}: {error.strerror}. "
+                "Make room, set MOTIFNEST_HOME to another folder, or give a plain FASTA or a 2bit file."
+            ) from error
+    return IndexedFasta(path.name, partial(_open, copy if copy.is_file() else path), index)
+
+
+def _is_plain(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(1) == b">"
+
+
+def _index_of_plain(path: Path) -> list[Record] | None:
+    with path.open("rb") as file:
+        return index_in_place(file) if _is_plain(path) else None
+
+
+def _index_beside(path: Path) -> list[Record] | None:
+    beside = path.with_name(f"{path.name}.fai")
+    with suppress(OSError, ValueError, TypeError):
+        if _is_plain(path) and beside.stat().st_mtime >= path.stat().st_mtime:
+            return read_index(beside.read_text("utf-8"))
+    return None
+
+
+def _copy(path: Path, copy: Path) -> list[Record]:
+    shutil.rmtree(copy.parent, ignore_errors=True)  # with the copy of an earlier version
+    copy.parent.mkdir()
+    try:
+        with copy.open("wb") as file:
+            index = _unwrap(path, file, SIZE_LIMIT)
+        _keep(copy.with_suffix(".fai"), index)
+    except BaseException:
+        shutil.rmtree(copy.parent, ignore_errors=True)
+        raise
+    return index
+
+
+def _keep(path: Path, index: list[Record]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_suffix(".part")
+    draft.write_text(write_index(index), "utf-8")
+    draft.replace(path)
+
+
+def _unwrap(source: Path | Upload, copy: BinaryIO, limit: int) -> list[Record]:
+    blocks = read_blocks(source, limit, 4 * MEGABYTE)
+    first = next(blocks)
+    if b">" not in first or b"\0" in first:
+        raise InputError(f"{name_of(source)} is not a genome. Give a FASTA file in ASCII or UTF-8, or a 2bit file.")
+    return unwrap(chain([first], blocks), copy)

@@ -1,0 +1,1 @@
+"""From peaks or genes in a genome to sequences with a matched control."""
