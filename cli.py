@@ -76,6 +76,7 @@ def add_arguments(parser: argparse.ArgumentParser, command: str) -> None:
         "files": {"metavar": "FILE", "action": "append"},
         "text": {"metavar": "NAME"},
         "texts": {"metavar": "NAME", "action": "append"},
+        "number": {"metavar": "N", "type": int},
         "switch": {"action": "store_true"},
     }
     for name, keyword in declared.keywords.items():
@@ -111,7 +112,11 @@ def options_in(arguments: argparse.Namespace) -> tuple[Any, dict[str, Any], int]
     if arguments.threads is not None and arguments.threads < 1:
         raise InputError("--threads must be at least 1.")
     given, kind = vars(arguments), JOBS[arguments.command].settings
-    reading = {name: given[name] for name in JOBS[arguments.command].keywords if given[name]}
+    reading = {
+        name: given[name]
+        for name in JOBS[arguments.command].keywords
+        if given[name] is not None and given[name] is not False
+    }
     return kind(**{name: given[name] for name in kind.options()}), reading, arguments.threads or CORES
 
 
@@ -133,8 +138,9 @@ def job(arguments: argparse.Namespace) -> None:
     from motifnest.datastore.store.run import LOCAL
     from motifnest.datastore.store.store import Store
 
-    name, files = arguments.command, tuple(arguments.files)
+    files = tuple(arguments.files)
     settings, reading, count = options_in(arguments)
+    name = JOBS[arguments.command].hands_over(files, reading) or arguments.command
     with threads(count):
         data = read_named(name, files, reading)
         if earlier := history(Store(), name, LOCAL):

@@ -15,7 +15,7 @@ def run(job: str, *files: Source, progress: Progress = silent, **options: Any) -
     `job` and `files` are the command's words, and `options` its flags: `--min-width 8` is `min_width=8`.
     `progress(fraction, stage)` is called as the job advances.
     """
-    declared = _named(job)
+    declared = _named(job, files, options)
     reading = {name: options.pop(name) for name in declared.keywords if name in options}
     settings = declared.settings(**options)
     return declared.load()(declared.read(*files, **reading), settings, progress)
@@ -23,10 +23,10 @@ def run(job: str, *files: Source, progress: Progress = silent, **options: Any) -
 
 def read_input(job: str, *files: Source, **keywords: Any) -> Any:
     """Return the data set that the named job takes, read from the files. `keywords` are its flags for reading."""
-    return _named(job).read(*files, **keywords)
+    return _named(job, files, keywords).read(*files, **keywords)
 
 
-def _named(job: str) -> Job:
+def _named(job: str, files: tuple[Source, ...], keywords: dict[str, Any]) -> Job:
     if job not in JOBS:
         raise InputError(f"There is no job {job!r}. Choose one of {', '.join(JOBS)}.")
-    return JOBS[job]
+    return JOBS[JOBS[job].hands_over(files, keywords) or job]

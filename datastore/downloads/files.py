@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from motifnest.datastore.home import home
 from motifnest.engine.formats.source import MEGABYTE
 from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.home import home
 
 TIMEOUT_SECONDS = 30
 

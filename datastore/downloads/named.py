@@ -5,6 +5,8 @@ from typing import Any
 
 from motifnest.datastore.downloads.geo import local_source
 from motifnest.datastore.downloads.tompa import fetch_tompa
+from motifnest.datastore.downloads.ucsc import fetch_genome, is_assembly
+from motifnest.engine.examples import is_example
 from motifnest.engine.formats.source import Source
 from motifnest.engine.jobs.registry import JOBS
 
@@ -19,8 +21,18 @@ def _tompa(files: list[Source], keywords: dict[str, Any]) -> Words:
     return [*files, fetch_tompa()] if files == ["tompa"] else files, keywords
 
 
+def _genome(files: list[Source], keywords: dict[str, Any]) -> Words:
+    """The sequences are a job's last file. A download is then found by its name."""
+    if is_assembly(name := keywords.get("genome", "")):
+        from motifnest.engine.genome.reading import may_list_genes
+
+        needs_genes = not (keywords.get("annotation") or is_example(files[-1])) and may_list_genes(files[-1])
+        fetch_genome(name, genes=needs_genes)
+    return files, keywords
+
+
 # By the names that a job lists in its `downloads`.
-FETCHERS: dict[str, Callable[[list[Source], dict[str, Any]], Words]] = {"geo": _geo, "tompa": _tompa}
+FETCHERS: dict[str, Callable[[list[Source], dict[str, Any]], Words]] = {"geo": _geo, "genome": _genome, "tompa": _tompa}
 
 
 def read_named(job: str, files: Sequence[Source], keywords: Mapping[str, Any]) -> Any:

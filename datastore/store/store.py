@@ -9,13 +9,13 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from motifnest.datastore.home import home
 from motifnest.datastore.store import files, schema
 from motifnest.datastore.store.database import Database
 from motifnest.datastore.store.faults import faults
 from motifnest.datastore.store.files import CELLS, DATA, RESULTS
 from motifnest.datastore.store.liveness import is_alive, this_process
 from motifnest.datastore.store.run import LOCAL, Outcome, Run, Status
+from motifnest.engine.runtime.home import home
 
 ORPHAN_SECONDS = 3_600  # a younger file may belong to a write that is under way
 

@@ -16,7 +16,7 @@ EXAMPLE = "example:"  # a file name that starts with this names a built-in examp
 
 @dataclass(frozen=True)
 class Example:
-    """`load` gives Sequences or a Study, and imports what it needs only when it is called."""
+    """`load` gives Sequences, a list of genes or a Study, and imports what it needs only when it is called."""
 
     title: str
     description: str

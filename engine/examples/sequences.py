@@ -5,7 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from motifnest.engine.examples import Example
+from motifnest.engine.formats.genes import read_annotation
 from motifnest.engine.formats.sequences import read_fasta
+from motifnest.engine.formats.source import Upload
+from motifnest.engine.genome.genome import SHIPPED
 from motifnest.engine.motifs.sequences import Sequences, Sites
 from motifnest.engine.motifs.simulate import noisy_motif, planted, random_sequences
 
@@ -25,6 +28,12 @@ def _crp() -> Sequences:
 
 def _planted() -> Sequences:
     return planted(noisy_motif(_PLANTED, 0.08), random_sequences(30, 150, seed=1), seed=1, fraction=0.8)
+
+
+def _yeast_genes(pattern: str) -> Upload:
+    """The list of the genes whose standard names fit a pattern."""
+    names = [name for name in read_annotation(SHIPPED / "yeast.gff3.gz").names if re.fullmatch(pattern, name)]
+    return Upload("the example", "\n".join(names).encode())
 
 
 EXAMPLES = {
@@ -52,5 +61,24 @@ EXAMPLES = {
         "Helix-turn-helix proteins",
         "Fragments of 30 DNA-binding proteins that share a helix-turn-helix domain. From WebLogo, MIT licence.",
         lambda: read_fasta(_DATA / "hth.fasta"),
+    ),
+}
+
+# Each loads as a list of genes of the yeast genome that ships.
+GENE_LISTS = {
+    "yeast-proteasome": Example(
+        "Yeast proteasome genes",
+        "The promoters of the genes named PRE, PUP, RPN and RPT, which Rpn4 regulates. The genome is SGD's.",
+        lambda: _yeast_genes(r"(PRE|PUP|RPN|RPT)\d+"),
+    ),
+    "yeast-ribosome": Example(
+        "Yeast ribosomal protein genes",
+        "The promoters of the genes named RPL and RPS, most of which Rap1 binds. The genome is SGD's.",
+        lambda: _yeast_genes(r"RP[LS]\d+[AB]?"),
+    ),
+    "yeast-methionine": Example(
+        "Yeast methionine genes",
+        "The promoters of the genes named MET, SAM, MUP and SUL, where Cbf1 and Met31 bind. The genome is SGD's.",
+        lambda: _yeast_genes(r"(MET|SAM|MUP|SUL)\d+"),
     ),
 }

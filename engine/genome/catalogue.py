@@ -20,7 +20,7 @@ _ANNOTATION = re.compile(r"(.+?)\.(gff3?|gtf)(\.gz)?", re.IGNORECASE)
 
 
 def download_folder() -> Path:
-    return home() / "genomes"
+    return home() / "downloads" / "genomes"
 
 
 def named_genomes() -> dict[str, Path]:

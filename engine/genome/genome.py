@@ -66,7 +66,11 @@ class Genome:
         """The whole genome as (chromosome, start, codes). A chunk has `size` letters, and then `overlap` more."""
         for chromosome, length in enumerate(self.lengths.tolist()):
             for start in range(0, length, size):
-                yield chromosome, start, self.codes(*np.array([[chromosome], [start], [min(length, start + size + overlap)]]))
+                yield (
+                    chromosome,
+                    start,
+                    self.codes(*np.array([[chromosome], [start], [min(length, start + size + overlap)]])),
+                )
 
     def regions(self, chromosome: np.ndarray, start: np.ndarray, end: np.ndarray, reverse: np.ndarray) -> Regions:
         return Regions(self.chromosomes, chromosome.astype(np.int32), start, end, reverse, self.name, self.organism)

@@ -14,7 +14,7 @@ _MITOCHONDRION = ("m", "mt", "mito", "mtdna", "mitochondrion", "mitochondrion_ge
 def match_names(names: Sequence[str], chromosomes: Sequence[str]) -> tuple[np.ndarray, tuple[str, ...]]:
     """Each name's index among the chromosomes, or -1 unless exactly one fits, and a note if any was respelled."""
     found = {name: index for index, name in enumerate(chromosomes)}
-    respelled = {}
+    respelled: dict[str, int] = {}
     for spelling in (_bare, _numbered):
         if missing := [name for name in dict.fromkeys(names) if name not in found]:
             ours, theirs = spelling(chromosomes), spelling(names)

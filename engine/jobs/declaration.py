@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, Literal, Protocol, TypeVar
 
@@ -41,7 +41,7 @@ History = Iterable[tuple[Any, Callable[[], Any]]]
 class Keyword:
     """An option that says how files are read, where a setting says how they are searched."""
 
-    kind: Literal["file", "files", "text", "texts", "switch"]
+    kind: Literal["file", "files", "text", "texts", "number", "switch"]
     help: str
     flag: str = ""  # where the command's word for it is not its name
 
@@ -81,6 +81,8 @@ class Job(Generic[D, S, R]):
     downloads: tuple[str, ...] = ()  # the kinds of public data that its words may name, such as "geo"
     cpu_seconds: Callable[[D, S], float] | None = None  # an estimate, by which a long job is spread or refused
     recall: Recall[D] | None = None
+    # The name of a job with the same settings and keywords that takes over for these files and keywords, if any.
+    hands_over: Callable[[Sequence[Any], Mapping[str, Any]], str] = field(default=lambda _files, _keywords: "")
 
     @property
     def data(self) -> type[D]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from motifnest.engine.jobs.declaration import Function, Job
-from motifnest.engine.jobs.sequence_inputs import FASTA, MASK, sequences_from
+from motifnest.engine.jobs.sequence_inputs import FASTA, MASK, REGIONS, sequences_from
 from motifnest.engine.motifs.front.settings import FrontSettings
 
 if TYPE_CHECKING:
@@ -38,7 +38,8 @@ FRONT = Job(
     title="Pareto front",
     summary="Find the Pareto front of motif width, support and similarity.",
     files=FASTA,
-    keywords=MASK,
+    downloads=("genome",),
+    keywords=REGIONS | MASK,
     read=sequences_from,
     settings=FrontSettings,
     types=_types,

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from motifnest.engine.jobs.declaration import Function, Job, Keyword
-from motifnest.engine.jobs.sequence_inputs import CONTROL, FASTA, MASK, motifs_from, sequences_from
+from motifnest.engine.jobs.sequence_inputs import CONTROL, FASTA, MASK, REGIONS, motifs_from, with_control
 from motifnest.engine.motifs.discovery.settings import DiscoverySettings
 
 if TYPE_CHECKING:
@@ -14,16 +14,10 @@ if TYPE_CHECKING:
     from motifnest.engine.report.export import Export
 
 
-def _read(
-    fasta: Source, control: Source | None = None, library: Source | None = None, mask_lower_case: bool = False
-) -> DiscoveryInput:
+def _read(fasta: Source, library: Source | None = None, **keywords: Any) -> DiscoveryInput:
     from motifnest.engine.motifs.discovery.result import DiscoveryInput
 
-    return DiscoveryInput(
-        sequences_from(fasta, mask_lower_case),
-        sequences_from(control, mask_lower_case) if control else None,
-        motifs_from(library) if library else (),
-    )
+    return DiscoveryInput(*with_control(fasta, **keywords), motifs_from(library) if library else ())
 
 
 def _types() -> tuple[type[DiscoveryInput], type[Discovery]]:
@@ -49,7 +43,11 @@ MOTIFS = Job(
     title="Significant motifs",
     summary="Find the significant motifs in sequences.",
     files=FASTA,
-    keywords=CONTROL | {"library": Keyword("file", "Known motifs to match against, in place of JASPAR CORE.")} | MASK,
+    downloads=("genome",),
+    keywords=REGIONS
+    | CONTROL
+    | {"library": Keyword("file", "Known motifs to match against, in place of JASPAR CORE.")}
+    | MASK,
     read=_read,
     settings=DiscoverySettings,
     types=_types,

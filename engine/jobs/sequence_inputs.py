@@ -2,30 +2,71 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from motifnest.engine.examples import is_example, load_example
+from motifnest.engine.examples import EXAMPLE, is_example, load_example
 from motifnest.engine.jobs.declaration import Keyword
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from motifnest.engine.formats.source import Source
+    from motifnest.engine.genome.reading import Reader, Selection
     from motifnest.engine.motifs.motif import Motif
     from motifnest.engine.motifs.sequences import Sequences
 
 JASPAR = "jaspar"  # a motif file of this name is the shipped JASPAR CORE, and jaspar:CTCF,REST a part of it
 
-FASTA = {"FASTA": "The sequences, or a built-in example such as example:crp."}
+FASTA = {"FASTA": "The sequences; with --genome, also peaks or a list of genes; or an example such as example:crp."}
 MASK = {"mask_lower_case": Keyword("switch", "Read lower-case letters as unknown, for repeat-masked files.")}
-CONTROL = {"control": Keyword("file", "Sequences to compare with. By default they are made from the data.")}
+CONTROL = {
+    "control": Keyword(
+        "file",
+        "Sequences, regions or genes to compare with, of which those that match in composition are used. "
+        "By default the control comes from the genome, or else is made from the data.",
+    )
+}
+GENOME = {
+    "genome": Keyword(
+        "text", "A FASTA or 2bit file; yeast; a genome in MOTIFNEST_GENOMES; or a UCSC name such as hg38 to download."
+    )
+}
+REGIONS = GENOME | {
+    "annotation": Keyword("file", "The genome's genes as GFF3 or GTF, for a list of genes. Named genomes have theirs."),
+    "window": Keyword(
+        "number", "The bases around each peak's summit or middle (default: 200), or upstream of each gene (500)."
+    ),
+    "whole_regions": Keyword("switch", "Read each region from its start to its end, in place of a window."),
+}
 
 
-def sequences_from(source: Source, mask_lower_case: bool = False) -> Sequences:
-    from motifnest.engine.examples.sequences import EXAMPLES
-    from motifnest.engine.formats.sequences import read_fasta
+def reader_for(sources: Sequence[Source], genome: Source | None = None, **keywords: Any) -> Reader:
+    """The reader that the keywords of REGIONS and MASK describe. Examples that list genes are of yeast."""
+    from motifnest.engine.examples.sequences import GENE_LISTS
+    from motifnest.engine.genome.catalogue import open_genome
+    from motifnest.engine.genome.reading import Reader
 
-    if is_example(source):
-        return load_example(source, EXAMPLES)
-    return read_fasta(source, mask_lower_case=mask_lower_case)
+    genome = genome or ("yeast" if any(EXAMPLE + key in sources for key in GENE_LISTS) else None)
+    return Reader(genome=open_genome(genome) if genome else None, **keywords)
+
+
+def selection_from(source: Source, reader: Reader) -> Selection:
+    from motifnest.engine.examples.sequences import EXAMPLES, GENE_LISTS
+    from motifnest.engine.motifs.sequences import Sequences
+
+    loaded = load_example(source, EXAMPLES | GENE_LISTS) if is_example(source) else source
+    return reader.of_sequences(loaded) if isinstance(loaded, Sequences) else reader.read(loaded)
+
+
+def sequences_from(source: Source, **keywords: Any) -> Sequences:
+    return selection_from(source, reader_for([source], **keywords)).sequences
+
+
+def with_control(source: Source, control: Source | None = None, **keywords: Any) -> tuple[Sequences, Sequences | None]:
+    """A file's sequences, and their control if one is given or a genome gives one. A scan passes `merge=True`."""
+    reader = reader_for([source], **keywords)
+    selection = selection_from(source, reader)
+    return selection.sequences, reader.control(selection, selection_from(control, reader) if control else None)
 
 
 def motifs_from(source: Source) -> tuple[Motif, ...]:

@@ -71,6 +71,13 @@ class Regions:
             for chromosome, start, end, reverse in zip(*columns, strict=True)
         ]
 
+    def as_json(self) -> list[dict[str, Any]]:
+        columns = (self.chromosome.tolist(), self.start.tolist(), self.end.tolist(), self.reverse.tolist())
+        return [
+            {"sequence": self.chromosomes[chromosome], "start": start, "end": end, "strand": "-" if reverse else "+"}
+            for chromosome, start, end, reverse in zip(*columns, strict=True)
+        ]
+
     def locate(self, region: np.ndarray, start: np.ndarray, end: np.ndarray, reverse: np.ndarray) -> Self:
         """Sites in genome coordinates, from each one's region and its position and strand in that sequence."""
         holders = self.take(region)

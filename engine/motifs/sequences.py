@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from motifnest.engine.motifs.regions import Regions
+
 
 @dataclass(frozen=True)
 class Alphabet:
@@ -65,7 +67,21 @@ class Sites:
         """The sites with these indices, or under this mask."""
         return Sites(self.sequence[chosen], self.start[chosen], self.end[chosen], self.reverse[chosen])
 
-    def as_json(self, names: Sequence[str]) -> list[dict[str, Any]]:
+    def in_genome(self, regions: Regions) -> Regions:
+        """The sites in genome coordinates, given the regions of their sequences."""
+        return regions.locate(self.sequence, self.start, self.end, self.reverse)
+
+    def as_json(self, names: Sequence[str], regions: Regions | None = None) -> list[dict[str, Any]]:
+        """A site cut from a genome lies on its chromosome. One whose FASTA header has coordinates gains `genome`."""
+        sites = self._on_sequences(names)
+        if regions is None:
+            return sites
+        pairs = zip(sites, self.in_genome(regions).as_json(), strict=True)
+        if regions.genome:
+            return [placed | {"region": site["sequence"]} for site, placed in pairs]
+        return [site | {"genome": placed} for site, placed in pairs]
+
+    def _on_sequences(self, names: Sequence[str]) -> list[dict[str, Any]]:
         columns = (self.sequence.tolist(), self.start.tolist(), self.end.tolist(), self.reverse.tolist())
         return [
             {"sequence": names[index], "start": start, "end": end, "strand": "-" if reverse else "+"}
@@ -83,6 +99,7 @@ class Sequences:
     alphabet: Alphabet
     notes: tuple[str, ...] = ()  # what the reader changed or noticed, for the user to see
     truth: Sites | None = field(default=None)  # the known sites of an example or a benchmark; no search reads them
+    regions: Regions | None = None  # where each sequence lies in a genome, if that is known
 
     @classmethod
     def from_texts(cls, texts: Sequence[str], alphabet: Alphabet = DNA, names: Iterable[str] = ()) -> "Sequences":
@@ -100,6 +117,11 @@ class Sequences:
     @property
     def lengths(self) -> np.ndarray:
         return np.diff(self.offsets)
+
+    @property
+    def organism(self) -> str:
+        """The organism group of the genome that the sequences lie in, or nothing where it is not known."""
+        return self.regions.organism if self.regions else ""
 
     @property
     def mark(self) -> str:
@@ -128,7 +150,8 @@ class Sequences:
         chosen = np.asarray(indices, np.int64).tolist()
         offsets = np.concatenate([[0], np.cumsum(self.lengths[chosen])]).astype(np.int64)
         codes = np.concatenate([self.codes[:0], *(self[index] for index in chosen)])
-        return Sequences(tuple(self.names[index] for index in chosen), codes, offsets, self.alphabet)
+        regions = self.regions.take(chosen) if self.regions else None
+        return Sequences(tuple(self.names[index] for index in chosen), codes, offsets, self.alphabet, regions=regions)
 
     def words(self, sites: Sites) -> np.ndarray:
         """The letters of sites of one width, each read on its own strand: uint8[sites, width]."""

@@ -52,7 +52,7 @@ def _open(path: Path) -> BinaryIO:
 
 def _large_fasta(path: Path) -> IndexedFasta:
     """The file with its own .fai or ours. A zipped or unevenly wrapped one is read from a copy of its letters."""
-    folder = home() / "genomes" / "indexes" / hashlib.sha256(bytes(path)).hexdigest()[:16]
+    folder = home() / "genomes" / hashlib.sha256(bytes(path)).hexdigest()[:16]
     kept_index, copy = (folder / f"{version_of(path)}.{suffix}" for suffix in ("fai", "letters"))
     index = _index_beside(path) or (read_index(kept_index.read_text("utf-8")) if kept_index.is_file() else None)
     if not index and (index := _index_of_plain(path)):

@@ -12,11 +12,11 @@ from pathlib import Path
 import streamlit as st
 from threadpoolctl import threadpool_limits
 
-from motifnest.datastore.home import home
 from motifnest.datastore.jobs.limits import Limits
 from motifnest.datastore.jobs.workers import start_one
 from motifnest.datastore.service import Service
 from motifnest.datastore.store.store import Store
+from motifnest.engine.runtime.home import home
 
 ROOT = Path(__file__).resolve().parents[3]
 
