@@ -43,7 +43,7 @@ class Reader:
     window: int | None = None
     whole_regions: bool = False
     mask_lower_case: bool = False
-    alphabet: str | None = None
+    alphabet: str = ""
     merge: bool = False  # whether overlapping regions are joined, which loses no site, or masked, which keeps centres
 
     def __post_init__(self) -> None:
@@ -53,13 +53,13 @@ class Reader:
             raise InputError("Give either a window or whole regions, not both.")
         if self.window is not None and not WINDOWS[0] <= self.window <= WINDOWS[1]:
             raise InputError(f"The window must be from {WINDOWS[0]} to {WINDOWS[1]:,} bp, not {self.window}.")
-        if self.genome and self.alphabet not in (None, "dna", "rna"):
+        if self.genome and self.alphabet.lower() not in ("", "dna", "rna"):
             raise InputError(f"A genome gives dna or rna, not {self.alphabet}.")
 
     def read(self, source: Source) -> Selection:
         opening = _opening(source)
         if self.genome is None or _holds_sequences(opening):
-            return self.of_sequences(read_fasta(source, self.mask_lower_case))
+            return self.of_sequences(read_fasta(source, self.mask_lower_case, self.alphabet))
         if holds_regions(opening) and not self._lists_genes(opening):
             width = None if self.whole_regions else self.window or PEAK_WINDOW
             return self._of_windows(
@@ -124,7 +124,7 @@ class Reader:
         return any(map(self._promoters.annotation.find, firsts))
 
     def _of_windows(self, genome: Genome, windows: Windows) -> Selection:
-        alphabet = RNA if self.alphabet == "rna" else DNA
+        alphabet = RNA if self.alphabet.lower() == "rna" else DNA
         regions, names, notes = windows.regions, windows.names, windows.notes
         if regions.lengths.sum() > SIZE_LIMIT:
             raise InputError(

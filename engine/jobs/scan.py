@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from motifnest.engine.jobs.declaration import Function, Job
-from motifnest.engine.jobs.sequence_inputs import CONTROL, FASTA, MASK, motifs_from, sequences_from
+from motifnest.engine.jobs.sequence_inputs import CONTROL, FASTA, MASK, REGIONS, motifs_from, with_control
 from motifnest.engine.motifs.scan.settings import ScanSettings
 
 if TYPE_CHECKING:
@@ -14,14 +14,10 @@ if TYPE_CHECKING:
     from motifnest.engine.report.export import Export
 
 
-def _read(motifs: Source, fasta: Source, control: Source | None = None, mask_lower_case: bool = False) -> ScanInput:
+def _read(motifs: Source, fasta: Source, **keywords: Any) -> ScanInput:
     from motifnest.engine.motifs.scan.result import ScanInput
 
-    return ScanInput(
-        motifs_from(motifs),
-        sequences_from(fasta, mask_lower_case),
-        sequences_from(control, mask_lower_case) if control else None,
-    )
+    return ScanInput(motifs_from(motifs), *with_control(fasta, merge=True, **keywords))
 
 
 def _types() -> tuple[type[ScanInput], type[Scan]]:
@@ -47,7 +43,8 @@ SCAN = Job(
     title="Motif scan",
     summary="Find the sites of given motifs, and test their enrichment.",
     files={"MOTIFS": "A MEME, JASPAR, TRANSFAC or HOMER file; jaspar for JASPAR CORE; or jaspar:CTCF,REST."} | FASTA,
-    keywords=CONTROL | MASK,
+    downloads=("genome",),
+    keywords=REGIONS | CONTROL | MASK,
     read=_read,
     settings=ScanSettings,
     types=_types,

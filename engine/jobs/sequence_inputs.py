@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 JASPAR = "jaspar"  # a motif file of this name is the shipped JASPAR CORE, and jaspar:CTCF,REST a part of it
 
 FASTA = {"FASTA": "The sequences; with --genome, also peaks or a list of genes; or an example such as example:crp."}
-MASK = {"mask_lower_case": Keyword("switch", "Read lower-case letters as unknown, for repeat-masked files.")}
+MASK = {
+    "mask_lower_case": Keyword("switch", "Read lower-case letters as unknown, for repeat-masked files."),
+    "alphabet": Keyword("text", "dna, rna or protein. rna reads T as U, on one strand. By default the letters decide."),
+}
 CONTROL = {
     "control": Keyword(
         "file",

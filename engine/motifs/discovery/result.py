@@ -11,6 +11,7 @@ from motifnest.engine.motifs.discovery.settings import DiscoverySettings
 from motifnest.engine.motifs.known.match import Match
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.p_values import p_text
+from motifnest.engine.motifs.regions import Regions
 from motifnest.engine.motifs.sequences import Alphabet, Sequences, Sites
 from motifnest.engine.motifs.significance import LEVEL
 from motifnest.engine.runtime.facts import Facts, MotifRow
@@ -92,6 +93,7 @@ class Discovery:
     method: str  # a few sentences on how the motifs were found and tested
     notes: tuple[str, ...]
     truth: Sites | None = None  # the known sites of an example
+    regions: Regions | None = None  # where the sequences lie in a genome
     organism: str = ""  # the group whose known motifs were expected and matched; without one, all groups
 
     def headline(self) -> str:
@@ -158,7 +160,7 @@ class Discovery:
                     {"name": match.motif.name, "accession": match.motif.accession, "p_value": match.p_value}
                     for match in found.matches
                 ],
-                "sites": found.sites.as_json(self.names),
+                "sites": found.sites.as_json(self.names, self.regions),
             }
             for found in self.motifs
         ]

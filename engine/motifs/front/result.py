@@ -8,6 +8,7 @@ import numpy as np
 
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.sequences import Sequences, Sites
+from motifnest.engine.runtime.facts import Facts
 
 _ROWS = 12
 
@@ -123,8 +124,11 @@ class Front:
     def rows(self) -> list[dict[str, Any]]:
         return [self.row(point) for point in self.ranking[:_ROWS]]
 
+    def facts(self) -> Facts:
+        return Facts({"hypervolume": self.hypervolume})
+
     def as_json(self) -> dict[str, Any]:
-        names = self.sequences.names
+        names, regions = self.sequences.names, self.sequences.regions
         return {
             "method": self.method,
             "hypervolume": self.hypervolume,
@@ -132,5 +136,7 @@ class Front:
             "sequences": self.input_count,
             "searched": list(names),
             "notes": list(self.notes),
-            "front": [self.row(point) | {"sites": self.sites(point).as_json(names)} for point in range(len(self))],
+            "front": [
+                self.row(point) | {"sites": self.sites(point).as_json(names, regions)} for point in range(len(self))
+            ],
         }

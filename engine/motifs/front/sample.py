@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from motifnest.engine.motifs.front.settings import FrontSettings
-from motifnest.engine.motifs.sequences import Sequences
+from motifnest.engine.motifs.sequences import Sequences, Sites
 
 
 def sample(sequences: Sequences, settings: FrontSettings) -> tuple[Sequences, tuple[str, ...]]:
-    """The sequences within the settings' limits, and notes on what was left out."""
-    notes = []
+    """The sequences within the settings' limits, and the reader's notes with others on what was left out."""
+    notes = list(sequences.notes)
     if len(sequences) > settings.max_sequences:
         notes.append(
             f"The front is of {settings.max_sequences:,} of the {len(sequences):,} sequences, drawn at random with "
@@ -26,7 +26,9 @@ def sample(sequences: Sequences, settings: FrontSettings) -> tuple[Sequences, tu
         )
         pieces = [sequences[index][:longest] for index in range(len(sequences))]
         offsets = np.cumsum([0, *map(len, pieces)], dtype=np.int64)
-        sequences = Sequences(sequences.names, np.concatenate(pieces), offsets, sequences.alphabet)
+        searched = Sites.of(range(len(sequences)), [0] * len(sequences), np.diff(offsets))
+        regions = searched.in_genome(sequences.regions) if sequences.regions else None
+        sequences = Sequences(sequences.names, np.concatenate(pieces), offsets, sequences.alphabet, regions=regions)
     return replace(sequences, notes=()), tuple(notes)
 
 
