@@ -22,7 +22,7 @@ MIN_COUNT = 15  # that a word must be expected to have, to be measured
 MEASURED_LETTERS = 200_000
 MIN_DISPERSION, GENOMIC_DISPERSION = 0.04, 0.08  # of random DNA at most, and of a genome at least
 FOLD_PER_DISPERSION = 3.0  # as natural logarithms
-GENOMIC_RATE = 1 / 5000  # sites per letter that a genome may hold of a word of its own, such as E. coli's Chi
+GENOMIC_RATE = 1 / 25_000  # sites per letter that a genome may hold of a word of its own
 LETTERS_PER_NODE = 2  # a shuffle of shorter pieces than this would give most of them back unchanged
 
 _MEDIAN_SQUARE = 0.455  # of a standard normal variable
@@ -45,6 +45,9 @@ class Margin:
         return control_total * (1 - (1 - control_hits / control_total) ** self.fold * math.exp(-self.rate * length))
 
 
+NO_MARGIN = Margin()
+
+
 @dataclass(frozen=True, eq=False)
 class Null:
     """Sequences and their control, each with the letters that are no evidence made unknown."""
@@ -61,18 +64,23 @@ class Null:
 def null_model(sequences: Sequences, control: Sequences | None, seed: int, max_pieces: int | None = None) -> Null:
     """The null hypothesis for these sequences. A shuffle has a sequence for each piece, or for a random sample."""
     if control is not None:
-        return Null(sequences.without(duplicates(sequences)), control.without(duplicates(control)), Margin())
+        return Null(sequences.without(duplicates(sequences)), control.without(duplicates(control)), NO_MARGIN)
     mask = duplicates(sequences)
-    if margin := genomic_margin(sequences.without(mask)):
+    if genomic_margin(sequences.without(mask)):
         mask |= interspersed_repeats(sequences, REPEAT_MATCHES) | tandem_repeats(sequences, NUCLEOTIDE_RUNS)
-    masked = sequences.without(mask)
+    return shuffle_null(sequences.without(mask), seed, max_pieces)
+
+
+def shuffle_null(masked: Sequences, seed: int, max_pieces: int | None = None) -> Null:
+    """The null hypothesis for sequences that have no control, and whose repeats are masked already."""
+    margin = genomic_margin(masked)
     pieces = cut(known_runs(masked, 1))
     if max_pieces is not None and len(pieces) > max_pieces:
         pieces = pieces[np.sort(np.random.default_rng(seed).choice(len(pieces), max_pieces, replace=False))]
     spans = np.diff(pieces.ravel(), prepend=0)
     inside = np.repeat(np.arange(len(spans)) % 2 == 1, spans)
     offsets = np.append(0, spans[1::2].cumsum())
-    laid_out = Sequences(("",) * len(pieces), masked.codes[: len(inside)][inside], offsets, sequences.alphabet)
+    laid_out = Sequences(("",) * len(pieces), masked.codes[: len(inside)][inside], offsets, masked.alphabet)
     return Null(masked, shuffled(laid_out, seed, *(genomic_shuffle(pieces) if margin else ())), margin)
 
 
@@ -93,7 +101,7 @@ def genomic_margin(sequences: Sequences) -> Margin:
     """No margin for protein, or for DNA whose words are as common as chance would have them."""
     dispersion = word_dispersion(sequences) if sequences.alphabet.size == 4 else 0.0
     if dispersion < MIN_DISPERSION:
-        return Margin()
+        return NO_MARGIN
     return Margin(math.exp(FOLD_PER_DISPERSION * dispersion), GENOMIC_RATE * min(1, dispersion / GENOMIC_DISPERSION))
 
 

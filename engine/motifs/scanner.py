@@ -4,12 +4,13 @@ A table holds the score of each block of letters in each of sixteen lanes, so a 
 every four bases. A lane is one matrix on one strand.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from motifnest.engine.motifs.sequences import Alphabet
+from motifnest.engine.motifs.sequences import Alphabet, Sequences
 from motifnest.engine.runtime.jit import kernel, lean_kernel
 from motifnest.engine.runtime.simd import LANES, add, aligned, fill, load, store, where_above
 
@@ -82,6 +83,23 @@ def countdown_table(deficits: np.ndarray, limits: np.ndarray, width: int) -> np.
     return block_table(np.maximum(columns, NEVER).astype(np.int16), width)
 
 
+def matrix_table(matrices: Sequence[np.ndarray], layout: Layout, both_strands: bool) -> np.ndarray:
+    """The score of each block of letters at each block of columns: int16[blocks, block codes, LANES].
+
+    Each matrix holds log odds in nats: float[width, letters]. Lane m reads matrix m forward, and lane BATCH + m
+    its reverse complement.
+    """
+    size, letters = layout.alphabet.size, layout.block_width
+    blocks = -(-max(map(len, matrices)) // letters)
+    columns = np.zeros((blocks * letters, size + 1, LANES))
+    columns[0] = NEVER
+    for index, matrix in enumerate(matrices):
+        for strand, scores in enumerate((matrix, matrix[::-1, ::-1])[: 1 + both_strands]):
+            columns[: len(matrix), :size, strand * BATCH + index] = scores * UNIT
+            columns[: len(matrix), size, strand * BATCH + index] = NEVER
+    return block_table(np.rint(columns).astype(np.int16), letters)
+
+
 @lean_kernel
 def _sum_blocks(columns: np.ndarray, table: np.ndarray) -> None:
     """Each column in turn becomes the last digit of the block's code."""
@@ -119,6 +137,14 @@ def best_windows(layout: Layout, table: np.ndarray, starts: np.ndarray, bonus: n
     best = np.empty((len(starts), 2, LANES), np.int16)
     _best_windows(layout.blocks, table, layout.block_width, starts, bonus, best)
     return best
+
+
+def best_scores(sequences: Sequences, pieces: np.ndarray, log_odds: np.ndarray, both_strands: bool) -> np.ndarray:
+    """One matrix's best score, in UNIT, between each start and end in the sequences' codes."""
+    padded = np.pad(sequences.codes, (0, len(log_odds) + 12), constant_values=sequences.alphabet.size)
+    layout = Layout.of(padded, sequences.alphabet)
+    best = best_windows(layout, matrix_table([log_odds], layout, both_strands), pieces - [0, len(log_odds) - 1])
+    return np.maximum(best[:, 0, 0], best[:, 0, BATCH])
 
 
 @lean_kernel

@@ -1,14 +1,18 @@
 """What a search is asked, and what it hands back."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
+from motifnest.engine.motifs.centrality import Centrality
 from motifnest.engine.motifs.discovery.similarity import is_simple_repeat
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.sequences import Sequences, Sites
 from motifnest.engine.motifs.significance import LEVEL
+
+SMALL_SET = (150, 100_000)  # the most sequences, and the most letters
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +29,16 @@ class Question:
     seed: int
     known: tuple[Motif, ...] = ()  # motifs that a search may expect; none of them comes from these sequences
     keep_repeats: bool = False  # whether a segment that copies an earlier one is evidence of its own
+    copies: np.ndarray | None = None  # bool for each letter: whether its sites are listed without being evidence
+
+    @cached_property
+    def counted(self) -> Sequences:
+        """The sequences with only the letters that are evidence."""
+        return self.sequences if self.copies is None else self.sequences.without(self.copies)
+
+    @property
+    def large(self) -> bool:
+        return len(self.sequences) > SMALL_SET[0] or len(self.sequences.codes) > SMALL_SET[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +48,14 @@ class Candidate:
     log_p: float  # the natural logarithm of a p-value that accounts for the search; at most 0
     guide: str = ""  # the name of the known motif that led to it, if it does not stand without one
     in_long_repeat: bool = False  # whether its sites are parts of one long element, such as Alu
+    centrality: Centrality | None = None
+    strand_biased: bool = False
+    specific: bool = False  # whether the position or the strand of its sites shows it to be no ordinary DNA
+    explained_by: str = ""
+
+    @property
+    def log10_central(self) -> float:
+        return self.centrality.log10_p if self.centrality else 0.0
 
     @property
     def significant(self) -> bool:
@@ -42,3 +64,12 @@ class Candidate:
     @property
     def is_repeat(self) -> bool:
         return self.in_long_repeat or is_simple_repeat(self.counts)
+
+    @property
+    def is_incidental(self) -> bool:
+        """Whether it is a repeat with no sign of being what is bound."""
+        return not self.specific and self.is_repeat
+
+    def reversed(self) -> "Candidate":
+        sites = replace(self.sites, reverse=~self.sites.reverse)
+        return replace(self, counts=self.counts[::-1, ::-1].copy(), sites=sites)

@@ -4,24 +4,19 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-import numpy as np
-
-from motifnest.engine.motifs.centrality import central_enrichment
+from motifnest.engine.motifs.consensus import core_word
 from motifnest.engine.motifs.discovery.candidate import Candidate, Question
-from motifnest.engine.motifs.discovery.copies import long_copies
-from motifnest.engine.motifs.discovery.redundancy import mask_tandem_repeats, on_every_copy
+from motifnest.engine.motifs.discovery.preparation import Prepared, prepared
+from motifnest.engine.motifs.discovery.ranking import ranked, standing
 from motifnest.engine.motifs.discovery.result import Discovery, DiscoveryInput, FoundMotif
 from motifnest.engine.motifs.discovery.settings import SEARCHES, DiscoverySettings
-from motifnest.engine.motifs.discovery.similarity import is_new
 from motifnest.engine.motifs.known.jaspar import motifs_of
 from motifnest.engine.motifs.known.match import best_matches
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.sequences import DNA, Sequences
-from motifnest.engine.motifs.shuffle import known_runs
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.tasks import Progress, part, silent
 
-SMALL_SET = (150, 100_000)  # the most sequences, and the most letters
 MIDDLE_SET = (1_000, 250_000)
 CLEAR = 1e-4  # a p-value so low that a middle-sized set needs no slower, more sensitive search
 SMALL_CONTROL = 0.2  # of the sequences' letters
@@ -40,29 +35,22 @@ def find_motifs(
     organism = settings.organism.replace("auto", "")
     known = motifs_of(organism) if sequences.alphabet == DNA else ()
     progress(0.0, "Preparing the sequences")
-    distinct, distinct_index, notes = _prepared(sequences, settings, "sequences")
-    control = None
+    distinct = prepared(sequences, settings, controlled=data.control is not None)
+    notes, control = list(distinct.notes), None
     if data.control is not None:
-        control, _, control_notes = _prepared(data.control, settings, "control sequences")
-        notes += control_notes
+        others = prepared(data.control, settings, True, distinct)
+        control = others.sequences.without(others.copies)
+        notes += others.notes
 
-    method, candidates = _search(distinct, control, known, settings, part(progress, 0.05, 0.95))
-    if method == "large" and control is not None and len(control.codes) < SMALL_CONTROL * len(distinct.codes):
+    question = _question(distinct, control, known, settings)
+    method, candidates = _search(question, settings, part(progress, 0.05, 0.95))
+    if method == "large" and control is not None and len(control.codes) < SMALL_CONTROL * len(question.sequences.codes):
         notes.append("The control is under a fifth as large as the sequences, so weak motifs will be missed.")
-    masks_copies = method == "small" and sequences.alphabet.size == 4 and not settings.keep_repeats
-    if masks_copies and (letters := np.count_nonzero(long_copies(distinct))):
-        notes.append(f"{letters:,} letters repeat a long earlier segment, and count once for significance.")
 
     progress(0.95, "Matching known motifs")
-    library = data.library or known
     motifs = []
     for rank, candidate in enumerate(candidates, 1):
-        name = f"{'motif' if candidate.significant else 'candidate'}_{rank}"
-        motif = Motif(name, sequences.alphabet, candidate.counts, f"{sequences.mark}-{rank}")
-        sites = on_every_copy(candidate.sites, distinct_index)
-        log10_p, matches = candidate.log_p / math.log(10), best_matches(motif, library)
-        centrality = central_enrichment(distinct, candidate.counts, candidate.sites)
-        motifs.append(FoundMotif(motif, log10_p, sites, sequences.words(sites), matches, candidate.guide, centrality))
+        motifs.append(_found(candidate, rank, sequences, distinct, data.library or known))
         notes += _cautions(motifs[-1], candidate)
     return Discovery(
         motifs=tuple(motifs),
@@ -92,69 +80,10 @@ def _check(data: DiscoveryInput, settings: DiscoverySettings) -> None:
         )
 
 
-def _prepared(sequences: Sequences, settings: DiscoverySettings, role: str) -> tuple[Sequences, np.ndarray, list[str]]:
-    """The distinct sequences with their repeats masked, the position of each sequence among them, and what to note."""
-    firsts, distinct_index = np.unique(sequences.originals(), return_inverse=True)
-    distinct = sequences.take(firsts) if len(firsts) < len(sequences) else replace(sequences, truth=None)
-    notes = []
-    if len(distinct) < len(sequences):
-        notes.append(f"Identical {role} count once for significance: {len(distinct):,} of {len(sequences):,} differ.")
-    if not _has_room(distinct, settings.min_width):
-        raise InputError(
-            f"None of the {role} has {settings.min_width} known letters in a row. "
-            "Lower the minimum width, or give longer sequences."
-        )
-    if not settings.keep_repeats:
-        masked = mask_tandem_repeats(distinct)
-        if not _has_room(masked, settings.min_width):
-            raise InputError(f"The {role} hold only simple repeats. Turn on the setting that keeps repeats.")
-        if letters := np.count_nonzero(masked.codes != distinct.codes):
-            notes.append(f"{letters:,} letters of the {role} lie in tandem repeats, and were left out of the search.")
-        distinct = masked
-    return distinct, distinct_index, notes
-
-
-def _search(
-    sequences: Sequences,
-    control: Sequences | None,
-    known: tuple[Motif, ...],
-    settings: DiscoverySettings,
-    progress: Progress,
-) -> tuple[str, list[Candidate]]:
-    """The search that suits the set, and its ranked candidates."""
-
-    def run(method: str, start: float, end: float) -> tuple[str, list[Candidate]]:
-        question = _question(sequences, control, known, settings, method)
-        return method, _ranked(_search_of(method)(question, part(progress, start, end)), question)
-
-    def within(max_sequences: int, max_letters: int) -> bool:
-        return len(sequences) <= max_sequences and len(sequences.codes) <= max_letters
-
-    if settings.method != "auto":
-        return run(settings.method, 0, 1)
-    if within(*SMALL_SET):
-        return run("small", 0, 1)
-    if not within(*MIDDLE_SET):
-        return run("large", 0, 1)
-    outcomes = [run("large", 0, 0.3)]
-    if _min_log_p(outcomes[0][1]) > math.log(CLEAR):
-        outcomes.insert(0, run("small", 0.3, 1))
-    method, candidates = min(outcomes, key=lambda outcome: _min_log_p(outcome[1]))
-    # Two searches are two chances of a false alarm.
-    doubled = [replace(each, log_p=min(0.0, each.log_p + math.log(2))) for each in candidates]
-    return method, sorted(doubled, key=lambda each: not each.significant)
-
-
-def _min_log_p(candidates: list[Candidate]) -> float:
-    return min((each.log_p for each in candidates if not each.is_repeat), default=0.0)
-
-
 def _question(
-    sequences: Sequences, control: Sequences | None, known: tuple[Motif, ...], settings: DiscoverySettings, method: str
+    distinct: Prepared, control: Sequences | None, known: tuple[Motif, ...], settings: DiscoverySettings
 ) -> Question:
-    # The small search fits the number of sites, with zero or one as a case.
-    several = method == "small" or sequences.lengths.mean() > LONG_SEQUENCE
-    any_number = several if settings.site_model == "auto" else settings.site_model == "any-number"
+    sequences = distinct.sequences
     return Question(
         sequences=sequences,
         control=control,
@@ -162,41 +91,80 @@ def _question(
         min_width=settings.min_width,
         max_width=settings.max_width,
         both_strands=settings.strands == "both" and sequences.alphabet.two_strands,
-        any_number=bool(any_number) or len(sequences) == 1,
+        any_number=settings.site_model != "zero-or-one" or len(sequences) == 1,
         seed=settings.seed,
         keep_repeats=settings.keep_repeats,
         known=known if settings.known_motifs else (),
+        copies=distinct.copies,
+    )
+
+
+def _search(question: Question, settings: DiscoverySettings, progress: Progress) -> tuple[str, list[Candidate]]:
+    """The search that suits the set, and its ranked candidates."""
+    sequences = question.sequences
+
+    def run(method: str, start: float, end: float) -> tuple[str, list[Candidate]]:
+        # The small search fits the number of sites, with zero or one as a case.
+        short = len(sequences) > 1 and sequences.lengths.mean() <= LONG_SEQUENCE
+        single = method == "large" and settings.site_model == "auto" and short
+        asked = replace(question, any_number=False) if single else question
+        return method, ranked(_search_of(method)(asked, part(progress, start, end)), asked)
+
+    if settings.method != "auto":
+        return run(settings.method, 0, 1)
+    if not question.large:
+        return run("small", 0, 1)
+    if len(sequences) > MIDDLE_SET[0] or len(sequences.codes) > MIDDLE_SET[1]:
+        return run("large", 0, 1)
+    outcomes = [run("large", 0, 0.3)]
+    if _best_standing(outcomes[0]) > (0, math.log(CLEAR)):
+        outcomes.insert(0, run("small", 0.3, 1))
+    method, candidates = min(outcomes, key=_best_standing)
+    # Two searches are two chances of a false alarm.
+    doubled = [replace(each, log_p=min(0.0, each.log_p + math.log(2))) for each in candidates]
+    return method, sorted(doubled, key=lambda each: not each.significant)
+
+
+def _best_standing(outcome: tuple[str, list[Candidate]]) -> tuple[int, float]:
+    return min(map(standing, outcome[1]), default=(4, 0.0))
+
+
+def _found(
+    candidate: Candidate, rank: int, sequences: Sequences, distinct: Prepared, library: tuple[Motif, ...]
+) -> FoundMotif:
+    motif = Motif("", sequences.alphabet, candidate.counts, f"{sequences.mark}-{rank}")
+    motif = replace(motif, name=f"{'motif' if candidate.significant else 'candidate'}_{rank}_{core_word(motif)}")
+    sites = distinct.on_every_copy(candidate.sites)
+    return FoundMotif(
+        motif=motif,
+        log10_p=candidate.log_p / math.log(10),
+        sites=sites,
+        words=sequences.words(sites),
+        matches=best_matches(motif, library),
+        guide=candidate.guide,
+        centrality=candidate.centrality,
+        explained_by=candidate.explained_by,
+        strand_biased=candidate.strand_biased,
     )
 
 
 def _cautions(found: FoundMotif, candidate: Candidate) -> Iterator[str]:
-    consensus = found.motif.consensus
-    if found.significant and candidate.is_repeat:
+    word = found.iupac
+    if found.explained_by:
+        yield (
+            f"{word} is commoner than by chance, but ordinary genomic DNA explains it ({found.explained_by}), so it "
+            "is not significant. To test it, give a genome or a control."
+        )
+    if found.significant and candidate.is_incidental:
         kind = "part of a long repeated element" if candidate.in_long_repeat else "a simple repeat"
-        yield f"{consensus} is {kind}, so it follows any other significant motif."
+        yield f"{word} is {kind}, so it follows any other significant motif."
+    if found.significant and found.strand_biased:
+        yield (
+            f"{word} favours one strand, and is shown as that strand reads: {1 - found.sites.reverse.mean():.0%} of "
+            "its sites are forward. If the sequences are transcripts, choose the alphabet rna."
+        )
     if found.guide:
-        yield f"{consensus} was found with the help of JASPAR's {found.guide}, so the match is no further evidence."
-
-
-def _has_room(sequences: Sequences, width: int) -> bool:
-    return len(known_runs(sequences, width)) > 0
-
-
-def _ranked(candidates: list[Candidate], question: Question) -> list[Candidate]:
-    """The best distinct candidates. Significant repeats follow other significant motifs."""
-    distinct: list[Candidate] = []
-    for candidate in sorted(candidates, key=lambda each: each.log_p):
-        if is_new(candidate.counts, (kept.counts for kept in distinct), question.both_strands):
-            distinct.append(candidate)
-
-    def standing(candidate: Candidate) -> int:
-        return candidate.is_repeat if candidate.significant else 2
-
-    ranked = sorted(distinct, key=standing)[: question.count]
-    # Some factors do bind a repeat, so one that outshines everything else keeps the last place.
-    if len(ranked) > 1 and distinct[0] not in ranked:
-        ranked[-1] = distinct[0]
-    return ranked
+        yield f"{word} was found with the help of JASPAR's {found.guide}, so the match is no further evidence."
 
 
 def _search_of(method: str) -> Callable[[Question, Progress], list[Candidate]]:

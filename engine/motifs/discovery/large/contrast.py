@@ -1,9 +1,11 @@
 """The sequences and their control, cut into short pieces and laid out for scanning."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
+from motifnest.engine.motifs.null import NO_MARGIN, Margin, genomic_shuffle
 from motifnest.engine.motifs.scanner import Layout
 from motifnest.engine.motifs.sequences import Alphabet, Sequences
 from motifnest.engine.motifs.shuffle import LONGEST_PIECE, cut, known_runs, shuffled
@@ -26,13 +28,19 @@ class Contrast:
     both_strands: bool
     data: np.ndarray  # int64[pieces, 2]: where each starts and ends in the layout
     control: np.ndarray
+    margin: Margin = NO_MARGIN  # by which the data must beat the control
 
     @property
     def ratio(self) -> float:
         """What one control piece weighs, so that the control weighs as much as the data."""
         return len(self.data) / len(self.control)
 
-    @property
+    @cached_property
+    def tasks(self) -> list[tuple[np.ndarray, int]]:
+        """Chunks of pieces, each with its side: 0 for the data and 1 for the control."""
+        return [(chunk, side) for side, pieces in enumerate((self.data, self.control)) for chunk in chunks(pieces)]
+
+    @cached_property
     def letters(self) -> int:
         return int((self.data[:, 1] - self.data[:, 0]).sum())
 
@@ -75,15 +83,33 @@ def against_shuffles(
     sequences: Sequences, shortest: int, both_strands: bool, seed: int, progress: Progress = silent
 ) -> Contrast:
     rng, alphabet = np.random.default_rng(seed), sequences.alphabet
-    pieces = cut(known_runs(sequences, shortest), LONGEST_PIECE)
-    codes, data = lay_out(sequences.codes, rng.permutation(pieces), alphabet)
-    copies = min(MAX_SHUFFLES, -(-CONTROL_LETTERS // len(codes)))
-    edges = [0, *(chunk[0, 0] for chunk in chunks(data)[1:]), len(codes)]
-    parts = [Sequences(("",), part, np.array([0, len(part)]), alphabet) for part in np.split(codes, edges[1:-1])]
-    seeds = rng.integers(2**62, size=copies * len(parts)).tolist()
-    shuffles = run_tasks(lambda task, _: shuffled(*task).codes, zip(parts * copies, seeds, strict=True), progress)
+    codes, data = lay_out(sequences.codes, rng.permutation(cut(known_runs(sequences, shortest))), alphabet)
+    return _with_shuffles(codes, alphabet, both_strands, data, NO_MARGIN, rng, progress)
+
+
+def reshuffled(contrast: Contrast, margin: Margin, rng: np.random.Generator) -> Contrast:
+    """The same pieces against new shuffles, which lack the letters of erased sites. With a margin they keep codons."""
+    codes = contrast.layout.codes[: contrast.data[-1, 1] + TAIL + SPACER]
+    return _with_shuffles(codes, contrast.layout.alphabet, contrast.both_strands, contrast.data, margin, rng, silent)
+
+
+def _with_shuffles(
+    codes: np.ndarray,
+    alphabet: Alphabet,
+    both_strands: bool,
+    data: np.ndarray,
+    margin: Margin,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> Contrast:
+    copies, kept = min(MAX_SHUFFLES, -(-CONTROL_LETTERS // len(codes))), genomic_shuffle(data) if margin else ()
+    edges = [chunk[0, 0] for chunk in chunks(data)[1:]]
+    parts = [Sequences(("",), part, np.array([0, len(part)]), alphabet) for part in np.split(codes, edges)]
+    tasks = zip(parts * copies, rng.integers(2**62, size=copies * len(parts)).tolist(), strict=True)
+    shuffles = run_tasks(lambda task, _: shuffled(*task, *kept).codes, tasks, progress)
     control = data[:, None, :] + len(codes) * np.arange(1, copies + 1)[:, None]
-    return Contrast(Layout.of(np.concatenate([codes, *shuffles]), alphabet), both_strands, data, control.reshape(-1, 2))
+    layout = Layout.of(np.concatenate([codes, *shuffles]), alphabet)
+    return Contrast(layout, both_strands, data, control.reshape(-1, 2), margin)
 
 
 def against_control(sequences: Sequences, control: Sequences, shortest: int, both_strands: bool, seed: int) -> Contrast:

@@ -29,8 +29,6 @@ PRIOR_SITES = 2.0
 MIN_EXCESS = 0.15  # of a letter's expected count among true sites: noise in the control cannot rule a letter out
 MIN_INFORMATION = 0.02  # nats that a column must hold, above what chance gives, to widen a motif
 CHANCE = 0.7  # what chance gives a column, in nats for each free letter, times the number of sites
-CONSERVED = 0.15  # nats in a conserved column
-LONG_REPEAT = 25  # a long repeat has this many more conserved columns than the widest motif, or than 30
 COLUMN_COST = 0.9  # nats of LLR that fitting one column gains by chance
 
 
@@ -50,12 +48,13 @@ class Draft:
 _score = attrgetter("score")
 
 
-def _best_levels(histograms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _best_levels(histograms: np.ndarray, contrast: Contrast) -> tuple[np.ndarray, np.ndarray]:
     """For each matrix, the least level of a site that best tells data from control, and the G-test's statistic there.
 
     `histograms` counts the pieces by the level of their best site: [data or control, matrices, levels].
     """
-    above = histograms[..., ::-1].cumsum(axis=-1)[..., ::-1]
+    above = histograms[..., ::-1].cumsum(axis=-1, dtype=float)[..., ::-1]
+    above[1] = contrast.margin.allowed(above[1], len(contrast.control), contrast.letters / len(contrast.data))
     below = above[..., :1] - above
     ratio = above[0, 0, 0] / above[1, 0, 0]
     evidence = log_likelihood_ratio(above[0], above[1], ratio) + log_likelihood_ratio(below[0], below[1], ratio)
@@ -88,7 +87,7 @@ class Grower:
 
     def scan(self, contrast: Contrast, matrices: list[np.ndarray]) -> tuple[BestSites, list[Draft]]:
         sites = BestSites(contrast, [self.log_odds(matrix) for matrix in matrices])
-        levels, llrs = _best_levels(sites.histograms)
+        levels, llrs = _best_levels(sites.histograms, contrast)
         return sites, [
             Draft(matrix, int(level), evidence) for matrix, level, evidence in zip(matrices, levels, llrs, strict=True)
         ]
@@ -120,13 +119,6 @@ class Grower:
         columns, information = self._columns(sites, drafts, flank)
         starts, ends = self._best_spans(information - MIN_INFORMATION)
         return [matrix[start:end] for matrix, start, end in zip(columns, starts, ends, strict=True)]
-
-    def in_long_repeat(self, contrast: Contrast, draft: Draft) -> bool:
-        """Whether the sites' surroundings are alike too. In proteins that is a family, and what users look for."""
-        if len(self.background) > 4:
-            return False
-        _, information = self._columns(*self.scan(contrast, [draft.probabilities]), flank=50)
-        return bool((information > CONSERVED).sum() >= max(30, self.question.max_width) + LONG_REPEAT)
 
     def _columns(self, sites: BestSites, drafts: list[Draft], flank: int) -> tuple[np.ndarray, np.ndarray]:
         """The letter frequencies in and around each draft's sites, and each column's information beyond chance.

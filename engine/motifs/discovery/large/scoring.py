@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from motifnest.engine.motifs.discovery.large.contrast import Contrast, chunks
-from motifnest.engine.motifs.scanner import BATCH, NEVER, UNIT, Layout, best_windows, block_table, four_windows
+from motifnest.engine.motifs.scanner import BATCH, UNIT, Layout, best_windows, four_windows, matrix_table
 from motifnest.engine.motifs.sequences import Sites
 from motifnest.engine.runtime.jit import lean_kernel
-from motifnest.engine.runtime.simd import LANES, lane
+from motifnest.engine.runtime.simd import lane
 from motifnest.engine.runtime.tasks import run_tasks
 
 LEVELS = 256  # a best score is kept as a level, a quarter of a nat wide. Level 0 stands for no site.
@@ -20,23 +20,6 @@ LEVEL_SCORES = (np.arange(LEVELS) - ZERO_LEVEL) * 2**LEVEL_SHIFT / UNIT  # the l
 
 def level_of(scores: np.ndarray) -> np.ndarray:
     return (scores >> LEVEL_SHIFT) + ZERO_LEVEL
-
-
-def tables(matrices: Sequence[np.ndarray], layout: Layout, both_strands: bool) -> np.ndarray:
-    """The score of each block of letters at each block of columns: int16[blocks, block codes, LANES].
-
-    Each matrix holds log odds in nats: float[width, letters]. Lane m reads matrix m forward, and lane BATCH + m
-    its reverse complement.
-    """
-    size, letters = layout.alphabet.size, layout.block_width
-    blocks = -(-max(map(len, matrices)) // letters)
-    columns = np.zeros((blocks * letters, size + 1, LANES))
-    columns[0] = NEVER
-    for index, matrix in enumerate(matrices):
-        for strand, scores in enumerate((matrix, matrix[::-1, ::-1])[: 1 + both_strands]):
-            columns[: len(matrix), :size, strand * BATCH + index] = scores * UNIT
-            columns[: len(matrix), size, strand * BATCH + index] = NEVER
-    return block_table(np.rint(columns).astype(np.int16), letters)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +38,7 @@ class BestSites:
         self.contrast = contrast
         self.widths = np.array([len(matrix) for matrix in matrices])
         layout = contrast.layout
-        table = tables(matrices, layout, contrast.both_strands)
+        table = matrix_table(matrices, layout, contrast.both_strands)
 
         def scan(task: tuple[np.ndarray, int], _: object) -> _Chunk:
             pieces, side = task
@@ -66,8 +49,7 @@ class BestSites:
             _best_strands(best, chunk.levels, chunk.positions, histogram)
             return chunk
 
-        sides = (contrast.data, contrast.control)
-        self._chunks = run_tasks(scan, [(chunk, side) for side in (0, 1) for chunk in chunks(sides[side])])
+        self._chunks = run_tasks(scan, contrast.tasks)
         self.histograms = np.zeros((2, len(matrices), LEVELS), np.int64)  # of the data and of the control
         for chunk in self._chunks:
             self.histograms[chunk.side] += chunk.histogram
@@ -142,7 +124,7 @@ def sites_above(
     layout: Layout, pieces: np.ndarray, matrix: np.ndarray, level: int, both_strands: bool
 ) -> tuple[Sites, np.ndarray]:
     """The sites, on the pieces, that reach a level and do not overlap, and the score of each."""
-    table, width, step = tables([matrix], layout, both_strands), len(matrix), layout.block_width
+    table, width, step = matrix_table([matrix], layout, both_strands), len(matrix), layout.block_width
     least = (level - ZERO_LEVEL) << LEVEL_SHIFT
     groups = chunks(pieces)
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from motifnest.engine.motifs.discovery.assessment import assessed
 from motifnest.engine.motifs.discovery.candidate import Candidate, Question
 from motifnest.engine.motifs.discovery.large.contrast import (
     CHUNK,
@@ -12,15 +13,17 @@ from motifnest.engine.motifs.discovery.large.contrast import (
     against_control,
     against_shuffles,
     lay_out,
+    reshuffled,
 )
 from motifnest.engine.motifs.discovery.large.growth import SEEDS, Draft, Grower
 from motifnest.engine.motifs.discovery.large.polish import polished
 from motifnest.engine.motifs.discovery.large.scoring import BestSites, level_of, sites_above
 from motifnest.engine.motifs.discovery.large.seeds import best_seeds
 from motifnest.engine.motifs.discovery.similarity import is_new
+from motifnest.engine.motifs.null import genomic_margin
 from motifnest.engine.motifs.scanner import Layout
 from motifnest.engine.motifs.sequences import Sequences, Sites
-from motifnest.engine.motifs.significance import fisher_log_p
+from motifnest.engine.motifs.significance import LEVEL, fisher_log_p
 from motifnest.engine.runtime.tasks import Progress, part
 
 SPARE_ROUNDS = 4  # for rounds that end in a repeat, or in a copy of an earlier motif
@@ -32,9 +35,10 @@ POLISH_LETTERS = 2_000_000
 def search_large(question: Question, progress: Progress) -> list[Candidate]:
     """Candidates in the order found: `count` of them, and besides those any repeats met on the way."""
     whole = _contrast(question, part(progress, 0, 0.05))
-    training, held_out = whole.split(1 - float(np.clip(HELD_OUT_PIECES / len(whole.data), *HELD_OUT_FRACTIONS)))
+    trained = 1 - float(np.clip(HELD_OUT_PIECES / len(whole.data), *HELD_OUT_FRACTIONS))
     grower = Grower(question, _letter_frequencies(whole))
-    uncut = _uncut(question.sequences)
+    uncut, searched = _uncut(question.sequences), question.counted
+    rng = np.random.default_rng([question.seed, 1])
     tested: list[np.ndarray] = []
     candidates: list[Candidate] = []
     motifs, done = 0, 0.05
@@ -43,34 +47,46 @@ def search_large(question: Question, progress: Progress) -> list[Candidate]:
         start, done = done, done + (1 - done) / (question.count - motifs + 0.5)
         stage = part(progress, start, done)
         stage(0.0, "Counting words")
+        training, held_out = whole.split(trained)
         seeds = best_seeds(training, question.max_width, SEEDS, part(stage, 0, 0.5))
         if not seeds:
             break
         # Only the training pieces shape what is tested and erased, so the held-out ones stay fit for later tests.
         draft = grower.best_draft(training, seeds, part(stage, 0.5, 0.8))
         log_odds = grower.log_odds(draft.probabilities)
-        in_long_repeat = grower.in_long_repeat(training, draft)
+        # Bonferroni's correction, for as many tests as the search may make.
+        log_p = min(0.0, _held_out_log_p(held_out, log_odds, draft.level) + math.log(rounds))
+        real = log_p <= math.log(LEVEL)
+        in_long_repeat = False
         if is_new(draft.probabilities, tested, question.both_strands):
-            tested.append(draft.probabilities)
-            final = _finished(whole, draft, grower, part(stage, 0.8, 1))
+            final = _finished(whole, draft, grower, real, part(stage, 0.8, 1))
             if is_new(final.probabilities, (each.counts for each in candidates), question.both_strands):
                 sites = _sites(*uncut, grower.log_odds(final.probabilities), final.level, question)
-                # Bonferroni's correction, for as many tests as the search may make.
-                log_p = min(0.0, _held_out_log_p(held_out, log_odds, draft.level) + math.log(rounds))
                 counts = final.probabilities * max(1, len(sites))
-                candidates.append(Candidate(counts, sites, log_p, in_long_repeat=in_long_repeat))
-                motifs += not candidates[-1].is_repeat
+                found = assessed(Candidate(counts, sites, log_p), question, searched)
+                candidates.append(found)
+                in_long_repeat = real and found.in_long_repeat
+                if found.explained_by and not (whole.margin or in_long_repeat) and (margin := genomic_margin(searched)):
+                    # Ordinary DNA now leads, and would go on leading. The rest of the search has to beat it.
+                    whole = reshuffled(whole, margin, rng)
+                    continue
+                motifs += not (real and found.is_incidental)
+                if found.significant:
+                    searched = searched.without(searched.covered(sites))
+            tested.append(draft.probabilities)
         if motifs == question.count:
             break
         _erase(whole, log_odds, draft.level, whole_pieces=in_long_repeat)
+        if real and question.control is None:
+            whole = reshuffled(whole, whole.margin, rng)
     return candidates
 
 
 def _contrast(question: Question, progress: Progress) -> Contrast:
     rest = (question.min_width, question.both_strands, question.seed)
     if question.control is None:
-        return against_shuffles(question.sequences, *rest, progress)
-    return against_control(question.sequences, question.control, *rest)
+        return against_shuffles(question.counted, *rest, progress)
+    return against_control(question.counted, question.control, *rest)
 
 
 def _letter_frequencies(contrast: Contrast) -> np.ndarray:
@@ -89,11 +105,12 @@ def _held_out_log_p(held_out: Contrast, log_odds: np.ndarray, level: int) -> flo
     return fisher_log_p(hits, len(held_out.data), control_hits, len(held_out.control))
 
 
-def _finished(whole: Contrast, draft: Draft, grower: Grower, progress: Progress) -> Draft:
-    """The draft fitted again with the held-out pieces too, and polished."""
+def _finished(whole: Contrast, draft: Draft, grower: Grower, real: bool, progress: Progress) -> Draft:
+    """The draft fitted again with the held-out pieces too, and polished unless chance explains it."""
     sample = whole.sample(POLISH_LETTERS / whole.letters)
     draft = grower.refitted(sample, draft)
-    [draft] = grower.scan(sample, [polished(sample, draft, grower.background, progress)])[1]
+    if real:
+        [draft] = grower.scan(sample, [polished(sample, draft, grower.background, progress)])[1]
     if not grower.question.any_number:
         return draft
     return replace(draft, level=_level_for_all_sites(sample, grower.log_odds(draft.probabilities), draft.level))

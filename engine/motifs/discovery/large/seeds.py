@@ -47,30 +47,29 @@ def shapes(alphabet: Alphabet, max_width: int) -> list[Shape]:
 def best_seeds(contrast: Contrast, max_width: int, count: int, progress: Progress) -> list[Seed]:
     """The most enriched words. Words that are variants of one another give way to different ones."""
     alphabet = contrast.layout.alphabet
-    found = run_tasks(lambda shape, _: _best_words(contrast, shape), shapes(alphabet, max_width), progress)
-    ranked = sorted(
-        ((seed.llr / (1 + rank), seed) for seeds in found for rank, seed in enumerate(seeds)),
-        key=lambda pair: -pair[0],
-    )
-    return [seed for _, seed in ranked[:count]]
+    kinds = shapes(alphabet, max_width)
+    words, data, control = np.stack(run_tasks(lambda shape, _: _best_words(contrast, shape), kinds, progress), axis=1)
+    llrs = log_likelihood_ratio(data, control, contrast.ratio * contrast.margin.fold)
+    ranks = np.argsort(-llrs, kind="stable").argsort()
+    best = np.argsort(-llrs / (1 + ranks), axis=None, kind="stable")[: min(count, np.count_nonzero(data))]
+    return [Seed(_letters(words.flat[at], kinds[at // KEPT], alphabet), llrs.flat[at]) for at in best.tolist()]
 
 
-def _best_words(contrast: Contrast, shape: Shape) -> list[Seed]:
+def _best_words(contrast: Contrast, shape: Shape) -> np.ndarray:
+    """The most enriched words of one shape, and their counts in the data and in the control: int64[3, KEPT]."""
     alphabet, length = contrast.layout.alphabet, shape.left + shape.right
-    left = _half_words(alphabet, shape.left) * alphabet.size**shape.right
-    left, right = np.where(left < 0, NO_WORD, left), _half_words(alphabet, shape.right)
+    left, right = _half_words(alphabet, shape.left, shape.right), _half_words(alphabet, shape.right, 0)
     counts = np.zeros((2, alphabet.size**length), np.int32)
     for pieces, side in zip((contrast.data, contrast.control), counts, strict=True):
         _count_words(contrast.layout.blocks, pieces, left, right, shape.left + shape.gap, shape.width, side)
-    partners = _partners(alphabet, length, contrast.both_strands)
-    words, scores = np.zeros(KEPT, np.int64), np.zeros(KEPT)
-    _most_enriched(counts, partners, contrast.ratio, words, scores)
-    words = words[scores > 0]
-    data, control = counts[:, words] + counts[:, partners[words]] * (partners[words] != words)
-    llrs = log_likelihood_ratio(data, control, contrast.ratio)
-    letters = np.full((len(words), shape.width), alphabet.size)
-    letters[:, np.r_[: shape.left, shape.left + shape.gap : shape.width]] = _digits(words, alphabet.size, length)
-    return [Seed(letters[index], llrs[index]) for index in np.argsort(-llrs, kind="stable")]
+    partners, best = _partners(alphabet, length, contrast.both_strands), np.zeros((3, KEPT), np.int64)
+    _most_enriched(counts, partners, contrast.ratio * contrast.margin.fold, best, np.zeros(KEPT))
+    return best
+
+
+def _letters(word: int, shape: Shape, alphabet: Alphabet) -> np.ndarray:
+    digits = _digits(np.array([word]), alphabet.size, shape.left + shape.right)[0]
+    return np.concatenate([digits[: shape.left], np.full(shape.gap, alphabet.size), digits[shape.left :]])
 
 
 def _digits(numbers: np.ndarray, base: int, length: int) -> np.ndarray:
@@ -78,12 +77,13 @@ def _digits(numbers: np.ndarray, base: int, length: int) -> np.ndarray:
 
 
 @cache
-def _half_words(alphabet: Alphabet, length: int) -> np.ndarray:
-    """For each block code, the number of the word that its first letters spell, or NO_WORD if one is unknown."""
+def _half_words(alphabet: Alphabet, length: int, following: int) -> np.ndarray:
+    """For each block code, what its first letters add to the number of a word, or NO_WORD if one is unknown."""
     base, letters = alphabet.size + 1, block_width(alphabet)
     digits = _digits(np.arange(base**letters), base, letters)[:, :length]
     numbers = digits @ alphabet.size ** np.arange(length - 1, -1, -1)
-    return np.where((digits == alphabet.size).any(axis=1), NO_WORD, numbers)
+    numbers *= alphabet.size**following
+    return np.where((digits == alphabet.size).any(axis=1), NO_WORD, numbers).astype(np.int32)
 
 
 @cache
@@ -112,7 +112,7 @@ def _count_words(
 
 @lean_kernel
 def _most_enriched(
-    counts: np.ndarray, partners: np.ndarray, ratio: float, words: np.ndarray, scores: np.ndarray
+    counts: np.ndarray, partners: np.ndarray, ratio: float, best: np.ndarray, scores: np.ndarray
 ) -> None:
     """Keep the words with the greatest squared z-scores, best first."""
     for word in range(len(partners)):
@@ -123,8 +123,10 @@ def _most_enriched(
         control = counts[1, word] + counts[1, partner] * (partner != word)
         excess, variance = data - ratio * control, ratio * (data + control)
         if excess * abs(excess) > scores[-1] * variance:
-            rank = len(words) - 1
+            rank = KEPT - 1
             while rank and scores[rank - 1] < excess**2 / variance:
-                words[rank], scores[rank] = words[rank - 1], scores[rank - 1]
+                scores[rank] = scores[rank - 1]
+                for row in range(3):
+                    best[row, rank] = best[row, rank - 1]
                 rank -= 1
-            words[rank], scores[rank] = word, excess**2 / variance
+            best[0, rank], best[1, rank], best[2, rank], scores[rank] = word, data, control, excess**2 / variance

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from motifnest.engine.motifs.background import log_background
+from motifnest.engine.motifs.discovery.assessment import assessed
 from motifnest.engine.motifs.discovery.candidate import Candidate, Question
 from motifnest.engine.motifs.discovery.copies import long_copies
 from motifnest.engine.motifs.discovery.similarity import is_new
@@ -39,9 +40,9 @@ def search_small(question: Question, progress: Progress = silent) -> list[Candid
     rng = np.random.default_rng(question.seed)
     control = None if question.control is None else _sample(question.control, rng)
     windows = Windows.of(sequences, log_background(sequences, control, both_strands), both_strands)
-    copies = np.zeros(len(sequences.codes), bool)
+    copies = question.counted.codes != sequences.codes
     if sequences.alphabet.size == 4 and not question.keep_repeats:
-        copies = long_copies(sequences)
+        copies |= long_copies(sequences)
     prior, state = motif_prior(question), new_state(question.seed)
 
     found: list[tuple[float, Candidate]] = []
@@ -60,15 +61,15 @@ def search_small(question: Question, progress: Progress = silent) -> list[Candid
         if strong:
             pools = None  # a strong motif draws most seeds to itself, so the next one needs seeds of its own
             if control is not None:
-                evidence = min(evidence, -control_log_p(windows, sites, control, prior))
+                evidence = min(evidence, -control_log_p(searched, sites, control, prior))
         counts = Motif.from_words("", sequences.alphabet, sequences.words(sites)).counts
         guide = "" if model.guides[0] == NEW else question.known[model.guides[0]].name
-        candidate = Candidate(counts, sites, min(0.0, -evidence), guide=guide)
+        candidate = assessed(Candidate(counts, sites, min(0.0, -evidence), guide=guide), question, searched.sequences)
         if is_new(counts, (earlier.counts for _, earlier in found), both_strands):
             found.append((evidence, candidate))
-            set_aside = strong and (evidence < SIGNIFICANT or candidate.is_repeat)
+            set_aside = strong and (not candidate.significant or candidate.is_incidental)
             wanted -= not set_aside
-        windows = windows.without((sequences.offsets[sites.sequence] + sites.start)[:, None] + np.arange(len(counts)))
+        windows = windows.without(sequences.covered(sites))
     return [candidate for _, candidate in sorted(found, key=lambda each: -each[0])]
 
 

@@ -46,6 +46,9 @@ def control_log_p(windows: Windows, sites: Sites, control: Sequences, prior: Pri
     Each site is scored by the matrix of the others, so it has no advantage over the control's.
     """
     words = windows.sequences.words(sites)
+    words = words[(words < len(prior.frequencies)).all(axis=1)]
+    if not len(words):
+        return 0.0
     width, pseudocounts = words.shape[1], 2 * prior.frequencies
     counts = Motif.from_words("", windows.sequences.alphabet, words).counts + pseudocounts
     scores = np.log((counts[np.arange(width), words] - 1) / (len(words) + 1) / prior.frequencies[words]).sum(axis=1)

@@ -1,6 +1,6 @@
 """Sequences laid out for scoring windows against their background."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -31,9 +31,7 @@ class Windows:
 
     def without(self, letters: np.ndarray) -> "Windows":
         """The windows with these letters, given as positions or as a mask, made unknown."""
-        codes = self.sequences.codes.copy()
-        codes[letters] = self.sequences.alphabet.size
-        return Windows.of(replace(self.sequences, codes=codes), self.log_background, self.both_strands)
+        return Windows.of(self.sequences.without(letters), self.log_background, self.both_strands)
 
 
 def window_scores(windows: Windows, columns: np.ndarray) -> np.ndarray:

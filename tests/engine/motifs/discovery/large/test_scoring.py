@@ -103,12 +103,10 @@ def test_seed_words_are_the_most_enriched(alphabet, both_strands):
 
     data, control = count(contrast.data), count(contrast.control)
     z = {word: (n - contrast.ratio * control[word]) / (n + control[word]) ** 0.5 for word, n in data.items()}
-    seeds = _best_words(contrast, Shape(2, 3, 2))
-    words = [canonical(tuple(seed.letters[[0, 1, 5, 6]].tolist())) for seed in seeds]
+    numbers, *counts = _best_words(contrast, Shape(2, 3, 2))
+    words = [canonical(word) for word in zip(*np.unravel_index(numbers, [alphabet.size] * 4), strict=True)]
     assert sorted(z[word] for word in words) == pytest.approx(sorted(z.values())[-12:])
-    assert [seed.llr for seed in seeds] == pytest.approx(
-        [log_likelihood_ratio(np.array(data[word]), np.array(control[word]), contrast.ratio) for word in words]
-    )
+    assert np.array_equal(counts, [[side[word] for word in words] for side in (data, control)])
 
 
 def test_erasing_renumbers_the_blocks():

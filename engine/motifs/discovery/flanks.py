@@ -1,0 +1,44 @@
+"""What the letters around a motif's sites give away: a longer repeat that they are part of, or a reading frame."""
+
+import numpy as np
+
+from motifnest.engine.motifs.sequences import Sequences, Sites
+
+REPEAT_FLANK, CODON_FLANK = 30, 45  # letters on each side
+COMPARED_SITES = 200
+RELATED = 4.5  # standard deviations by which two related sites' flanks match better than by chance
+MIN_RELATED = 3  # sites
+
+
+def in_long_repeat(sequences: Sequences, sites: Sites, skipped: int) -> bool:
+    """Whether most sites have flanks like another site's, beyond the first `skipped` letters on each side."""
+    sites = sites.take(np.arange(0, len(sites), 1 + len(sites) // COMPARED_SITES))
+    letters = _flanks(sequences, sites, skipped, REPEAT_FLANK)[0]
+    known = (letters < 4).astype(np.float32)
+    spelled = (letters[:, :, None] == np.arange(4)).astype(np.float32)
+    frequencies = spelled.sum(axis=1) / (known.sum(axis=1, keepdims=True) + 1e-6)
+    flat = spelled.reshape(len(sites), 8 * REPEAT_FLANK)
+    compared, chance = known @ known.T, frequencies @ frequencies.T
+    excess = (flat @ flat.T - compared * chance) / np.sqrt(compared * chance * (1 - chance) + 1)
+    np.fill_diagonal(excess, 0)
+    return bool((excess >= RELATED).any(axis=1).sum() >= max(MIN_RELATED, len(sites) / 2))
+
+
+def frame_signal(sequences: Sequences, sites: Sites) -> float:
+    """How far the sites share a reading frame: about 1 if they do not, and up to their number if they do.
+
+    Each site's flanks have a composition in each frame. These add up only where the frames agree.
+    """
+    letters, along = _flanks(sequences, sites, 0, CODON_FLANK)
+    waves = np.stack([(letters == letter) @ np.exp(2j * np.pi * along / 3) for letter in range(4)], axis=1)
+    return float((abs(waves.sum(axis=0)) ** 2).sum() / ((abs(waves) ** 2).sum() + 1e-9))
+
+
+def _flanks(sequences: Sequences, sites: Sites, skipped: int, flank: int) -> tuple[np.ndarray, np.ndarray]:
+    """The letters on both sides of each site, read on its own strand, and their distances from its start."""
+    width = int((sites.end - sites.start).max(initial=0))
+    along = np.r_[-skipped - flank : -skipped, width + skipped : width + skipped + flank]
+    first, end = sequences.offsets[sites.sequence, None], sequences.offsets[sites.sequence + 1, None]
+    positions = first + sites.start[:, None] + np.where(sites.reverse[:, None], width - 1 - along, along)
+    letters = np.where((first <= positions) & (positions < end), sequences.codes.take(positions, mode="clip"), 4)
+    return np.where(sites.reverse[:, None] & (letters < 4), 3 - letters, letters), along
