@@ -7,7 +7,7 @@ import numpy as np
 LEVEL = 0.05  # the fraction of runs on sequences with no motif that may call one significant
 
 
-def log_likelihood_ratio(data: np.ndarray, control: np.ndarray, ratio: float) -> np.ndarray:
+def log_likelihood_ratio(data: np.ndarray, control: np.ndarray, ratio: float | np.ndarray) -> np.ndarray:
     """The log likelihood ratio, in nats, of unequal against equal rates. One control count weighs `ratio`."""
     expected = (data + control + 1e-9) / (1 + ratio)
     data_part = data * np.log((data + 1e-9) / (expected * ratio))

@@ -87,7 +87,10 @@ def _explanation(candidate: Candidate, question: Question, searched: Sequences, 
         return ""
     frames = frame_signal(searched, sites)
     needed = MARGIN_EVIDENCE + COLUMN_COST * len(candidate.counts)
-    if frames < max(IN_FRAME, ONE_FRAME * len(sites)) and -_margin_log_p(candidate, null, question.both_strands) >= needed:
+    if (
+        frames < max(IN_FRAME, ONE_FRAME * len(sites))
+        and -_margin_log_p(candidate, null, question.both_strands) >= needed
+    ):
         return ""
     if frames >= IN_FRAME:
         return CODONS

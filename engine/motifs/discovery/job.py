@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from motifnest.engine.motifs.consensus import core_word
+from motifnest.engine.motifs.discovery.aligned import fixed_centre, search_aligned
 from motifnest.engine.motifs.discovery.candidate import Candidate, Question
 from motifnest.engine.motifs.discovery.preparation import Prepared, prepared
 from motifnest.engine.motifs.discovery.ranking import ranked, standing
 from motifnest.engine.motifs.discovery.result import Discovery, DiscoveryInput, FoundMotif
-from motifnest.engine.motifs.discovery.settings import SEARCHES, DiscoverySettings
+from motifnest.engine.motifs.discovery.settings import ALIGNED_SEARCH, GENOMIC_NULL, SEARCHES, DiscoverySettings
 from motifnest.engine.motifs.known.jaspar import motifs_of
 from motifnest.engine.motifs.known.match import best_matches
 from motifnest.engine.motifs.motif import Motif
@@ -32,6 +33,7 @@ def find_motifs(
     """
     settings, sequences = settings or DiscoverySettings(), data.sequences
     _check(data, settings)
+    nucleotides = sequences.alphabet.size == 4
     organism = settings.organism.replace("auto", "")
     known = motifs_of(organism) if sequences.alphabet == DNA else ()
     progress(0.0, "Preparing the sequences")
@@ -46,6 +48,9 @@ def find_motifs(
     method, candidates = _search(question, settings, part(progress, 0.05, 0.95))
     if method == "large" and control is not None and len(control.codes) < SMALL_CONTROL * len(question.sequences.codes):
         notes.append("The control is under a fifth as large as the sequences, so weak motifs will be missed.")
+    if method == "aligned":
+        centre = "/".join(fixed_centre(question.sequences))
+        notes.append(f"The peptides are aligned on {centre}. That centre is part of each motif, and no finding itself.")
 
     progress(0.95, "Matching known motifs")
     motifs = []
@@ -59,7 +64,7 @@ def find_motifs(
         lengths=sequences.lengths,
         controls=0 if data.control is None else len(data.control),
         settings=settings,
-        method=SEARCHES[method],
+        method=(SEARCHES | {"aligned": ALIGNED_SEARCH})[method] + GENOMIC_NULL * (nucleotides and control is None),
         notes=tuple(notes),
         truth=sequences.truth,
         organism="" if organism == "any" else organism,
@@ -112,6 +117,8 @@ def _search(question: Question, settings: DiscoverySettings, progress: Progress)
 
     if settings.method != "auto":
         return run(settings.method, 0, 1)
+    if fixed_centre(sequences):
+        return "aligned", sorted(search_aligned(question, progress), key=standing)
     if not question.large:
         return run("small", 0, 1)
     if len(sequences) > MIDDLE_SET[0] or len(sequences.codes) > MIDDLE_SET[1]:

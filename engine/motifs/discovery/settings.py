@@ -21,6 +21,15 @@ SEARCHES = {
         "multiplied by the number of rounds allowed. The matrices were then refined on all of the sequences."
     ),
 }
+ALIGNED_SEARCH = (
+    "The peptides were aligned on a fixed centre, which was not tested. Residues were fixed one position at a time, "
+    "each by a binomial test against the peptides' own composition and by Fisher's exact test against any control. "
+    "Each motif's p-value is the product of its positions', after Bonferroni's correction of each."
+)
+GENOMIC_NULL = (
+    " With no control, a motif that repeats, codons or common words explain was not called significant, unless its "
+    "sites were central or, for a simple repeat, on one strand."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,7 +66,7 @@ class DiscoverySettings(Settings):
     keep_repeats: bool = setting(
         False,
         "Keep repeats",
-        "Also search tandem repeats such as poly-A, and long segments that the sequences of a small set share.",
+        "Count tandem repeats such as poly-A, and every copy of an interspersed repeat, as evidence for a motif.",
     )
     method: str = setting(
         "auto",

@@ -158,7 +158,8 @@ def test_a_long_element_does_not_crowd_out_a_motif():
     sequences = plant(element, random_sequences(1000, 200, 1), 0.3, 0.1, seed=2)
     result = find(plant(WORD, sequences, 0.2))
     assert holds(result.motifs[0], WORD)
-    assert any("long repeated element" in note for note in result.notes)
+    assert len(significant(result)) == 1
+    assert any("interspersed repeats" in note for note in result.notes)
 
 
 def test_segments_that_a_small_set_shares_count_where_repeats_are_kept():
@@ -208,7 +209,9 @@ def test_the_result_is_stored_and_printed():
     assert stored.rows() == result.rows()
     first = json.loads(json.dumps(stored.as_json(), allow_nan=False))["motifs"][0]
     assert first["significant"] is True
-    assert [found.motif.name for found in stored.motifs] == ["motif_1", "candidate_2", "candidate_3"]
+    assert stored.motifs[0].motif.name in ("motif_1_TGACGTCATC", "motif_1_GATGACGTCA")
+    assert stored.motifs[1].motif.name == f"candidate_2_{stored.motifs[1].iupac}"
+    assert np.sum(first["site_counts"][0]) == len(first["sites"])
     assert np.allclose(np.sum(first["matrix"], axis=1), 1)
     assert set(first["sites"][0]) == {"sequence", "start", "end", "strand"}
 

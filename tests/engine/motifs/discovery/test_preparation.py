@@ -1,11 +1,11 @@
-import numpy as np
-
-from motifnest.engine.motifs.discovery.redundancy import mask_tandem_repeats, on_every_copy
+from motifnest.engine.motifs.discovery.preparation import prepared
+from motifnest.engine.motifs.discovery.settings import DiscoverySettings
 from motifnest.engine.motifs.sequences import DNA, PROTEIN, Sequences, Sites
+from motifnest.engine.motifs.simulate import random_sequences
 
 
 def masked(*texts, alphabet=DNA):
-    sequences = mask_tandem_repeats(Sequences.from_texts(texts, alphabet))
+    sequences = prepared(Sequences.from_texts(texts, alphabet), DiscoverySettings(), False).sequences
     return [alphabet.decode(sequences[index]) for index in range(len(texts))]
 
 
@@ -14,7 +14,8 @@ def test_originals():
 
 
 def test_sites_go_to_every_copy():
-    sites = on_every_copy(Sites.of([2, 0, 2], [7, 1, 3], 5, [True, False, False]), np.array([0, 1, 2, 0, 2]))
+    distinct = prepared(random_sequences(3, 20, 1).take([0, 1, 2, 0, 2]), DiscoverySettings(), False)
+    sites = distinct.on_every_copy(Sites.of([2, 0, 2], [7, 1, 3], 5, [True, False, False]))
     assert sites.sequence.tolist() == [0, 2, 2, 3, 4, 4]
     assert sites.start.tolist() == [1, 3, 7, 1, 3, 7]
     assert sites.reverse.tolist() == [False, False, True, False, False, True]

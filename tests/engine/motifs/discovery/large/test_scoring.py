@@ -11,7 +11,6 @@ from motifnest.engine.motifs.discovery.large.scoring import LEVEL_SCORES, LEVELS
 from motifnest.engine.motifs.discovery.large.seeds import Shape, _best_words
 from motifnest.engine.motifs.scanner import UNIT, Layout
 from motifnest.engine.motifs.sequences import DNA, PROTEIN, Sequences
-from motifnest.engine.motifs.significance import log_likelihood_ratio
 
 CASES = [(DNA, True), (DNA, False), (PROTEIN, False)]
 
