@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from motifnest.engine.benchmarks.readings import Solutions, compare, surprise
+from motifnest.engine.benchmarks.readings import Solutions, compare, log_bayes_factors
 from motifnest.engine.benchmarks.records import NESTED, SHUFFLED, Compared
 from motifnest.engine.motifs.discovery.result import DiscoveryInput
 from motifnest.engine.motifs.discovery.settings import DiscoverySettings
@@ -69,7 +69,7 @@ def motif_cell(sequences: Sequences, task: MotifTask, progress: Progress) -> Mot
         return MotifCell(refusal=str(error))
     if task.front:
         solutions = _solutions(found, sequences)
-        best = [int(surprise(solutions, sequences).argmax())] if len(found) else []
+        best = [int(log_bayes_factors(solutions, sequences).argmax())] if len(found) else []
         cell = scored(sequences, solutions.sites(np.array(best, int)), task.front.seed)
         return replace(cell, seconds=seconds, solutions=solutions, hypervolume=found.hypervolume)
     sites = found.motifs[0].sites if found.motifs else Sites.of([], [], 0)

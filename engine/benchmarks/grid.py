@@ -10,7 +10,7 @@ import numpy as np
 from motifnest.engine.benchmarks.cells import MotifCell, MotifTask, SnpCell, SnpTask, scored
 from motifnest.engine.benchmarks.fronts import best_rival, covered, pool, published_points
 from motifnest.engine.benchmarks.imported import Imported
-from motifnest.engine.benchmarks.readings import Solutions, readings, surprise
+from motifnest.engine.benchmarks.readings import Solutions, log_bayes_factors, readings
 from motifnest.engine.benchmarks.records import NESTED, PROTOCOLS, DataSet, MotifRun, Pooled, SnpRun
 from motifnest.engine.benchmarks.result import Benchmark
 from motifnest.engine.benchmarks.settings import (
@@ -160,7 +160,7 @@ def _pooled(name: str, method: str, cells: list[MotifCell], sequences: Sequences
     logo = None
     if len(support := solutions.points.support):
         shared = solutions.take(np.flatnonzero(support == support.max()))
-        logo = _motif(shared, surprise(shared, sequences).argmax(), sequences)
+        logo = _motif(shared, log_bayes_factors(shared, sequences).argmax(), sequences)
     if not of_paper:
         return Pooled(name, method, solutions.points, logo, {})
     rivals = best_rival(solutions.points, published_points(name))

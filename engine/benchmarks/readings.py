@@ -56,7 +56,7 @@ class Solutions:
         return np.nonzero(self.starts >= 0)[0]
 
 
-def surprise(solutions: Solutions, sequences: Sequences) -> np.ndarray:
+def log_bayes_factors(solutions: Solutions, sequences: Sequences) -> np.ndarray:
     """Each point's log Bayes factor against independent letters, with its sites' positions paid for.
 
     The three objectives rank no point above another. This picks one motif from any method's front, blind to the key.

@@ -5,7 +5,7 @@ import pytest
 
 from motifnest.engine.benchmarks import published
 from motifnest.engine.benchmarks.fronts import covered, pool, published_points
-from motifnest.engine.benchmarks.readings import ONE_SITE, READINGS, Solutions, readings, surprise
+from motifnest.engine.benchmarks.readings import ONE_SITE, READINGS, Solutions, log_bayes_factors, readings
 from motifnest.engine.benchmarks.suites import planted_set
 from motifnest.engine.motifs.front.result import Points
 from motifnest.engine.motifs.sequences import Sites
@@ -44,12 +44,12 @@ def test_random_solutions_score_what_their_chance_figure_says():
     assert len(gaps[0]) == len(READINGS)
 
 
-def test_surprise_picks_the_planted_motif_over_a_wider_or_a_partial_one():
+def test_the_bayes_factor_picks_the_planted_motif_over_a_wider_or_a_partial_one():
     sequences = planted_set("w16-15pc")
     true = sequences.truth.start
     partial = np.where(np.arange(len(true)) < 3, true, -1)
     solutions = solutions_of([40, 16, 16, 8], [np.minimum(true, 360), true, partial, true])
-    assert surprise(solutions, sequences).argmax() == 1
+    assert log_bayes_factors(solutions, sequences).argmax() == 1
 
 
 @pytest.mark.parametrize("seed", range(5))
