@@ -26,7 +26,9 @@ from motifnest.engine.api import read_input
 from motifnest.engine.examples import is_example
 from motifnest.engine.formats.source import MEGABYTE, Source
 from motifnest.engine.jobs.registry import JOBS
+from motifnest.engine.runtime.codec import fingerprint
 from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.settings import Settings
 from motifnest.engine.runtime.stored import dump, load
 from motifnest.engine.runtime.tasks import CORES, Progress
 
@@ -106,6 +108,10 @@ class Service:
     def shared(self, token: str) -> Run | None:
         return next(iter(self.runs(LOCAL, share=token, status="done")), None) if token else None
 
+    def is_open(self, run: Run, *, shared: bool) -> bool:
+        """Whether a run that a page shows is still kept and, if it was opened by its link, still has that link."""
+        return any(not shared or each.share == run.share != "" for each in self._matching(id=run.id))
+
     def result(self, run: Run) -> Any:
         self._check_kept(run)
         return (self._large if run.result_bytes > LARGE_BYTES else self._small)(run.job, run.key)
@@ -118,7 +124,7 @@ class Service:
         return self._unsaved.reasons.get(run.id, "")
 
     def has_data(self, run: Run) -> bool:
-        return self.store.has_data(run) or (all(map(is_example, run.recipe.files)) and not run.recipe.reading)
+        return self.store.has_data(run) or _names_examples(run)
 
     def data(self, run: Run) -> Any:
         self._check_kept(run)
@@ -127,6 +133,15 @@ class Service:
         if not self.has_data(run):
             raise InputError("This run's data is not kept here. Load its file again.")
         return read_input(run.job, *run.recipe.files)
+
+    def request_again(self, run: Run, settings: Settings) -> Request:
+        """A request for the run's job on the run's data."""
+        data, recipe = self.data(run), run.recipe
+        example = False
+        if _names_examples(run):
+            with suppress(InputError):  # an upload may have any name
+                example = fingerprint(read_input(run.job, *recipe.files)) == fingerprint(data)
+        return Request(run.job, data, settings, run.name, recipe.files, recipe.reading, example)
 
     def cancel(self, run: Run) -> None:
         self._stop(run.key, "cancelled", "", run.owner)
@@ -266,3 +281,7 @@ class Service:
     def _forget_results(self) -> None:
         self._small.cache_clear()
         self._large.cache_clear()
+
+
+def _names_examples(run: Run) -> bool:
+    return all(map(is_example, run.recipe.files)) and not run.recipe.reading

@@ -4,6 +4,7 @@ import streamlit as st
 
 from motifnest.pages.widgets.frame import MOTIFS, SNPS, messages, start_page
 from motifnest.pages.widgets.runs import run_list
+from motifnest.pages.widgets.runs.comparison import compare
 from motifnest.pages.widgets.runs.run_view import show_run
 from motifnest.pages.widgets.text import escape_markdown
 from motifnest.pages.widgets.visitor.links import own_run
@@ -21,7 +22,7 @@ with messages():
         st.stop()
 
     if runs := service().runs(visitor.id):
-        st.caption("Tick a run to open it, or two to compare them.")
+        st.caption("Tick a run to open it, or several to compare them.")
         run_list.choose_runs(runs)
     else:
         st.info("You have no runs yet. Start one with an example:")
@@ -29,13 +30,15 @@ with messages():
         st.page_link(SNPS, label="SNP classification", icon=":material/arrow_forward:")
     run_list.import_run()
 
-    opened = [own_run(st.query_params[name]) for name in ("run", "beside") if name in st.query_params]
+    opened = [own_run(run_id) for run_id in run_list.opened_ids()]
     if len(opened) == 1:
         st.subheader(escape_markdown(run_list.label(opened[0])), anchor=False)
         run_list.manage(opened[0])
         show_run(opened[0])
     elif opened:
-        run_list.differences(*opened)
+        compare(opened)
+        run_list.delete(opened)
+    if len(opened) == 2:
         for column, run, side in zip(st.columns(2, gap="large"), opened, "ab", strict=True):
             with column:
                 st.subheader(escape_markdown(run_list.label(run)), anchor=False)

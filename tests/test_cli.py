@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from motifnest import cli, engine
+from motifnest import engine
+from motifnest.datastore.command.parser import COMMANDS
 from motifnest.datastore.store.store import Store
 from motifnest.engine.formats.sequences import write_fasta
 from motifnest.engine.jobs.declaration import Job
@@ -78,7 +79,7 @@ def test_bad_input_exits_with_2_and_one_line(motifnest, line, cause):
     assert cause in err
 
 
-@pytest.mark.parametrize("command", cli.COMMANDS)
+@pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_has_help(motifnest, command):
     code, out, _ = motifnest(f"{command} --help")
     assert code == 0

@@ -5,13 +5,15 @@ import secrets
 import shlex
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from html import escape
 from pathlib import PurePath
 from typing import Any, Literal
 
 from motifnest.datastore.downloads.geo import is_accession
 from motifnest.engine.jobs.declaration import Result
 from motifnest.engine.jobs.registry import JOBS
+from motifnest.engine.report.export import Export
 from motifnest.engine.runtime.facts import Facts, facts_of
 from motifnest.engine.runtime.settings import Settings
 from motifnest.engine.runtime.stored import dump, restore
@@ -88,6 +90,16 @@ class Recipe:
             parts.append(f"{label} {', '.join('yes' if each is True else str(each) for each in values)}.")
         parts += [f"{name.capitalize()}: {self.settings[name]}." for name in _NAMED if name in self.settings]
         return " ".join(parts)
+
+    def exports(self, job: str, result: Result, *, private: bool = True) -> list[Export]:
+        """The result's files, of which a report names its origin. Without `private`, none that holds a sample."""
+        line = f"</h1>\n<p>{escape(self.origin(job, private=private))}</p>".encode()
+
+        def with_origin(report: Export) -> Export:
+            return replace(report, build=lambda: line.join(report.build().rsplit(b"</h1>", 1)))
+
+        offered = (export for export in JOBS[job].exports(result) if private or not export.private)
+        return [with_origin(export) if export.name.endswith(".html") else export for export in offered]
 
 
 @dataclass(frozen=True)

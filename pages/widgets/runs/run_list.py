@@ -16,23 +16,36 @@ from motifnest.pages.widgets.visitor.server import service
 
 
 def label(run: Run) -> str:
-    return f"{run.name} · {JOBS[run.job].title} · {_when(run)}"
+    return " · ".join(filter(None, [run.name, JOBS[run.job].title, run.method, _when(run)]))
+
+
+def opened_ids() -> list[str]:
+    """The selection, which the address alone holds: one `run`, and any others `beside` it."""
+    listed = ",".join(st.query_params.get(name, "") for name in ("run", "beside"))
+    return list(dict.fromkeys(filter(None, listed.split(","))))
+
+
+def open_runs(*ids: str) -> None:
+    link = {"run": ",".join(ids[:1]), "beside": ",".join(ids[1:])}
+    st.query_params.from_dict({name: value for name, value in link.items() if value})
 
 
 def choose_runs(runs: list[Run]) -> None:
-    """A table whose ticked rows become the link's `run` and `beside`."""
-    linked = [st.query_params.get(name) for name in ("run", "beside")]
-    key = f"runs_{hash(tuple(run.id for run in runs))}"
+    """A table whose ticks follow the address, and change it."""
+    key, opened = f"runs_{hash(tuple(run.id for run in runs))}", opened_ids()
 
     def follow() -> None:
-        chosen = [runs[row].id for row in st.session_state[key].selection.rows]
-        open_runs(*chosen[:2])
+        open_runs(*(runs[row].id for row in st.session_state[key]["selection"]["rows"]))
 
+    ticked = [row for row, run in enumerate(runs) if run.id in opened]
+    if sorted(st.session_state.get(key, {}).get("selection", {}).get("rows", [])) != ticked:
+        st.session_state[key] = {"selection": {"rows": ticked}}
     st.dataframe(
         [
             {
                 "Name": run.name,
                 "Job": JOBS[run.job].title,
+                "Method": run.method,
                 "Started": _when(run),
                 "Status": f"{run.status}, shared" if run.share else run.status,
                 "Result": run.message,
@@ -41,15 +54,19 @@ def choose_runs(runs: list[Run]) -> None:
         ],
         key=key,
         on_select=follow,
-        selection_default={"selection": {"rows": [row for row, run in enumerate(runs) if run.id in linked]}},
         height=min(36 * len(runs) + 38, 290),
     )
 
 
-def open_runs(*ids: str) -> None:
-    for name in ("run", "beside"):
-        st.query_params.pop(name, None)
-    st.query_params.update(dict(zip(("run", "beside"), ids, strict=False)))
+def delete(runs: list[Run]) -> None:
+    key = f"delete_{'_'.join(run.id[:8] for run in runs)}"
+    with st.popover("Delete", icon=":material/delete:", key=key), messages():
+        st.markdown("\n".join(f"- {escape_markdown(f'{label(run)}. {run.recipe.origin(run.job)}')}" for run in runs))
+        st.caption("Each is deleted with its shared link, and with its data unless another run uses it.")
+        if st.button("Delete for good", type="primary", key=f"{key}_confirm"):
+            service().delete(*runs)
+            open_runs()
+            st.rerun()
 
 
 def manage(run: Run) -> None:
@@ -59,31 +76,15 @@ def manage(run: Run) -> None:
             if st.form_submit_button("Save"):
                 service().rename(run, name)
                 st.rerun()
-        with st.popover("Delete", icon=":material/delete:", key=f"delete_{run.id}"), messages():
-            st.caption("This deletes the run and its shared link, and its data unless another run uses it.")
-            if st.button("Delete for good", type="primary"):
-                service().delete(run)
-                open_runs()
-                st.rerun()
+        delete([run])
     with st.expander("Rerun with changes", key=f"rerun_{run.id}"), messages():
         if not service().has_data(run):
             st.caption("This run's data is not kept here. Load its file on the job's page to run it again.")
             return
         settings = settings_form(JOBS[run.job].settings, key=f"rerun_{run.id}", start=run.settings)
-        if st.button("Run", type="primary"):
+        if st.button("Run", type="primary", key=f"run_{run.id}"):
             open_runs(run_again(run, settings).id)
             st.rerun()
-
-
-def differences(first: Run, second: Run) -> None:
-    if first.job != second.job:
-        return
-    data = "the same data" if first.data and first.data == second.data else "different data"
-    ours, theirs = vars(first.settings), vars(second.settings)
-    options = first.settings.options()
-    changed = [f"{options[name].label} ({ours[name]} | {theirs[name]})" for name in ours if ours[name] != theirs[name]]
-    settings = f"differ in {', '.join(changed)}" if changed else "have the same settings"
-    st.info(escape_markdown(f"These runs are on {data}, and {settings}."))
 
 
 def import_run() -> None:

@@ -1,50 +1,68 @@
 """A run on a page: its progress, or its headline, its job's view, and what can be done with it."""
 
-from collections.abc import Callable
 from functools import partial
-from pathlib import PurePath
 from urllib.parse import urlencode, urljoin
 
 import streamlit as st
 
-from motifnest.datastore.jobs.request import Request
 from motifnest.datastore.store.run import Run
 from motifnest.datastore.store.run_file import SUFFIX
-from motifnest.engine.jobs.registry import JOBS
+from motifnest.engine.report.export import Export
 from motifnest.engine.runtime.settings import Settings
 from motifnest.pages.widgets.frame import messages
 from motifnest.pages.widgets.text import escape_markdown
 from motifnest.pages.widgets.views.result_view import show_result
+from motifnest.pages.widgets.visitor.access import download_button, fragment, only_while
 from motifnest.pages.widgets.visitor.background import watch
 from motifnest.pages.widgets.visitor.identity import current_visitor
+from motifnest.pages.widgets.visitor.links import reveal
 from motifnest.pages.widgets.visitor.server import service
+
+# Brings the verdict into view, unless it is there.
+_REVEAL = """
+export default function ({ parentElement }) {
+    setTimeout(() => {
+        const verdict = (parentElement.host ?? parentElement).closest("[class*=st-key-verdict]");
+        const top = verdict?.getBoundingClientRect().top;
+        if (top < 60 || top > 0.6 * innerHeight) {
+            verdict.style.scrollMarginTop = "8rem";
+            verdict.scrollIntoView();
+        }
+    }, 400);
+}
+"""
 
 
 def show_run(run: Run, *, private: bool = True, side: str = "") -> None:
     """`private=False` is for a shared link. `side` tells two runs on one page apart."""
     key = f"{side}{run.job[0]}{run.key[-4:]}"
-    if private:
-        st.caption(escape_markdown(f"From {', '.join(PurePath(file).name for file in run.recipe.files)}"))
+    with st.container(key=f"verdict_{key}", gap=None):
+        st.caption(escape_markdown(run.recipe.origin(run.job, private=private)))
+        if run.status == "done":
+            st.markdown(f"**{escape_markdown(run.message)}**")
+        if run.status != "running" and run.id in st.session_state.get("unseen", ()):
+            st.session_state["unseen"].remove(run.id)
+            st.components.v2.component("reveal", js=_REVEAL)(key=f"reveal_{key}")
     if run.status == "running":
         _show_progress(run)
     elif run.status != "done":
         _show_unfinished(run, key)
     else:
-        st.markdown(f"**{escape_markdown(run.message)}**")
-        if unsaved := service().why_unsaved(run):
+        if private and (unsaved := service().why_unsaved(run)):
             st.warning(f"{escape_markdown(unsaved)} This result is not stored, so download it now.")
-        _show_result(run, key, private)
-        with st.container(horizontal=True):
-            _downloads(run, key, private)
-            if private:
-                _sharing(run.id, key)
-                _recipe(run)
+        with only_while(partial(service().is_open, run, shared=not private)):
+            _show_result(run, key, private)
+            with st.container(horizontal=True):
+                _downloads(run, key, private)
+                if private:
+                    _sharing(run, key)
+                    _recipe(run)
 
 
 def run_again(run: Run, settings: Settings) -> Run:
-    recipe = run.recipe
-    request = Request(run.job, service().data(run), settings, run.name, recipe.files, recipe.reading)
-    return service().start(request, current_visitor().id)
+    again = service().start(service().request_again(run, settings), current_visitor().id)
+    reveal(again.id)
+    return again
 
 
 def _show_progress(run: Run) -> None:
@@ -70,60 +88,62 @@ def _show_unfinished(run: Run, key: str) -> None:
     if service().has_data(run) and st.button("Run again", key=f"{key}_again"):
         with messages():
             again = run_again(run, run.settings)
-            st.query_params.update({name: again.id for name, value in st.query_params.items() if value == run.id})
+            if again.id != run.id:  # as after an upgrade
+                link = st.query_params.items()
+                st.query_params.update(
+                    {name: value.replace(run.id, again.id) for name, value in link if run.id in value}
+                )
             st.rerun()
 
 
-@st.fragment
+@fragment
 def _show_result(run: Run, key: str, private: bool) -> None:
     with messages():
         show_result(service().result(run), key=key, private=private)
 
 
-@st.fragment
+@fragment
 def _downloads(run: Run, key: str, private: bool) -> None:
     menu = st.popover("Download", icon=":material/download:", key=f"{key}_downloads", on_change="rerun")
     if not menu.open:
         return
     with menu, messages():
-        files = [
-            (e.label, e.build, e.name) for e in JOBS[run.job].exports(service().result(run)) if private or not e.private
-        ]
+        exports = run.recipe.exports(run.job, service().result(run), private=private)
         if private:
-            files.append(("The run, to import elsewhere", partial(service().export, run), f"{run.job}.{SUFFIX}"))
-        if not files:
-            st.caption("This result's files hold rows of samples, so only its owner can download them.")
-        for label, build, name in files:
-            st.download_button(
-                escape_markdown(label), build, name, key=f"{key}_{name}", on_click="ignore", type="tertiary"
+            exports.append(
+                Export(f"{run.job}.{SUFFIX}", "The run, to import elsewhere", partial(service().export, run), True)
             )
+        if not exports:
+            st.caption("This result's files hold rows of samples, so only its owner can download them.")
+        for export in sorted(exports, key=lambda export: export.private):
+            if export is next((each for each in exports if each.private), None):
+                st.caption("These hold rows of your samples or sequences. Take care whom you send them to.")
+            download_button(escape_markdown(export.label), export.build, export.name, f"{key}_{export.name}")
 
 
-@st.fragment
-def _sharing(run_id: str, key: str) -> None:
+@fragment
+def _sharing(run: Run, key: str) -> None:
     menu = st.popover("Share", icon=":material/share:", key=f"{key}_sharing", on_change="rerun")
     if not menu.open:
         return
-    with menu, messages():
-        if not (run := service().find(current_visitor().id, run_id)):
-            return
+    with menu, st.container(width=300), messages():
+        label, action = ("Revoke the link", service().revoke) if run.share else ("Make a link", service().share)
+        if st.button(label, key=f"{key}_{label}"):
+            action(run)
+            st.rerun()  # the whole page, as a table of runs says which are shared
+        if run.share:
+            view = {name: value for name, value in st.query_params.items() if name.startswith(key)}
+            link = urljoin(st.context.url or "", f"Runs?{urlencode({'share': run.share} | view)}")
+            st.code(link, None, wrap_lines=True)
         st.caption(
             "Anyone with the link sees this run's name and results, "
             "but not your files, nor any row of a sample or a sequence."
         )
-        if not run.share:
-            st.button("Make a link", key=f"{key}_share", on_click=_attempt, args=(service().share, run))
-            return
-        view = {name: value for name, value in st.query_params.items() if name.startswith(key)}
-        st.code(urljoin(st.context.url or "", f"Runs?{urlencode({'share': run.share} | view)}"), None, wrap_lines=True)
         if current_visitor().local:
-            st.caption("This dashboard serves only this computer. To reach others, send the report or the run's file.")
-        st.button("Revoke the link", key=f"{key}_revoke", on_click=_attempt, args=(service().revoke, run))
-
-
-def _attempt(action: Callable[[Run], None], run: Run) -> None:
-    with messages():
-        action(run)
+            st.caption(
+                "This dashboard serves only this computer. To reach others, send a file from the top of the "
+                "Download menu: those below its warning hold rows of your data."
+            )
 
 
 def _recipe(run: Run) -> None:

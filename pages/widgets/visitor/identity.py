@@ -1,26 +1,36 @@
-"""Who is looking. A visitor is known by a random cookie, which no link carries."""
+"""Who is looking. A visitor is known by a random secret that their browser keeps, and that no link carries."""
 
 import hashlib
 import re
 from dataclasses import dataclass
-from urllib.parse import urlsplit
+from hmac import compare_digest
+from urllib.parse import quote, unquote, urlsplit
 
 import streamlit as st
 
 from motifnest.datastore.store.run import LOCAL, new_token
 from motifnest.engine.formats.source import MEGABYTE, Upload
-from motifnest.pages.widgets.visitor.server import launched_locally, service
+from motifnest.pages.widgets.visitor.server import launch_token, service
 
 COOKIE = "motifnest"
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
-# Sets the cookie, and reports one that a proxy kept from the server.
+LAUNCH_DAYS = 365
+
+# Keeps a secret, and reports one that the server did not get. A proxy may strip a cookie, and a frame on another
+# site can't set one, so the browser's own storage has it too.
 _SCRIPT = """
 export default function ({ data, setStateValue }) {
-    const kept = document.cookie.match(new RegExp(`(?:^|; )${data.name}=([0-9a-f]{32})`))?.[1];
+    const attempt = (step) => { try { return step(); } catch { return null; } };
+    const pattern = new RegExp(`(?:^|; )${data.name}=([^;]+)`);
+    const read = () =>
+        attempt(() => document.cookie.match(pattern)?.[1]) ?? attempt(() => localStorage.getItem(data.name));
+    const secret = (data.settled ? null : read()) ?? data.secret;
     const secure = location.protocol === "https:" ? "; Secure" : "";
-    document.cookie = `${data.name}=${kept ?? data.secret}; path=/; max-age=${data.seconds}; SameSite=Lax${secure}`;
-    if (kept && kept !== data.secret) setStateValue("secret", kept);
+    attempt(() => document.cookie = `${data.name}=${secret}; path=/; max-age=${data.seconds}; SameSite=Lax${secure}`);
+    attempt(() => localStorage.setItem(data.name, secret));
+    if (secret !== data.secret) setStateValue("secret", secret);
+    else if (!read() && !data.forgetful) setStateValue("forgetful", true);
 }
 """
 
@@ -57,12 +67,47 @@ def identify() -> Visitor:
     return current_visitor()
 
 
+def warnings() -> list[str]:
+    """What will not work for this visitor, and why."""
+    found = []
+    if launch_token() and _is_direct() and not current_visitor().local:
+        found.append("You are a guest here. To see this computer's runs, open the address that `motifnest` printed.")
+    if st.session_state.get("cookie", {}).get("forgetful"):
+        found.append("This browser lets the page keep nothing, so a reload loses your runs. Download what you need.")
+    elif _lacks_upload_cookie():
+        found.append(
+            "Cookies do not reach this server, so it may refuse uploads. Examples and pasted sequences work. "
+            "If this page is inside another, open it in a tab of its own."
+        )
+    return found
+
+
+def _lacks_upload_cookie() -> bool:
+    """Streamlit wants its own cookie with each upload. A browser names the page's origin, and a script need not."""
+    from_browser = "Origin" in st.context.headers
+    return from_browser and st.get_option("server.enableXsrfProtection") and "_streamlit_xsrf" not in st.context.cookies
+
+
 def _is_local() -> bool:
-    """Only the `motifnest` launch counts, and only when it is reached directly, not through a tunnel or proxy."""
+    """Only the `motifnest` launch counts, reached directly by a browser that has been given its secret."""
+    token = launch_token()
+    if not token or not _is_direct():
+        return False
+    offered = [st.query_params.pop("token", ""), st.session_state.get("token", "")]
+    offered += map(unquote, st.context.cookies.values())
+    if not any(compare_digest(each.encode(), token.encode()) for each in offered):
+        return False
+    st.session_state["token"] = token
+    # Cookies ignore ports, and each store has its own secret.
+    _keep(f"{COOKIE}-{hashlib.sha256(token.encode()).hexdigest()[:8]}", quote(token), LAUNCH_DAYS, settled=True)
+    return True
+
+
+def _is_direct() -> bool:
+    """Whether the request came to a server on loopback through no tunnel or proxy."""
     headers = st.context.headers
     return (
-        launched_locally()
-        and st.get_option("server.address") in _LOOPBACK
+        st.get_option("server.address") in _LOOPBACK
         and urlsplit(f"//{headers.get('Host', 'localhost')}").hostname in _LOOPBACK
         and not any(name in headers for name in ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-Ip"))
     )
@@ -70,9 +115,17 @@ def _is_local() -> bool:
 
 def _secret() -> str:
     state = st.session_state
-    offered = (state.get("cookie", {}).get("secret"), state.get("secret"), st.context.cookies.get(COOKIE))
+    reported = state.get("cookie", {}).get("secret")
+    offered = (reported, state.get("secret"), st.context.cookies.get(COOKIE))
     valid = (each for each in offered if isinstance(each, str) and re.fullmatch("[0-9a-f]{32}", each))
     state["secret"] = secret = next(valid, None) or new_token()
-    data = {"name": COOKIE, "secret": secret, "seconds": service().limits.keep_days * 86_400}
-    st.components.v2.component("cookie", js=_SCRIPT)(data=data, key="cookie", on_secret_change=lambda: None)
+    _keep(COOKIE, secret, service().limits.keep_days, settled=reported is not None)
     return secret
+
+
+def _keep(name: str, secret: str, days: int, settled: bool) -> None:
+    """Have the browser keep a secret. Until it is `settled`, one that the browser has already takes its place."""
+    forgetful = st.session_state.get("cookie", {}).get("forgetful", False)
+    data = {"name": name, "secret": secret, "seconds": days * 86_400, "settled": settled, "forgetful": forgetful}
+    keeper = st.components.v2.component("cookie", js=_SCRIPT)
+    keeper(data=data, key="cookie", on_secret_change=lambda: None, on_forgetful_change=lambda: None)

@@ -31,13 +31,14 @@ def open_example(example: str, settings: dict[str, Settings]) -> None:
     link = {"example": example}
     for job, chosen in settings.items():
         link |= as_link(job, chosen)
-    st.session_state.pop("example_runs", None)
+    st.session_state.update(example_runs={}, asked_for=set(settings))
     _replace_link(link)
 
 
 def start_runs(requests: Sequence[Request], *, beside: bool = False) -> None:
     """Start runs and point the page at them, in place of what it shows or beside it."""
     link = {request.job: service().start(request, current_visitor().id).id for request in requests}
+    reveal(*link.values())
     if beside:
         st.query_params.update(link)
         st.rerun()
@@ -51,7 +52,7 @@ def has_link(job: str) -> bool:
 def input_panel(job: str) -> Any:
     """The fold around a page's data and settings. It closes when a run starts, to bring the result into view."""
     launch = st.session_state.get("launches", 0)
-    return st.expander("Data and settings", expanded=not has_link(job), key=f"{job}_input_{launch}")
+    return st.expander("Data and settings", expanded=not has_link(job), key=f"{job}_input_{launch}_{has_link(job)}")
 
 
 def linked_settings(job: str) -> Any:
@@ -66,13 +67,17 @@ def linked_run(job: str) -> Run:
     if job in st.query_params:
         return own_run(st.query_params[job])
     example, settings, owner = st.query_params["example"], linked_settings(job), current_visitor().id
-    # Remembered, so that a run that was cancelled does not start again with the page.
     started = st.session_state.setdefault("example_runs", {})
     run = service().find(owner, started.get((job, example, settings), ""))
     if run is None:
-        name = EXAMPLE + example
-        run = service().start(Request(job, example_data(job, example), settings, name, (name,), example=True), owner)
+        name, asked_for = EXAMPLE + example, st.session_state.get("asked_for", set())
+        request = Request(job, example_data(job, example), settings, name, (name,), example=True)
+        # Only a button starts a cancelled run again, and a reload does not.
+        run = service().start(request, owner, again=job in asked_for)
         started[job, example, settings] = run.id
+        if job in asked_for:
+            asked_for.remove(job)
+            reveal(run.id)
     return run
 
 
@@ -82,10 +87,12 @@ def own_run(run_id: str) -> Run:
     raise InputError("This run was deleted, or belongs to another browser. Its owner can send a link made with Share.")
 
 
+def reveal(*run_ids: str) -> None:
+    """Have the page scroll to these runs' verdicts when it next shows them."""
+    st.session_state.setdefault("unseen", set()).update(run_ids)
+
+
 def _replace_link(link: dict[str, str]) -> None:
-    for name in list(st.query_params):
-        if name in ("example", "own") or name.partition(".")[0] in JOBS:
-            del st.query_params[name]
-    st.query_params.update(link)
+    st.query_params.from_dict(link)  # one step of the browser's history, which keeps what widgets have bound
     st.session_state["launches"] = st.session_state.get("launches", 0) + 1
     st.rerun()

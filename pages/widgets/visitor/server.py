@@ -25,9 +25,9 @@ def service() -> Service:
     return _service(home())
 
 
-def launched_locally() -> bool:
-    """Whether the `motifnest` command started this server, for the person at the computer."""
-    return os.environ.get("MOTIFNEST_LOCAL") == "1"
+def launch_token() -> str:
+    """The secret of the `motifnest` command that started this server, or nothing for a shared one."""
+    return os.environ.get("MOTIFNEST_TOKEN", "") if os.environ.get("MOTIFNEST_LOCAL") == "1" else ""
 
 
 @st.cache_resource(show_spinner=False)
@@ -57,6 +57,6 @@ def _compile_ahead(made: Service) -> None:
     command = [sys.executable, str(ROOT / "cli.py"), "compile"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         atexit.register(process.kill)
-        while process.poll() is None and (launched_locally() or not made.queue.busy):
+        while process.poll() is None and (launch_token() or not made.queue.busy):
             time.sleep(0.1)
         process.kill()

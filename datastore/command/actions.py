@@ -1,0 +1,161 @@
+"""What each of the command's words does."""
+
+import json
+from argparse import Namespace
+from dataclasses import asdict
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from motifnest.datastore.command.outputs import Outputs
+from motifnest.datastore.command.terminal import as_table, progress_line, say, show_text
+from motifnest.datastore.downloads.named import read_named
+from motifnest.datastore.jobs.cluster import cluster, local_workers
+from motifnest.datastore.store.kernels import prune_kernels
+from motifnest.datastore.store.run import LOCAL, Recipe
+from motifnest.engine.jobs.declaration import Job, Result
+from motifnest.engine.jobs.registry import JOBS
+from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.stored import VERSION
+from motifnest.engine.runtime.tasks import CORES, threads
+
+SHOWN_ROWS = 25
+SHOWN_ID = 8  # characters
+
+
+def perform(arguments: Namespace) -> None:
+    if arguments.command in JOBS:
+        _job(JOBS[arguments.command], arguments)
+    elif arguments.command == "compile":
+        _compile()
+    else:
+        {None: _list, "show": _show, "export": _export, "delete": _delete}[arguments.action](arguments)
+
+
+def _job(job: Job, arguments: Namespace) -> None:
+    if arguments.threads is not None and arguments.threads < 1:
+        raise InputError("--threads must be at least 1.")
+    given, files, cores = vars(arguments), tuple(arguments.files), arguments.threads or CORES
+    settings = job.settings(**{name: given[name] for name in job.settings.options()})
+    reading = {name: given[name] for name in job.keywords if given[name] not in (None, "")}
+    job = JOBS[job.hands_over(files, reading) or job.name]
+    saved = {given[name]: output for name, output in job.outputs.items() if given[name]}
+    outputs = Outputs(_paths_in(files, reading))
+    for path in saved:
+        outputs.check_file(path)
+    if arguments.out:
+        outputs.check_folder(arguments.out, job.writes)
+
+    with threads(cores):
+        data = _recalled(job, read_named(job.name, files, reading))
+        said = [note for part in (data, *vars(data).values()) for note in getattr(part, "notes", ())]
+        for note in said:
+            say(note)
+        estimate = job.cpu_seconds(data, settings) if job.cpu_seconds else 0.0
+        with cluster(given["scheduler"]) if given.get("scheduler") else local_workers(cores, estimate):
+            if arguments.no_cache:
+                result, seconds, cached = *job.timed(data, settings, progress_line()), False
+            else:
+                from motifnest.datastore.jobs.request import Request, run_now
+
+                request = Request(job.name, data, settings, Path(files[-1]).name, files, reading)
+                result, seconds, cached = run_now(request, progress_line(), say)
+    for note in result.notes:
+        if note not in said:
+            say(note)
+    recipe = Recipe.of(files, reading, asdict(settings), VERSION)
+    try:
+        for path, output in saved.items():
+            outputs.write_file(path, output.build(result))
+        if arguments.out:
+            _write_exports(outputs, arguments.out, recipe.exports(job.name, result), list(saved))
+    finally:  # a file that cannot be written does not cost the result
+        _print(result, recipe, arguments.json, seconds, cached)
+
+
+def _recalled(job: Job, data: Any) -> Any:
+    if not job.recall:
+        return data
+    from motifnest.datastore.jobs.request import history
+    from motifnest.datastore.jobs.work import recalled
+    from motifnest.datastore.store.store import Store
+
+    earlier = history(Store(), job.name, LOCAL)
+    return recalled(job.name, data, earlier) if earlier else data
+
+
+def _compile() -> None:
+    from motifnest.engine.precompile import precompile
+
+    precompile(progress_line())
+    prune_kernels()
+    say("The kernels are compiled.")
+
+
+def _list(arguments: Namespace) -> None:
+    from motifnest.datastore.runs import list_runs
+
+    rows = [
+        {"id": run.id, "job": run.job, "name": run.name, "status": run.status, "method": run.method or None}
+        | {"started": datetime.fromtimestamp(run.created).astimezone().isoformat(timespec="seconds")}
+        | {"headline": run.message}
+        for run in list_runs()
+    ]
+    if arguments.json:
+        show_text(json.dumps({"runs": rows}))
+    elif rows:
+        short = [row | {"id": str(row["id"])[:SHOWN_ID], "started": str(row["started"])[:16]} for row in rows]
+        show_text(as_table([{name: value for name, value in row.items() if name != "headline"} for row in short]))
+    else:
+        show_text("No run is stored.")
+
+
+def _show(arguments: Namespace) -> None:
+    from motifnest.datastore.runs import find_run, open_run
+
+    run, result = find_run(arguments.id), open_run(arguments.id)
+    for note in result.notes:
+        say(note)
+    if arguments.out:
+        outputs = Outputs(_paths_in(run.recipe.files, run.recipe.reading))
+        _write_exports(outputs, arguments.out, run.recipe.exports(run.job, result), [])
+    _print(result, run.recipe, arguments.json, run.seconds, True)
+
+
+def _export(arguments: Namespace) -> None:
+    from motifnest.datastore.runs import export_run
+
+    Outputs(()).write_file(arguments.file, export_run(arguments.id))
+    say(f"Wrote {arguments.file}.")
+
+
+def _delete(arguments: Namespace) -> None:
+    from motifnest.datastore.runs import delete_runs
+
+    for run in delete_runs(*arguments.ids):
+        say(f"Deleted {run.id[:SHOWN_ID]}: {run.job} on {run.name}.")
+
+
+def _paths_in(files: tuple[str, ...], reading: dict[str, Any]) -> list[str]:
+    """Every word that may name an input."""
+    words = [*files, *(each for value in reading.values() for each in (value if isinstance(value, list) else [value]))]
+    return [word for word in words if isinstance(word, str)]
+
+
+def _write_exports(outputs: Outputs, folder: Path, exports: list[Any], spared: list[Path]) -> None:
+    outputs.write_folder(folder, exports, spared)
+    say(f"Wrote {', '.join(export.name for export in exports)} to {folder}.")
+
+
+def _print(result: Result, recipe: Recipe, as_json: bool, seconds: float, cached: bool) -> None:
+    if as_json:
+        origin = {"inputs": recipe.inputs()} | ({"method": recipe.method} if recipe.method else {})
+        fields = {"headline": result.headline(), **origin, **result.as_json(), "seconds": seconds, "cached": cached}
+        show_text(json.dumps(fields, allow_nan=False))
+        return
+    lines, rows = [result.headline()], result.rows()
+    if rows:
+        lines += ["", as_table(rows[:SHOWN_ROWS])]
+    if len(rows) > SHOWN_ROWS:
+        lines.append(f"... and {len(rows) - SHOWN_ROWS:,} more, which --json and --out give.")
+    show_text("\n".join(lines))

@@ -1,0 +1,62 @@
+"""The stored runs from Python: the same ones that `motifnest runs` and the Runs page show."""
+
+from typing import Any
+
+import duckdb
+
+from motifnest.datastore.store.faults import StoreError
+from motifnest.datastore.store.run import Outcome, Run
+from motifnest.datastore.store.run_file import write_run
+from motifnest.datastore.store.store import Store
+from motifnest.engine.jobs.registry import JOBS
+from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.stored import load
+
+
+def list_runs() -> list[Run]:
+    """Return every stored run, newest first. Each has its `id`, `job`, `name`, `status`, `method` and `settings`."""
+    return Store().runs()
+
+
+def find_run(run_id: str) -> Run:
+    """Return the one run whose id starts with `run_id`."""
+    found = [run for run in list_runs() if run_id and run.id.startswith(run_id)]
+    if len(found) != 1:
+        problem = f"{len(found)} runs have an id that starts with" if found else "No run has the id"
+        raise InputError(f"{problem} {run_id!r}. See motifnest runs.")
+    return found[0]
+
+
+def open_run(run_id: str) -> Any:
+    """Return a finished run's result, as its job returned it."""
+    run = find_run(run_id)
+    return load(_outcome(run).content, JOBS[run.job].result)
+
+
+def export_run(run_id: str) -> bytes:
+    """Return a finished run as the bytes of a file that the Runs page can import."""
+    run = find_run(run_id)
+    return write_run(run, _outcome(run))
+
+
+def delete_runs(*run_ids: str) -> list[Run]:
+    """Delete runs from every file of the store, and return them. If any id is unknown, none is deleted."""
+    runs = [find_run(run_id) for run_id in run_ids]
+    Store().delete({run.id for run in runs})
+    return runs
+
+
+def query(sql: str, *values: Any) -> list[dict[str, Any]]:
+    """Return the rows of a read-only SQL query of the store's tables. `values` fill its question marks."""
+    try:
+        return Store().query(sql, *values)
+    except StoreError as error:
+        if isinstance(error.__cause__, duckdb.ProgrammingError | duckdb.DataError):
+            raise InputError(f"This query cannot be run: {error.__cause__}") from error.__cause__
+        raise
+
+
+def _outcome(run: Run) -> Outcome:
+    if run.status == "done" and (outcome := Store().outcome(run.key)):
+        return outcome
+    raise InputError(f"This run has no result: its status is {run.status}. {run.message}".strip())
