@@ -8,6 +8,7 @@ import pytest
 
 from docs import reference
 from motifnest import cli
+from motifnest.datastore.command.parser import make_parser
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -26,7 +27,7 @@ def commands(page):
 def test_commands_parse_and_those_on_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for words in commands(page):
-        assert cli.make_parser(words[0]).parse_args(words)
+        assert make_parser(words[0]).parse_args(words)
         if any(word.startswith("example:") for word in words):
             assert cli.main(words) == 0, words
 

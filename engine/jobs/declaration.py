@@ -75,6 +75,7 @@ class Job(Generic[D, S, R]):
     read: Callable[..., D]  # takes the files, and the keywords that were given
     load: Callable[[], Function[D, S, R]]  # imports the job's function, which is no part of its time
     exports: Callable[[R], Sequence[Export]] = field(default=lambda _: ())
+    writes: tuple[str, ...] = ("report.html",)  # its exports' names or patterns, which --out checks ahead of the job
     keywords: dict[str, Keyword] = field(default_factory=dict)
     outputs: dict[str, Output[R]] = field(default_factory=dict)
     distributes: str = ""  # what of it can run on a Dask cluster, such as "permutations"

@@ -7,7 +7,7 @@ import streamlit as st
 
 from motifnest.engine.runtime.errors import InputError
 from motifnest.pages.widgets.text import escape_markdown
-from motifnest.pages.widgets.visitor.identity import Visitor, identify
+from motifnest.pages.widgets.visitor.identity import Visitor, identify, warnings
 from motifnest.pages.widgets.visitor.server import service
 
 HOME = "streamlit_app.py"
@@ -51,6 +51,8 @@ def start_page(title: str) -> Visitor:
                 "Only this browser can see your uploads and runs. "
                 f"This server deletes them after {service().limits.keep_days} days."
             )
+    for warning in warnings():
+        st.warning(warning)
     return visitor
 
 

@@ -15,6 +15,7 @@ from playwright.sync_api import expect, sync_playwright
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = ("", "Motif_discovery", "SNP_classification", "Benchmarks", "Runs", "Learn")
 PATIENCE_MS = 180_000  # a first job compiles the engine
+TOKEN = "a-launch-secret"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
@@ -32,6 +33,7 @@ def serving(command=None, port=None, **environment):
     hosted += ["--server.address=127.0.0.1", f"--server.port={port}"]
     words = [*command, "--no-browser", f"--port={port}"] if command else hosted
     address = f"http://127.0.0.1:{port}"
+    environment = {"MOTIFNEST_TOKEN": TOKEN} | environment
     with subprocess.Popen(words, env=os.environ | environment, stdout=subprocess.DEVNULL) as process:
         try:
             for _ in range(1200):
@@ -57,9 +59,11 @@ def chromium():
         browser.close()
 
 
-def new_page(browser, **options):
-    """A page in a browser profile of its own, and so a new visitor."""
+def new_page(browser, token=TOKEN, **options):
+    """A page in a browser profile of its own, and so a new visitor. It knows a local launch's secret."""
     page = browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options).new_page()
+    if token:
+        page.context.add_cookies([{"name": "launch", "value": token, "url": "http://127.0.0.1"}])
     page.set_default_timeout(PATIENCE_MS)
     return page
 
