@@ -1,13 +1,21 @@
 import json
+import os
+import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from motifnest import engine
 from motifnest.datastore.command.parser import COMMANDS
+from motifnest.datastore.runs import open_run
+from motifnest.datastore.store.run_file import read_run
 from motifnest.datastore.store.store import Store
 from motifnest.engine.formats.sequences import write_fasta
 from motifnest.engine.jobs.declaration import Job
+from tests.datastore.helpers import holders
+
+ROOT = Path(__file__).parents[1]
 
 
 def test_front_prints_its_fields_and_then_answers_from_the_store(motifnest, monkeypatch):
@@ -94,3 +102,86 @@ def test_motifs_are_not_tested_for_enrichment_in_the_sequences_that_they_came_fr
     )
     assert ["enrichment" in motif for motif in own["motifs"] + other["motifs"]] == [False, False, True, True]
     assert "no test" in own["headline"]
+
+
+def test_runs_are_listed_shown_exported_and_deleted(motifnest, tmp_path, home):
+    assert motifnest("runs")[1] == "No run is stored.\n"
+    printed = json.loads(motifnest("front example:lexa --method random --json")[1])
+    assert (printed["inputs"], printed["method"]) == ({"files": ["example:lexa"]}, "random")
+    [run] = json.loads(motifnest("runs --json")[1])["runs"]
+    assert (run["job"], run["name"], run["status"]) == ("front", "example:lexa", "done")
+    short = motifnest("runs")[1].splitlines()[1].split()[0]
+    assert json.loads(motifnest(f"runs show {short} --json --out again")[1]) == printed | {"cached": True}
+    assert b"From example:lexa. Method: random." in (tmp_path / "again" / "report.html").read_bytes()
+    assert motifnest(f"runs show {short}")[1] == motifnest("front example:lexa --method random")[1]
+    assert open_run(short).headline() == printed["headline"]
+    assert motifnest(f"runs export {short} kept")[0] == motifnest(f"runs export {short} kept")[0] == 0
+    assert read_run(tmp_path / "kept", "local")[1].message == printed["headline"]
+    assert motifnest(f"runs delete {short} nothing")[0] == 2
+    assert motifnest(f"runs delete {run['id']}")[0] == 0
+    assert motifnest(f"runs show {short}")[0] == 2
+    assert not holders(home, b"lexa")
+
+
+def test_out_replaces_an_earlier_run_and_nothing_else(motifnest, tmp_path):
+    folder = tmp_path / "out"
+    assert motifnest("motifs example:planted --count 1 --out out")[0] == 0
+    (folder / "notes.txt").write_text("mine")
+    (folder / "motifs.homer").write_text("edited")
+    assert motifnest("scan out/motifs.meme example:planted --out out")[0] == 2
+    assert motifnest("classify example:noise --out out")[0] == 0
+    left = {file.name for file in folder.iterdir()}
+    assert left >= {"notes.txt", "motifs.homer", "panel.csv"} and "motifs.jaspar" not in left
+    code, _, message = motifnest("motifs example:planted --count 1 --out out")
+    assert (code, (folder / "motifs.homer").read_text()) == (2, "edited")
+    assert "motifs.homer would be overwritten" in message
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--labels report.html --out .", "is an input"),
+        ("--save-model report.html", "would be overwritten"),
+        ("--save-model .", "is a folder"),
+        ("--out report.html/below", "Cannot write"),
+    ],
+)
+def test_a_bad_output_path_is_refused_before_anything_is_read(motifnest, tmp_path, flags, cause):
+    (tmp_path / "report.html").write_text("mine")
+    code, _, message = motifnest(f"classify unread.csv {flags}")
+    assert (code, (tmp_path / "report.html").read_text()) == (2, "mine")
+    assert cause in message
+
+
+def command(*words, **options):
+    return subprocess.Popen([sys.executable, ROOT / "cli.py", *words], stderr=subprocess.PIPE, **options)
+
+
+def test_exports_are_written_though_nobody_reads_the_output(tmp_path):
+    with command("front", "example:lexa", "--json", "--out", tmp_path / "out", stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert b"Traceback" not in process.stderr.read()
+    assert process.returncode == 0 and (tmp_path / "out" / "report.html").exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full, and names that are no text")
+def test_odd_names_encodings_and_a_full_stdout_give_no_traceback(tmp_path):
+    name = os.fsdecode(b"caf\xe9-\xce\xb1.fa")
+    (tmp_path / name).write_bytes(write_fasta(engine.read_input("front", "example:lexa")))
+    with Path("/dev/full").open("w") as full, command("front", name, cwd=tmp_path, stdout=full) as process:
+        assert process.stderr.read().splitlines()[-1] == b"motifnest: Cannot write the output: No space left on device."
+    assert process.returncode == 2
+    listing = command("runs", stdout=subprocess.PIPE, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert rb"caf\ufffd-\u03b1.fa" in listing.communicate()[0]
+
+
+@pytest.mark.parametrize("module", ["argparse", "numpy", "duckdb"])
+def test_an_early_interrupt_gives_no_traceback(module):
+    code = f"""
+import signal, sys
+sys.addaudithook(lambda event, given: event == "import" and given[0] == {module!r} and signal.raise_signal(2))
+from motifnest.cli import main
+sys.exit(main())
+"""
+    done = subprocess.run([sys.executable, "-c", code, "front", "example:lexa"], cwd=ROOT, capture_output=True)
+    assert (done.returncode, done.stderr) == (130, b"")

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import wraps
-from typing import Any, ParamSpec
+from typing import ParamSpec
 
 import streamlit as st
 
@@ -41,7 +41,7 @@ def fragment(function: Callable[P, None]) -> Callable[P, None]:
     return lambda *args, **kwargs: checked(_allowed.get(), *args, **kwargs)
 
 
-def download_button(label: str, build: Callable[[], bytes], name: str, key: str, **style: Any) -> None:
+def download_button(label: str, build: Callable[[], bytes], name: str, key: str, icon: str | None = None) -> None:
     """A button whose file is built when it is pressed."""
     allowed = _allowed.get()
 
@@ -50,4 +50,4 @@ def download_button(label: str, build: Callable[[], bytes], name: str, key: str,
             raise InputError("This run was deleted, or its link was revoked.")
         return build()
 
-    st.download_button(label, checked, name, key=key, **{"on_click": "ignore", "type": "tertiary"} | style)
+    st.download_button(label, checked, name, key=key, icon=icon, on_click="ignore", type="tertiary")
