@@ -18,6 +18,7 @@ from motifnest.engine.report.motifs import title
 from motifnest.pages.widgets.sections import show_picture
 from motifnest.pages.widgets.text import escape_markdown
 from motifnest.pages.widgets.views import motif_panel
+from motifnest.pages.widgets.visitor.access import fragment
 
 
 def show(result: Discovery, *, key: str, private: bool) -> None:
@@ -46,7 +47,7 @@ def _summary(result: Discovery, rank: int, found: FoundMotif) -> None:
             show_picture(logo_picture(found.motif))
 
 
-@st.fragment
+@fragment
 def _detail(result: Discovery, key: str, private: bool) -> None:
     ranks = range(1, len(result.motifs) + 1)
     rank = st.segmented_control(
