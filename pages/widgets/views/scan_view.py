@@ -10,6 +10,7 @@ from motifnest.engine.report.scan import PLOTTED, enrichment_figure, evidence, m
 from motifnest.pages.widgets.sections import show_chart, show_part
 from motifnest.pages.widgets.text import escape_markdown
 from motifnest.pages.widgets.views import motif_panel
+from motifnest.pages.widgets.visitor.access import fragment
 
 _COLUMNS = {
     "by chance": "How many sites background sequences of these lengths would have.",
@@ -34,7 +35,7 @@ def show(result: Scan, *, key: str, private: bool) -> None:
         st.write(escape_markdown(method(result)))
 
 
-@st.fragment
+@fragment
 def _detail(result: Scan, key: str, private: bool) -> None:
     scanned = result.motifs[0]
     if len(result.motifs) > 1:
