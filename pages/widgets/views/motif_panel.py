@@ -11,6 +11,7 @@ from motifnest.engine.report.logo import logo_picture
 from motifnest.engine.report.motifs import MIN_HISTOGRAM_SITES, logo_exports
 from motifnest.engine.report.sites import MotifSites, alignment_html, matrix_table, position_figure, recovery, site_map
 from motifnest.pages.widgets.sections import show_chart, show_picture
+from motifnest.pages.widgets.visitor.access import download_button
 
 _ALIGNED = 200
 
@@ -24,8 +25,7 @@ def show(
         show_picture(logo_picture(motif), scale=1.5)
         for file in logo_exports(motif, re.sub(r"[^\w.-]", "_", motif.name)):
             kind = file.name[-3:].upper()
-            style = {"icon": ":material/download:", "type": "tertiary", "on_click": "ignore"}
-            st.download_button(kind, file.build, file.name, key=f"{key}_{kind}", **style)  # type: ignore[arg-type]
+            download_button(kind, file.build, file.name, key=f"{key}_{kind}", icon=":material/download:")
     tabs: dict[str, Callable[[], None]] = {"Positions": partial(_positions, located, key, private)}
     if private:
         tabs["Sites"] = partial(_aligned_sites, located)
