@@ -10,6 +10,7 @@ from motifnest.engine.report.motifs import site_exports
 from motifnest.pages.widgets.sections import show_chart
 from motifnest.pages.widgets.text import escape_markdown
 from motifnest.pages.widgets.views import motif_panel
+from motifnest.pages.widgets.visitor.access import download_button
 
 _VIEWS = {f"{x.capitalize()} and {y}": (x, y) for x, y in report.VIEWS}
 
@@ -37,8 +38,7 @@ def show(result: Front, *, key: str, private: bool) -> None:
         st.markdown(f"**{report.describe(result, point).capitalize()}**", width="content")
         if private:
             bed = site_exports([located])[0].build
-            style = {"icon": ":material/download:", "type": "tertiary", "on_click": "ignore"}
-            st.download_button("BED", bed, f"{located.motif.name}.bed", key=f"{key}_bed", **style)  # type: ignore[arg-type]
+            download_button("BED", bed, f"{located.motif.name}.bed", key=f"{key}_bed", icon=":material/download:")
 
     if space.open:
         with space:
