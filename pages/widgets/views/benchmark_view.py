@@ -12,6 +12,7 @@ from motifnest.engine.report.export import as_csv
 from motifnest.engine.report.logo import logo_svg
 from motifnest.pages.widgets.sections import drawn, show_chart, show_part
 from motifnest.pages.widgets.text import escape_markdown
+from motifnest.pages.widgets.visitor.access import download_button, fragment
 
 EACH_SET = "Fronts and logos"
 
@@ -22,14 +23,14 @@ def _shipped(suite: str) -> tuple[Benchmark, str, dict[str, list[BenchmarkTable]
     return result, result.headline(), result.tables.sections(result)
 
 
-@st.fragment
+@fragment
 def show_shipped(suite: str) -> None:
     result, headline, sections = _shipped(suite)
     st.markdown(f"**{escape_markdown(headline)}**")
     _show(result, sections, "Our shipped run", "")
     with st.popover("Download", icon=":material/download:"):
         for export in exports(result):
-            st.download_button(export.label, export.build, export.name, on_click="ignore", type="tertiary")
+            download_button(export.label, export.build, export.name, export.name)
 
 
 def show(result: Benchmark, *, key: str, private: bool) -> None:
@@ -57,9 +58,7 @@ def _section(result: Benchmark, tables: list[BenchmarkTable], key: str) -> None:
             files = {"CSV": (partial(as_csv, table.rows), "csv"), "LaTeX": (partial(as_latex, table), "tex")}
             for label, (build, suffix) in files.items():
                 name = f"{table.name}.{suffix}"
-                st.download_button(
-                    label, build, name, key=key + name, on_click="ignore", type="tertiary", icon=":material/download:"
-                )
+                download_button(label, build, name, key + name, ":material/download:")
 
 
 def _each_set(result: Benchmark, key: str) -> None:
