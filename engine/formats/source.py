@@ -53,7 +53,7 @@ Source = str | os.PathLike[str] | Upload
 def name_of(source: Source) -> str:
     if isinstance(source, Upload):
         return source.name
-    return "stdin" if source == "-" else Path(source).name
+    return "stdin" if source == "-" else os.fsencode(Path(source).name).decode(errors="replace")
 
 
 @contextmanager
