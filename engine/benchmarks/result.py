@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from motifnest.engine.benchmarks.records import Records
+from motifnest.engine.runtime.facts import BenchmarkRow, Facts
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,15 @@ class Benchmark(Records):
             "notes": list(self.notes),
             "provenance": self.provenance,
         }
+
+    def facts(self) -> Facts:
+        rows = (
+            BenchmarkRow(row["set"], row["method"], row["seed"], row.get("protocol"), measure, float(value))
+            for row in _records(self.tables.runs(self))
+            for measure, value in row.items()
+            if measure != "seed" and isinstance(value, int | float)
+        )
+        return Facts(benchmark_rows=tuple(rows))
 
 
 def _records(table: Any) -> list[dict[str, Any]]:
