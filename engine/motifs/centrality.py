@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from motifnest.engine.motifs.sequences import Sequences, Sites
-from motifnest.engine.motifs.shuffle import known_runs
 
 _STEP = 1.3  # between the sizes of the central regions that are tried
 
@@ -85,6 +84,8 @@ def _reaches(longest: int) -> np.ndarray:
 
 def _expected(sequences: Sequences, holders: np.ndarray, width: int, reaches: np.ndarray) -> np.ndarray:
     """The sum over the holders of the fraction of their windows within each reach. Unknown letters hold no window."""
+    from motifnest.engine.motifs.shuffle import known_runs  # which loads Numba, as a stored result must not
+
     runs = known_runs(sequences, width)
     owners = sequences.offsets.searchsorted(runs[:, 0], "right") - 1
     windows = np.bincount(owners, runs[:, 1] - runs[:, 0] - width + 1, len(sequences))
