@@ -30,6 +30,14 @@ def families(motifs: Sequence[Motif]) -> list[str]:
     return [names[number] for number in numbers]
 
 
+def typical_members(motifs: Sequence[Motif], names: Sequence[str]) -> tuple[Motif, ...]:
+    """One motif to stand for each of the named families: the member of median width."""
+    members = defaultdict(list)
+    for name, motif in zip(names, motifs, strict=True):
+        members[name].append(motif)
+    return tuple(sorted(each, key=lambda motif: motif.width)[(len(each) - 1) // 2] for each in members.values())
+
+
 def _best_known(members: list[Motif]) -> list[str]:
     """The members' names. Of several organism groups, only those of the best studied that has many members."""
     ranks = [JASPAR_GROUPS.index(entry.group) if (entry := entry_of(motif)) else 0 for motif in members]

@@ -1,0 +1,43 @@
+"""What goes with the motifs that a search found: the enriched known motifs, and the spacings."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from motifnest.engine.motifs.discovery.result import Discovery, DiscoveryInput
+from motifnest.engine.motifs.known.enrichment import enriched_families
+from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.motifs.null import null_model
+from motifnest.engine.motifs.sequences import Sequences
+from motifnest.engine.motifs.spacing import preferred_spacings
+
+SAMPLED_LETTERS = 150_000  # of the sequences, or more of a very large set: enough for any family that matters
+_SAMPLED_FRACTION = 1 / 20
+
+
+def with_context(result: Discovery, data: DiscoveryInput, library: tuple[Motif, ...]) -> Discovery:
+    sequences, settings = data.sequences, result.settings
+    both_strands = settings.strands == "both" and sequences.alphabet.two_strands
+    significant = [(found.motif, found.sites) for found in result.motifs if found.significant]
+    result = replace(result, spacings=preferred_spacings(sequences, significant, both_strands))
+    # A motif that was fitted to these sequences would test as enriched in them, even if they are noise.
+    mark = sequences.mark
+    library = tuple(
+        motif
+        for motif in library
+        if motif.alphabet.size == sequences.alphabet.size and mark not in motif.accession + motif.name
+    )
+    if not library:
+        return result
+    letters = max(SAMPLED_LETTERS, int(_SAMPLED_FRACTION * len(sequences.codes)))
+    sample = _sample(sequences, letters, settings.seed)
+    control = data.control and _sample(data.control, min(letters, 3 * len(sample.codes)), settings.seed)
+    return replace(result, known=enriched_families(library, null_model(sample, control, settings.seed), both_strands))
+
+
+def _sample(sequences: Sequences, letters: int, seed: int) -> Sequences:
+    """Random sequences that hold about so many letters."""
+    count = -(-len(sequences) * letters // len(sequences.codes))
+    if count >= len(sequences):
+        return sequences
+    return sequences.take(np.sort(np.random.default_rng(seed).choice(len(sequences), count, replace=False)))

@@ -1,0 +1,39 @@
+"""How enriched a family of known motifs is."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from motifnest.engine.motifs.known.jaspar import species_of
+from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.motifs.significance import LEVEL
+
+
+@dataclass(frozen=True, eq=False)
+class FamilyEnrichment:
+    """A family's most enriched member. All counts, and the fold, are at the one `threshold`."""
+
+    family: str
+    motif: Motif
+    members: int
+    threshold: float  # the log odds that makes a site, in bits against equal letter frequencies
+    hits: int  # how many segments of the sequences hold a site
+    segments: int
+    control_hits: int
+    control_segments: int
+    log10_p: float  # allows for the choice of the threshold
+    log10_e: float  # allows for the number of motifs in the library too
+
+    @property
+    def fold(self) -> float:
+        """The ratio of the two fractions. A control with no site counts as having half of one."""
+        return self.hits / self.segments / (max(self.control_hits, 0.5) / self.control_segments)
+
+    @property
+    def significant(self) -> bool:
+        return 10**self.log10_e <= LEVEL
+
+    def as_json(self) -> dict[str, Any]:
+        named = {"name": self.motif.name, "accession": self.motif.accession, "species": species_of(self.motif) or None}
+        counts = {name: value for name, value in vars(self).items() if name != "motif"}
+        tested = {"fold": self.fold, "p_value": 10 ** max(self.log10_p, -300.0), "significant": self.significant}
+        return named | counts | tested
