@@ -8,6 +8,7 @@ import numpy as np
 
 from motifnest.engine.formats.sequence_records import not_sequences, records_of
 from motifnest.engine.formats.source import MEGABYTE, Source, name_of, read_text
+from motifnest.engine.motifs.regions import Regions
 from motifnest.engine.motifs.sequences import DNA, PROTEIN, RNA, Alphabet, Sequences
 from motifnest.engine.runtime.errors import InputError
 
@@ -68,7 +69,8 @@ def read_fasta(source: Source, mask_lower_case: bool = False, alphabet: str = ""
     if unknown:
         notes.append(f"{kind} letters: {unknown:,}. They keep their positions, and no site covers one.")
     offsets = np.concatenate([[0], np.fromiter(map(len, records), np.int64, len(records)).cumsum()])
-    return Sequences(tuple(names), codes, offsets, letters, tuple(notes))
+    regions = Regions.from_headers(names, np.diff(offsets))
+    return Sequences(tuple(names), codes, offsets, letters, tuple(notes), regions=regions)
 
 
 def write_fasta(sequences: Sequences) -> bytes:

@@ -27,7 +27,7 @@ else:
 
 MEGABYTE = 10**6
 _BLOCK = 16 * MEGABYTE
-_FAILURES: tuple[type[Exception], ...] = (
+_FAILURES: tuple[Any, ...] = (
     OSError,
     EOFError,
     zlib.error,

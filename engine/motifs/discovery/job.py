@@ -7,6 +7,7 @@ from dataclasses import replace
 from motifnest.engine.motifs.consensus import core_word
 from motifnest.engine.motifs.discovery.aligned import fixed_centre, search_aligned
 from motifnest.engine.motifs.discovery.candidate import Candidate, Question
+from motifnest.engine.motifs.discovery.context import with_context
 from motifnest.engine.motifs.discovery.preparation import Prepared, prepared
 from motifnest.engine.motifs.discovery.ranking import ranked, standing
 from motifnest.engine.motifs.discovery.result import Discovery, DiscoveryInput, FoundMotif
@@ -34,7 +35,7 @@ def find_motifs(
     settings, sequences = settings or DiscoverySettings(), data.sequences
     _check(data, settings)
     nucleotides = sequences.alphabet.size == 4
-    organism = settings.organism.replace("auto", "")
+    organism = settings.organism.replace("auto", sequences.organism)
     known = motifs_of(organism) if sequences.alphabet == DNA else ()
     progress(0.0, "Preparing the sequences")
     distinct = prepared(sequences, settings, controlled=data.control is not None)
@@ -57,7 +58,7 @@ def find_motifs(
     for rank, candidate in enumerate(candidates, 1):
         motifs.append(_found(candidate, rank, sequences, distinct, data.library or known))
         notes += _cautions(motifs[-1], candidate)
-    return Discovery(
+    result = Discovery(
         motifs=tuple(motifs),
         alphabet=sequences.alphabet,
         names=sequences.names,
@@ -67,8 +68,10 @@ def find_motifs(
         method=(SEARCHES | {"aligned": ALIGNED_SEARCH})[method] + GENOMIC_NULL * (nucleotides and control is None),
         notes=tuple(notes),
         truth=sequences.truth,
+        regions=sequences.regions,
         organism="" if organism == "any" else organism,
     )
+    return with_context(result, data, data.library or known)
 
 
 def _check(data: DiscoveryInput, settings: DiscoverySettings) -> None:

@@ -9,11 +9,13 @@ from motifnest.engine.motifs.centrality import Centrality
 from motifnest.engine.motifs.consensus import core_of, core_word
 from motifnest.engine.motifs.discovery.settings import DiscoverySettings
 from motifnest.engine.motifs.known.match import Match
+from motifnest.engine.motifs.known.result import FamilyEnrichment
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.p_values import p_text
 from motifnest.engine.motifs.regions import Regions
 from motifnest.engine.motifs.sequences import Alphabet, Sequences, Sites
 from motifnest.engine.motifs.significance import LEVEL
+from motifnest.engine.motifs.spacing import Spacing
 from motifnest.engine.runtime.facts import Facts, MotifRow
 
 
@@ -95,6 +97,8 @@ class Discovery:
     truth: Sites | None = None  # the known sites of an example
     regions: Regions | None = None  # where the sequences lie in a genome
     organism: str = ""  # the group whose known motifs were expected and matched; without one, all groups
+    known: tuple[FamilyEnrichment, ...] = ()  # every family of known motifs, the most enriched first
+    spacings: tuple[Spacing, ...] = ()  # the significant ones, among the significant motifs
 
     def headline(self) -> str:
         significant = [found for found in self.motifs if found.significant]
@@ -156,12 +160,17 @@ class Discovery:
                 "strand_biased": found.strand_biased,
                 "centrality": found.centrality.as_json() if found.centrality else None,
                 "guide": found.guide or None,
-                "matches": [
-                    {"name": match.motif.name, "accession": match.motif.accession, "p_value": match.p_value}
-                    for match in found.matches
-                ],
+                "matches": [match.as_json() for match in found.matches],
                 "sites": found.sites.as_json(self.names, self.regions),
             }
             for found in self.motifs
         ]
-        return {"alphabet": self.alphabet.letters, "sequences": len(self.names), "motifs": motifs, "notes": self.notes}
+        return {
+            "alphabet": self.alphabet.letters,
+            "sequences": len(self.names),
+            "organism": self.organism or None,
+            "motifs": motifs,
+            "known": [row.as_json() for row in self.known if row.significant],
+            "spacings": [spacing.as_json() for spacing in self.spacings],
+            "notes": self.notes,
+        }

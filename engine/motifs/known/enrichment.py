@@ -11,7 +11,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from motifnest.engine.motifs.known.families import families, typical_members
+from motifnest.engine.motifs.known.families import family_members
 from motifnest.engine.motifs.known.result import FamilyEnrichment
 from motifnest.engine.motifs.known.tables import library_tables
 from motifnest.engine.motifs.motif import Motif
@@ -21,8 +21,10 @@ from motifnest.engine.motifs.sequences import Sequences
 from motifnest.engine.motifs.shuffle import LONGEST_PIECE, cut, known_runs
 from motifnest.engine.motifs.significance import log_likelihood_ratio
 
-_FRACTIONS = 0.6 * 0.5 ** np.arange(8)  # of all segments, which reach each threshold
-_MAX_RATE = 3e-3  # of sites per letter of the control: a looser threshold would only measure composition
+_FRACTIONS = np.array(
+    [0.6, 0.45, 0.3, 0.18, 0.1, 0.05, 0.025, 0.012, 0.005]
+)  # of all segments, which reach each threshold
+_MAX_RATE = 2e-3  # of sites per letter of the control: a looser threshold would only measure composition
 _MIN_SEGMENT = 12
 _STRATA = 64
 _SCREENED_FROM = 60_000_000  # letters times motifs, past which a family is first tried by one member
@@ -71,8 +73,9 @@ def enriched_families(library: tuple[Motif, ...], null: Null, both_strands: bool
 
 @lru_cache(maxsize=2)
 def _families(library: tuple[Motif, ...]) -> tuple[dict[Motif, str], tuple[Motif, ...]]:
-    names = families(library)
-    return dict(zip(library, names, strict=True)), typical_members(library, names)
+    """Each motif's family, and each family's most typical member."""
+    members = family_members(library)
+    return {motif: name for name in members for motif in members[name]}, tuple(each[0] for each in members.values())
 
 
 def _best_thresholds(

@@ -17,25 +17,25 @@ def families(motifs: Sequence[Motif]) -> list[str]:
 
     JASPAR's own matrices come clustered. Any other list is clustered here.
     """
-    shipped = [entry.cluster for motif in motifs if (entry := entry_of(motif))]
-    numbers = shipped if len(shipped) == len(motifs) else clusters(motifs).tolist()
-    members = defaultdict(list)
-    for number, motif in zip(numbers, motifs, strict=True):
-        members[number].append(motif)
-    names, uses = {}, Counter[str]()
-    for number in sorted(members, key=lambda each: -len(members[each])):
-        name = _family_name(_best_known(members[number]))
+    family_of = {motif: name for name, members in family_members(motifs).items() for motif in members}
+    return [family_of[motif] for motif in motifs]
+
+
+def family_members(motifs: Sequence[Motif]) -> dict[str, list[Motif]]:
+    """Each family's members by its name, the most typical first."""
+    if len(entries := [entry for motif in motifs if (entry := entry_of(motif))]) == len(motifs):
+        standings = [(entry.cluster, entry.typicality) for entry in entries]
+    else:
+        standings = [(typical, typical == index) for index, typical in enumerate(clusters(motifs).tolist())]
+    clustered: dict[int, dict[Motif, float]] = defaultdict(dict)
+    for motif, (cluster, typicality) in zip(motifs, standings, strict=True):
+        clustered[cluster][motif] = typicality
+    named, uses = {}, Counter[str]()
+    for members in sorted(clustered.values(), key=len, reverse=True):
+        name = _family_name(_best_known(list(members)))
         uses[name] += 1
-        names[number] = name if uses[name] == 1 else f"{name} ({uses[name]})"
-    return [names[number] for number in numbers]
-
-
-def typical_members(motifs: Sequence[Motif], names: Sequence[str]) -> tuple[Motif, ...]:
-    """One motif to stand for each of the named families: the member of median width."""
-    members = defaultdict(list)
-    for name, motif in zip(names, motifs, strict=True):
-        members[name].append(motif)
-    return tuple(sorted(each, key=lambda motif: motif.width)[(len(each) - 1) // 2] for each in members.values())
+        named[name if uses[name] == 1 else f"{name} ({uses[name]})"] = sorted(members, key=lambda each: -members[each])
+    return named
 
 
 def _best_known(members: list[Motif]) -> list[str]:

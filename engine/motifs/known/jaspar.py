@@ -23,6 +23,7 @@ class Entry(NamedTuple):
     group: str
     species: str
     cluster: int
+    typicality: float  # its mean similarity to the cluster's members
 
 
 @cache
@@ -31,12 +32,13 @@ def _export() -> dict[Motif, Entry]:
         names, accessions, groups, species = (
             export[key].astype(str).tolist() for key in ("names", "accessions", "groups", "species")
         )
-        counts, ends, clusters = export["counts"], export["widths"].cumsum().tolist(), export["families"].tolist()
+        counts, ends = export["counts"], export["widths"].cumsum().tolist()
+        clusters, typicality = export["families"].tolist(), export["typicality"].tolist()
     motifs = (
         Motif(name, DNA, counts[start:end], accession)
         for name, accession, start, end in zip(names, accessions, [0, *ends[:-1]], ends, strict=True)
     )
-    return dict(zip(motifs, map(Entry, groups, species, clusters), strict=True))
+    return dict(zip(motifs, map(Entry, groups, species, clusters, typicality), strict=True))
 
 
 @cache

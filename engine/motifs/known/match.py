@@ -6,9 +6,12 @@ null distribution, and their median is what it scores where it overhangs the tar
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
+from motifnest.engine.motifs.known.jaspar import entry_of
 from motifnest.engine.motifs.motif import Motif
 
 _LEVELS = 100  # a column's score is a whole number up to this, so that the distribution of a sum is a convolution
@@ -35,14 +38,18 @@ class Match:
     def aligned(self) -> Motif:
         return self.motif.reverse_complement() if self.reverse else self.motif
 
+    def as_json(self) -> dict[str, Any]:
+        entry = entry_of(self.motif)
+        origin = {"species": entry and entry.species, "group": entry and entry.group}
+        tested = {"p_value": self.p_value, "e_value": self.e_value}
+        return {"name": self.motif.name, "accession": self.motif.accession} | origin | tested
+
 
 def best_matches(query: Motif, library: Sequence[Motif], count: int = 3) -> tuple[Match, ...]:
     """Up to `count` matches, best first. Those that chance explains well, and other alphabets, are left out."""
-    targets = [motif for motif in library if len(motif.alphabet.letters) == query.alphabet.size]
+    targets, widths, columns = _targets(tuple(library), query.alphabet.size)
     if not targets:
         return ()
-    widths = np.array([len(motif.counts) for motif in targets])
-    columns = _smoothed(np.concatenate([motif.counts for motif in targets]))
     strands = 2 if query.alphabet.two_strands else 1
     # Reversing the whole library gives each target's reverse complement, in the opposite order.
     laid_out = np.concatenate([widths, widths[::-1]][:strands])
@@ -64,6 +71,14 @@ def best_matches(query: Motif, library: Sequence[Motif], count: int = 3) -> tupl
             offset = query.width - 1 - int(totals[first : first + widths[index] + query.width - 1].argmax())
             matches.append(Match(targets[index], reverse, offset, p_value, p_value * len(targets)))
     return tuple(matches)
+
+
+@lru_cache(maxsize=2)
+def _targets(library: tuple[Motif, ...], letters: int) -> tuple[list[Motif], np.ndarray, np.ndarray]:
+    """The motifs with that many letters, their widths, and their columns end to end."""
+    targets = [motif for motif in library if motif.alphabet.size == letters]
+    columns = np.concatenate([np.empty((0, letters)), *(motif.counts for motif in targets)])
+    return targets, np.array([motif.width for motif in targets]), _smoothed(columns)
 
 
 def _smoothed(counts: np.ndarray) -> np.ndarray:

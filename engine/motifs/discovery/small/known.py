@@ -6,7 +6,6 @@ afford. A known motif pays only for being one among some thousands.
 
 import math
 from dataclasses import replace
-from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -14,15 +13,13 @@ import numpy as np
 from motifnest.engine.motifs.discovery.small.models import Models
 from motifnest.engine.motifs.discovery.small.prior import KNOWN, Prior
 from motifnest.engine.motifs.discovery.small.windows import Windows
+from motifnest.engine.motifs.known.tables import NOISE, library_tables
 from motifnest.engine.motifs.motif import Motif
-from motifnest.engine.motifs.scanner import NEVER, UNIT, Layout, best_windows, block_table
+from motifnest.engine.motifs.scanner import NEVER, UNIT, Layout, best_windows
 from motifnest.engine.motifs.sequences import DNA
-from motifnest.engine.runtime.simd import LANES
 
 SHORTLIST = 60
-NOISE = 0.06  # the fraction of a column that is spread evenly, since real sites stray from a database's matrix
 PIECE = 250  # letters for which the screening keeps one best site
-BLOCK = 3  # letters that one look-up scores
 
 _LOG_4 = math.log(4)
 
@@ -49,11 +46,12 @@ def known_seeds(windows: Windows, prior: Prior, known: tuple[Motif, ...]) -> Mod
 
 def best_log_odds(windows: Windows, known: tuple[Motif, ...]) -> tuple[np.ndarray, np.ndarray]:
     """The best site in each piece of a sequence, as float32[strands, motifs, pieces], and the pieces' lengths."""
-    tables, widths, lanes = _tables(known)
+    library = library_tables(known)
+    tables, widths, lanes, block = library.tables, library.widths, library.lanes, library.block_width
     sequences = pairwise(windows.sequences.offsets)
     bounds = np.unique(np.hstack([np.linspace(a, b, (b - a) // PIECE + 2, dtype=np.int64) for a, b in sequences]))
     starts = np.column_stack([bounds[:-1], bounds[1:]])
-    layout = Layout.of(np.pad(windows.sequences.codes, (0, max(widths) + 4 * BLOCK), constant_values=4), DNA, BLOCK)
+    layout = Layout.of(np.pad(windows.sequences.codes, (0, max(widths) + 4 * block), constant_values=4), DNA, block)
     bonuses = {width: _bonus(windows, width) for width in set(widths)}
     best = np.array([best_windows(layout, table, starts, bonuses[w]) for table, w in zip(tables, widths, strict=True)])
     return best[:, :, 0].transpose(0, 2, 1).reshape(-1, len(starts))[lanes] * np.float32(1 / UNIT), np.diff(bounds)
@@ -69,27 +67,3 @@ def _bonus(windows: Windows, width: int) -> np.ndarray:
 def _strands(motif: Motif) -> tuple[np.ndarray, np.ndarray]:
     columns = (1 - NOISE) * motif.probabilities + NOISE / 4
     return columns, columns[::-1, ::-1]
-
-
-@lru_cache(maxsize=1)
-def _tables(known: tuple[Motif, ...]) -> tuple[list[np.ndarray], list[int], np.ndarray]:
-    """Both strands of the motifs, in batches of one width that fill the lanes.
-
-    Gives each batch's table of log odds against equal letters, its width, and the lane of each [strand, motif],
-    counted through all batches.
-    """
-    motif_widths = np.array([motif.width for motif in known])
-    distinct, group, sizes = np.unique(motif_widths, return_inverse=True, return_counts=True)
-    batches = -(-2 * sizes // LANES)
-    free = (batches.cumsum() - batches) * LANES
-    blocks = -(-distinct[-1] // BLOCK)
-    columns, lanes = np.ones((batches.sum() * LANES, blocks * BLOCK, 5), np.float32), np.zeros((2, len(known)), int)
-    for index, motif in enumerate(known):
-        for strand, matrix in enumerate(_strands(motif)):
-            lanes[strand, index] = free[group[index]]
-            columns[free[group[index]], : len(matrix), :4] = 4 * matrix
-            free[group[index]] += 1
-    steps = np.rint(np.log(columns) * UNIT).astype(np.int16).reshape(-1, LANES, blocks * BLOCK, 5)
-    widths = distinct.repeat(batches).tolist()
-    by_lane = np.ascontiguousarray(steps.transpose(0, 2, 3, 1))
-    return [block_table(each[: w + -w % BLOCK], BLOCK) for each, w in zip(by_lane, widths, strict=True)], widths, lanes
