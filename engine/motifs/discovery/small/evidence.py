@@ -33,8 +33,12 @@ def log_bayes_factor(windows: Windows, prior: Prior, model: Models, state: np.nd
     words = windows.sequences.words(as_sites(windows, positions, width))
     spelled = words[:, :, None] == np.arange(windows.sequences.alphabet.size)
     letters = np.tensordot(drawn, spelled, 1).astype(np.float64)
-    tied = model.palindromic[0] & (2 * np.arange(width) != width - 1)
-    marginals = prior.column.update(letters + tied[:, None] * letters[:, ::-1, ::-1])[0] / (1 + tied)
+    columns, period = np.arange(width), int(model.periods[0])
+    if period:
+        tied, partners = model.learnt[0, :width], letters[:, (columns + period) % (2 * period) % width]
+    else:
+        tied, partners = model.palindromic[0] & (2 * columns != width - 1), letters[:, ::-1, ::-1]
+    marginals = prior.column.update(letters + tied[:, None] * partners)[0] / (1 + tied)
 
     weights = (marginals - (letters * model.log_columns[0, :width]).sum(axis=2)) @ model.learnt[0, :width]
     weights += prior.occupancy.update(occupancy)[0] - occupancy @ model.occupancy[0]

@@ -7,11 +7,12 @@ import numpy as np
 
 from motifnest.engine.motifs.discovery.small.models import Models
 from motifnest.engine.motifs.discovery.small.prior import ZONES, Prior
-from motifnest.engine.motifs.discovery.small.windows import Windows, window_scores
+from motifnest.engine.motifs.discovery.small.windows import Windows
 from motifnest.engine.runtime.jit import inner_kernel, lean_kernel
 
 MARGIN = 10  # columns counted on each side of a motif, into which it may grow
 MIN_ODDS = 0.01  # positions with lower odds are left out, which can only lower the likelihood
+ROUGH_ODDS = 0.04
 MIN_CHANCE = 0.01  # of a site whose margins are counted
 MISSING_LETTER = 3.0  # nats that a column loses for a site that has no known letter there
 
@@ -45,18 +46,22 @@ class Expected:
     positions: np.ndarray  # POSITION, of the last motif
 
 
-def expect(windows: Windows, prior: Prior, models: Models) -> Expected:
+def expect(windows: Windows, prior: Prior, models: Models, rough: bool = False) -> Expected:
+    """A rough step leaves out more of the unlikely positions, and is enough to tell good seeds from bad."""
     sequences, size = windows.sequences, windows.sequences.alphabet.size
     codes, offsets = sequences.codes, sequences.offsets
     count, frame = len(models), models.widths.max() + 2 * MARGIN
     letters, backgrounds = np.zeros((count, frame, size + 1)), np.zeros((count, frame))
     tallies, zones, likelihoods = np.zeros((count, 3)), np.zeros((count, ZONES + 1)), np.zeros(count)
     positions = space = np.empty(2 * len(codes), POSITION)
-    floors = math.log(MIN_ODDS) - models.occupancy[:, 2].clip(0, None)
+    floors = math.log(ROUGH_ODDS if rough else MIN_ODDS) - models.occupancy[:, 2].clip(0, None)
+    tables = np.empty((-(-frame // windows.block), 256), np.complex64)
+    strands, blocks, block = 1 + windows.both_strands, windows.blocks, windows.block
     for row, width in enumerate(models.widths.tolist()):
-        scores = window_scores(windows, models.log_columns[row, :width])
+        used = _fill_tables(models.log_columns[row], width, block, strands, tables)
+        background, floor = windows.background(width), floors[row]
         found = _find(
-            scores, windows.background_sums, windows.room, offsets, width, models.zones[row], floors[row], space
+            blocks, block, tables[:used], background, offsets, width, strands, models.zones[row], floor, space
         )
         positions, spacing = space[:found], width if prior.any_number else len(codes)
         likelihoods[row] = _weigh(positions, spacing, len(sequences), models.occupancy[row], tallies[row])
@@ -66,36 +71,67 @@ def expect(windows: Windows, prior: Prior, models: Models) -> Expected:
 
 
 @lean_kernel
+def _fill_tables(columns: np.ndarray, width: int, block: int, strands: int, tables: np.ndarray) -> int:
+    """Sum each block of columns into a table, and give their number. The reverse strand is the imaginary part.
+
+    So one look-up scores both strands. The matrix scanner's whole numbers are too coarse for a likelihood.
+    """
+    size, used = columns.shape[1], -(-width // block)
+    for index in range(used):
+        table, entries = tables[index], 1
+        table[0] = 0
+        for column in range((index + 1) * block - 1, index * block - 1, -1):
+            for letter in range(size - 1, -1, -1):
+                gain = np.complex64(0)
+                if column < width:
+                    reverse = columns[width - 1 - column, 3 - letter] if strands == 2 else -np.inf
+                    gain = np.complex64(complex(columns[column, letter], reverse))
+                longer = table[letter * entries :]
+                for entry in range(entries):
+                    longer[entry] = table[entry] + gain
+            entries *= size
+    return used
+
+
+@lean_kernel
 def _find(
-    scores: np.ndarray,
-    background_sums: np.ndarray,
-    room: np.ndarray,
+    blocks: np.ndarray,
+    block: int,
+    tables: np.ndarray,
+    background: np.ndarray,
     offsets: np.ndarray,
     width: int,
+    strands: int,
     zones: np.ndarray,
     floor: float,
     positions: np.ndarray,
 ) -> int:
     """List the positions whose log odds pass the floor, and give their number."""
-    found, strands = 0, len(scores)
-    forward, backward, ends = scores[0], scores[strands - 1], background_sums[width:]
+    found, likeliest = 0, 0.0
+    for weight in zones:
+        likeliest = max(likeliest, weight)
     for sequence in range(len(offsets) - 1):
         first = offsets[sequence]
         starts = offsets[sequence + 1] - first - width + 1
-        parts = ZONES if starts >= ZONES else min(1, starts)
-        for zone in range(parts):
-            low, high = first + zone * starts // parts, first + (zone + 1) * starts // parts
-            log_prior = math.log((zones[zone] if parts > 1 else 1.0) / ((high - low) * strands))
-            for start in range(np.uint64(low), np.uint64(high)):
-                least = floor - log_prior + ends[start] - background_sums[start]
-                if max(forward[start], backward[start]) > least and room[start] >= width:
-                    for strand in range(strands):
-                        if scores[strand, start] > least:
-                            position = positions[found]
-                            position.sequence, position.start, position.reverse = sequence, start, strand
-                            position.zone = zone if parts > 1 else ZONES
-                            position.log_odds = scores[strand, start] - least + floor
-                            found += 1
+        parts = ZONES if starts >= ZONES else 1
+        # No position's prior chance is greater than this, so most need no closer look.
+        least = np.float32(floor - math.log((likeliest if parts > 1 else 1.0) / max(1, starts // parts) / strands))
+        for start in range(first, first + starts):
+            total = tables[0, blocks[np.uint64(start)]]
+            for index in range(1, len(tables)):
+                total += tables[np.uint64(index), blocks[np.uint64(start + index * block)]]
+            log_background = background[np.uint64(start)]
+            if max(total.real, total.imag) - log_background > least:
+                zone = ((start - first + 1) * parts - 1) // starts
+                size = (zone + 1) * starts // parts - zone * starts // parts
+                log_prior = math.log((zones[zone] if parts > 1 else 1.0) / (size * strands))
+                for strand in range(strands):
+                    log_odds = (total.imag if strand else total.real) - log_background + log_prior
+                    if log_odds > floor:
+                        position = positions[found]
+                        position.sequence, position.start, position.reverse = sequence, start, strand
+                        position.zone, position.log_odds = zone if parts > 1 else ZONES, log_odds
+                        found += 1
     return found
 
 
@@ -159,13 +195,17 @@ def _count(
 ) -> None:
     unknown = letters.shape[1] - 1
     for position in positions:
-        zones[position.zone] += position.chance
-        margin = MARGIN if position.chance > MIN_CHANCE else 0
+        chance = position.chance
+        zones[position.zone] += chance
+        margin = MARGIN if chance > MIN_CHANCE else 0
         first, end = offsets[position.sequence], offsets[position.sequence + 1]
+        origin, step = (position.start + width - 1, -1) if position.reverse else (position.start, 1)
+        before, after = (end - 1 - origin, origin - first) if position.reverse else (origin - first, end - 1 - origin)
+        low, high, flip = max(-margin, -before), min(width + margin, after + 1), 3 * position.reverse
         for column in range(-margin, width + margin):
-            at = position.start + (width - 1 - column if position.reverse else column)
-            letter = unknown
-            if first <= at < end and codes[at] != unknown:
-                letter = 3 - codes[at] if position.reverse else codes[at]
-                backgrounds[MARGIN + column] += position.chance * log_background[at]
-            letters[MARGIN + column, letter] += position.chance
+            row, at = np.uint64(MARGIN + column), np.uint64(origin + step * column)
+            if low <= column < high and codes[at] != unknown:
+                letters[row, np.uint64(codes[at] ^ flip)] += chance
+                backgrounds[row] += chance * log_background[at]
+            else:
+                letters[row, unknown] += chance

@@ -18,7 +18,7 @@ from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.scanner import NEVER, UNIT, Layout, best_windows
 from motifnest.engine.motifs.sequences import DNA
 
-SHORTLIST = 60
+MIN_SHORTLIST, SHORTLIST = 16, 60  # motifs that are refined, of a small library and of a large one
 PIECE = 250  # letters for which the screening keeps one best site
 
 _LOG_4 = math.log(4)
@@ -38,7 +38,8 @@ def known_seeds(windows: Windows, prior: Prior, known: tuple[Motif, ...]) -> Mod
     priority = np.log(1 - fraction + fraction * odds).sum(axis=2)
     allowed = np.isin([motif.width for motif in known], np.flatnonzero(np.isfinite(prior.log_widths)))
     hypotheses = np.flatnonzero(np.broadcast_to(allowed, priority.shape))
-    shortlist = hypotheses[np.argsort(-priority.ravel()[hypotheses], kind="stable")[:SHORTLIST]]
+    count = min(SHORTLIST, MIN_SHORTLIST + len(known) // 60)
+    shortlist = hypotheses[np.argsort(-priority.ravel()[hypotheses], kind="stable")[:count]]
     flipped, guides = np.unravel_index(shortlist, priority.shape)
     models = Models.starting([_strands(known[g])[f] for f, g in zip(flipped, guides, strict=True)], prior)
     return replace(models, guides=guides, log_prior=np.full(len(guides), np.log(KNOWN / max(1, len(hypotheses)))))
@@ -59,9 +60,8 @@ def best_log_odds(windows: Windows, known: tuple[Motif, ...]) -> tuple[np.ndarra
 
 def _bonus(windows: Windows, width: int) -> np.ndarray:
     """What turns each window's log odds against equal letters into those against the background."""
-    bonus, starts = np.full(len(windows.room) + 4, NEVER, np.int16), np.flatnonzero(windows.room >= width)
-    bonus[starts] = UNIT * (windows.background_sums[starts] - windows.background_sums[starts + width] - width * _LOG_4)
-    return bonus
+    bonus = -UNIT * (windows.background(width) + width * _LOG_4)
+    return np.pad(bonus.clip(NEVER, None).astype(np.int16), (0, 4), constant_values=NEVER)
 
 
 def _strands(motif: Motif) -> tuple[np.ndarray, np.ndarray]:

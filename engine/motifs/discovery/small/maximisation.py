@@ -55,8 +55,7 @@ def maximise(models: Models, expected: Expected, prior: Prior, mirrors: np.ndarr
     for column in (chosen, mirrors[:, None] - chosen):
         learnt &= (column < spacer_start) | (column >= spacer_end)
     columns = np.where(learnt[:, :, None], columns[rows, chosen % frame], prior.frequencies)
-    # On two strands, a motif that is no palindrome has a twin of equal evidence: its reverse complement.
-    symmetry = np.log(np.where(palindromic, prior.palindrome, 2 * (1 - prior.palindrome) if prior.palindrome else 1))
+    symmetry = np.log(np.where(palindromic, prior.palindrome, prior.asymmetric))
 
     models = maximise_known(models, expected, prior)
     return replace(
@@ -67,7 +66,7 @@ def maximise(models: Models, expected: Expected, prior: Prior, mirrors: np.ndarr
         palindromic=palindromic,
         guides=np.full(count, NEW),
         log_prior=log_prior + symmetry,
-        evidence=models.evidence - models.log_prior - _letters_part(models, expected) + gains + symmetry,
+        evidence=models.evidence - models.log_prior - letters_part(models, expected) + gains + symmetry,
     )
 
 
@@ -81,7 +80,7 @@ def best_mirrors(models: Models, expected: Expected, prior: Prior) -> np.ndarray
     return np.where(np.abs(offsets) <= models.widths[:, None], sums, -np.inf).argmax(axis=1)
 
 
-def _letters_part(models: Models, expected: Expected) -> np.ndarray:
+def letters_part(models: Models, expected: Expected) -> np.ndarray:
     """What the sites' letters add to the log likelihood ratio."""
     widest = models.widths.max()
     inside = slice(MARGIN, MARGIN + widest)

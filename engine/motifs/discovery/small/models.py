@@ -17,6 +17,7 @@ class Models:
     learnt: np.ndarray  # bool[motifs, maximum width]: a spacer's columns and a known motif's are not
     widths: np.ndarray
     palindromic: np.ndarray
+    periods: np.ndarray  # from one box of a direct repeat to the other, or 0
     guides: np.ndarray  # indices among the known motifs, or NEW
     occupancy: np.ndarray  # see `occupancy_logs`
     zones: np.ndarray  # the fraction of the sites in each part of a sequence
@@ -35,6 +36,7 @@ class Models:
             learnt=np.zeros((count, greatest), bool),
             widths=np.array([len(matrix) for matrix in matrices], np.int64),
             palindromic=np.zeros(count, bool),
+            periods=np.zeros(count, np.int64),
             guides=np.full(count, NEW),
             occupancy=occupancy_logs(np.tile([0.6, 0.5 if prior.any_number else 0.001], (count, 1))),
             zones=np.tile(prior.placement.values[0], (count, 1)),

@@ -25,7 +25,7 @@ NUCLEOTIDE_COLUMNS = {
 # Kinds of protein column: the fraction of one residue, beside its BLOSUM62 substitutes.
 PROTEIN_COLUMNS = {0.92: 0.15, 0.6: 0.2, 0.25: 0.3, 0.0: 0.2}
 KNOWN = 0.5  # the chance that a motif is one of the known motifs, where any are given
-PALINDROME = 0.2
+PALINDROME, DIRECT_REPEAT = 0.2, 0.1
 SPACER = 0.15  # the fraction of motifs with a segment of free columns between two halves
 USUAL_WIDTHS = {4: 10, 20: 16}  # for each size of alphabet
 WIDTH_SPREAD = 0.45  # of the logarithm of the width
@@ -66,7 +66,11 @@ class Prior:
     occupancy: Choices
     placement: Choices
     log_widths: np.ndarray  # of a new motif, indexed by width up to the greatest
+    # The weights of a palindrome, a direct repeat and any other motif. On two strands the last two are doubled, since
+    # each has a twin of equal evidence: its reverse complement.
     palindrome: float
+    direct: float
+    asymmetric: float
     any_number: bool
 
 
@@ -76,13 +80,16 @@ def motif_prior(question: Question) -> Prior:
     usual = USUAL_WIDTHS[len(frequencies)]
     density = -np.log(widths) - (np.log(widths / usual) / WIDTH_SPREAD) ** 2 / 2
     new = 1 - KNOWN if question.known else 1.0
+    palindrome, direct = PALINDROME * question.both_strands, DIRECT_REPEAT * (len(frequencies) == 4)
     return Prior(
         frequencies,
         _column(frequencies),
         _occupancy(question.any_number, len(question.sequences)),
         _placement(),
         np.append(np.full(question.min_width, -np.inf), np.log(new) + density - np.logaddexp.reduce(density)),
-        PALINDROME if question.both_strands else 0.0,
+        palindrome,
+        direct * (1 + question.both_strands),
+        (1 - palindrome - direct) * (1 + question.both_strands),
         question.any_number,
     )
 

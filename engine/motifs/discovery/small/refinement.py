@@ -3,10 +3,12 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from motifnest.engine.motifs.discovery.similarity import is_copy
+from motifnest.engine.motifs.discovery.small.direct_repeats import maximise_repeats, repeat_seeds
 from motifnest.engine.motifs.discovery.small.evidence import log_bayes_factor
 from motifnest.engine.motifs.discovery.small.expectation import Expected, expect
 from motifnest.engine.motifs.discovery.small.known import known_seeds
@@ -18,12 +20,22 @@ from motifnest.engine.motifs.discovery.small.windows import Windows
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.significance import LEVEL
 
-HEATS = ((3, 24), (4, 12), (9, 12))  # steps of refinement, and how many motifs go on after them
-KNOWN_HEAT = (3, 40)
-FINALISTS = 6
+HEATS = ((2, 30), (1, 16), (3, 10), (7, 10))  # steps of refinement, and how many motifs go on after them
+REPEAT_HEATS = ((2, 4), (5, 2))
+KNOWN_HEAT = (2, 30)
+ROUGH_MODELS = 10  # while more motifs than this are in a heat, its steps are rough
+FINALISTS = 4
 SIGNIFICANT = -math.log(LEVEL)  # as a log Bayes factor
 
 Maximiser = Callable[[Models, Expected, Prior], Models]
+
+
+class Pools(NamedTuple):
+    """The refined motifs of each kind."""
+
+    new: Models
+    repeats: Models
+    known: Models
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,28 +47,30 @@ class Refinement:
     state: np.ndarray
     tick: Callable[[], None]
 
-    def new_motifs(self, rng: np.random.Generator) -> Models:
-        """After the first heat, each motif also goes on as a palindrome."""
-        models = self._refined(new_seeds(self.windows, self.prior, rng), maximise, *HEATS[0])
+    def pools(self, known: tuple[Motif, ...], rng: np.random.Generator) -> Pools:
+        new = self._new_motifs(rng)
+        repeats = self._heats(repeat_seeds(new, self.prior), maximise_repeats, REPEAT_HEATS)
+        guided = known_seeds(self.windows, self.prior, known) if known else Models.starting([], self.prior)
+        return Pools(new, repeats, self._refined(guided, maximise_known, *KNOWN_HEAT))
+
+    def _new_motifs(self, rng: np.random.Generator) -> Models:
+        """After the first heats, each motif also goes on as a palindrome."""
+        models = self._heats(new_seeds(self.windows, self.prior, rng), maximise, HEATS[:2])
         if self.windows.both_strands and len(models):
-            expected = expect(self.windows, self.prior, models)
+            expected = expect(self.windows, self.prior, models, rough=True)
             palindromes = maximise(models, expected, self.prior, best_mirrors(models, expected, self.prior))
             models = maximise(models, expected, self.prior).join(palindromes.best(len(palindromes)))
-        for heat in HEATS[1:]:
-            models = self._refined(models, maximise, *heat)
-        return models
+        return self._heats(models, maximise, HEATS[2:])
 
-    def known_motifs(self, known: tuple[Motif, ...]) -> Models:
-        models = known_seeds(self.windows, self.prior, known) if known else Models.starting([], self.prior)
-        return self._refined(models, maximise_known, *KNOWN_HEAT)
-
-    def refreshed(self, new: Models, known: Models) -> tuple[Models, Models]:
+    def refreshed(self, pools: Pools) -> Pools:
         """Motifs that were refined before some sites were erased, brought up to date."""
-        return self._refined(new, maximise, 3, len(new)), self._refined(known, maximise_known, 1, len(known))
+        steps = zip(pools, (maximise, maximise_repeats, maximise_known), (2, 1, 1), strict=True)
+        return Pools(*(self._refined(models, maximiser, count, len(models)) for models, maximiser, count in steps))
 
-    def winner(self, new: Models, known: Models) -> tuple[Models, float]:
+    def winner(self, pools: Pools) -> tuple[Models, float]:
         """The motif with the greatest Bayes factor, and its logarithm."""
-        finalists = new.best(FINALISTS).join(self._refined(known.best(FINALISTS), maximise_known, 2, 2))
+        finalists = pools.new.best(FINALISTS).join(pools.repeats.best(1))
+        finalists = finalists.join(self._refined(pools.known.best(FINALISTS), maximise_known, 2, 2))
         factors = [self._evidence(finalists.take([row])) for row in range(len(finalists))]
         if not factors:
             return finalists, -math.inf
@@ -72,8 +86,14 @@ class Refinement:
     def _evidence(self, model: Models) -> float:
         return log_bayes_factor(self.windows, self.prior, model, self.state)
 
+    def _heats(self, models: Models, maximiser: Maximiser, heats: tuple[tuple[int, int], ...]) -> Models:
+        for steps, survivors in heats:
+            models = self._refined(models, maximiser, steps, survivors)
+        return models
+
     def _refined(self, models: Models, maximiser: Maximiser, steps: int, survivors: int) -> Models:
         for _ in range(steps if len(models) else 0):
             self.tick()
-            models = maximiser(models, expect(self.windows, self.prior, models), self.prior)
+            expected = expect(self.windows, self.prior, models, rough=len(models) > ROUGH_MODELS)
+            models = maximiser(models, expected, self.prior)
         return models.best(survivors)

@@ -52,8 +52,8 @@ def search_small(question: Question, progress: Progress = silent) -> list[Candid
         if not wanted or searched.room.max() < question.min_width:
             break
         fit = Refinement(searched, prior, state, partial(progress, 1 - wanted / question.count, "Refining motifs"))
-        pools = fit.refreshed(*pools) if pools else (fit.new_motifs(rng), fit.known_motifs(question.known))
-        model, evidence = fit.winner(*pools)
+        pools = fit.refreshed(pools) if pools else fit.pools(question.known, rng)
+        model, evidence = fit.winner(pools)
         if evidence == -math.inf:
             break
         strong = evidence >= SIGNIFICANT

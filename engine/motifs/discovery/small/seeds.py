@@ -14,6 +14,7 @@ WORDS = 6  # seeds of each width
 DYADS = 20
 SOLID_BONUS = 2.0  # nats for a dyad without a space, which is as likely as all spaced ones together
 MAX_PAIRS = 300_000_000  # of windows compared at each width; beyond it, seeds come from a sample of segments
+SEEDED_SEQUENCES = 30  # and from no more than this many sequences' worth, among which a motif has some site
 SEGMENT = 250
 SHARPNESS = 1.2  # the sites that a seed's word counts as
 MAX_EXCESS = 6  # nats that one relative can count for
@@ -45,7 +46,8 @@ def _windows(windows: Windows, prior: Prior, width: int, rng: np.random.Generato
         gains = np.hstack([gains, gains[[3, 2, 1, 0, 4], ::-1]])
     starts = np.flatnonzero(windows.room >= width)
     segments = rng.permutation(-(-len(starts) // SEGMENT))[np.arange(len(starts)) // SEGMENT]
-    starts = starts[segments <= MAX_PAIRS // (gains.shape[1] * SEGMENT)]
+    wanted = min(MAX_PAIRS // gains.shape[1], SEEDED_SEQUENCES * len(starts) // len(windows.sequences))
+    starts = starts[segments <= wanted // SEGMENT]
     # A relative counts from where its odds about make up for the number of positions where it could lie.
     floor = min(np.log(gains.shape[1] / len(windows.sequences)), 7.0, 0.6 * width) - 2
     priority = np.zeros(len(codes), np.int64)

@@ -7,9 +7,11 @@ import numpy as np
 from motifnest.engine.motifs.discovery.small.expectation import expect
 from motifnest.engine.motifs.discovery.small.models import Models
 from motifnest.engine.motifs.discovery.small.prior import Prior
-from motifnest.engine.motifs.discovery.small.windows import Windows, window_scores
+from motifnest.engine.motifs.discovery.small.windows import Windows
 from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.motifs.scanner import UNIT, best_scores
 from motifnest.engine.motifs.sequences import Sequences, Sites
+from motifnest.engine.motifs.shuffle import cut, known_runs
 from motifnest.engine.motifs.significance import fisher_log_p
 
 CUTS = (0.0, 0.25, 0.5)  # the fractions of the weakest sites that a comparison with the control may leave out
@@ -52,13 +54,14 @@ def control_log_p(windows: Windows, sites: Sites, control: Sequences, prior: Pri
     width, pseudocounts = words.shape[1], 2 * prior.frequencies
     counts = Motif.from_words("", windows.sequences.alphabet, words).counts + pseudocounts
     scores = np.log((counts[np.arange(width), words] - 1) / (len(words) + 1) / prior.frequencies[words]).sum(axis=1)
-    log_odds = np.log(counts / (len(words) + 2) / prior.frequencies).astype(np.float32)
-    in_control = Windows.of(control, np.zeros(len(control.codes)), windows.both_strands)
-    starts = np.flatnonzero(in_control.room >= width)
-    rivals = window_scores(in_control, log_odds).max(axis=0)[starts]
+    # Windows are taken a few at a time, so that a run of overlapping sites counts about once.
+    last = np.array([0, width - 1])
+    starts = cut(known_runs(control, width) - last, max(width, 8))
+    log_odds = np.log(counts / (len(words) + 2) / prior.frequencies)
+    rivals = best_scores(control, starts + last, log_odds, windows.both_strands) / UNIT
     total = int(np.count_nonzero(windows.room >= width))
     log_ps = []
     for least in np.quantile(scores, CUTS, method="lower"):
-        hits = len(np.unique(starts[rivals >= least] // width))  # about one for each run of overlapping windows
-        log_ps.append(fisher_log_p(int((scores >= least).sum()), total, hits, len(starts)))
+        hits, control_hits = (int((each >= least).sum()) for each in (scores, rivals))
+        log_ps.append(fisher_log_p(hits, total, control_hits, int(np.diff(starts).sum())))
     return min(log_ps) + math.log(len(CUTS))

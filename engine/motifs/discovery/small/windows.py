@@ -1,11 +1,10 @@
 """Sequences laid out for scoring windows against their background."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from motifnest.engine.motifs.sequences import Sequences
-from motifnest.engine.runtime.jit import lean_kernel
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +16,7 @@ class Windows:
     room: np.ndarray  # int32: the known letters from each position on, within its sequence
     block: int  # letters that one look-up scores
     blocks: np.ndarray  # uint8: the block of letters that starts at each position, as one number
+    _backgrounds: dict[int, np.ndarray] = field(default_factory=dict)
 
     @classmethod
     def of(cls, sequences: Sequences, log_background: np.ndarray, both_strands: bool) -> "Windows":
@@ -29,37 +29,14 @@ class Windows:
         sums = np.append(0.0, log_background.cumsum())
         return cls(sequences, both_strands, log_background, sums, room.astype(np.int32), block, np.asarray(blocks))
 
+    def background(self, width: int) -> np.ndarray:
+        """The log background of the window at each position, as float32. It is infinite where there is no room."""
+        if width not in self._backgrounds:
+            logs, starts = np.full(len(self.room), np.inf, np.float32), np.flatnonzero(self.room >= width)
+            logs[starts] = self.background_sums[starts + width] - self.background_sums[starts]
+            self._backgrounds[width] = logs
+        return self._backgrounds[width]
+
     def without(self, letters: np.ndarray) -> "Windows":
         """The windows with these letters, given as positions or as a mask, made unknown."""
         return Windows.of(self.sequences.without(letters), self.log_background, self.both_strands)
-
-
-def window_scores(windows: Windows, columns: np.ndarray) -> np.ndarray:
-    """The sum of a float32 matrix over each window, as [strands, starts]. Only windows with room have a meaning.
-
-    The matrix scanner's whole numbers are too coarse for a likelihood.
-    """
-    scores = np.zeros((1 + windows.both_strands, len(windows.blocks)), np.float32)
-    _add_blocks(windows.blocks, windows.block, columns, np.empty(256, np.float32), scores)
-    return scores
-
-
-@lean_kernel
-def _add_blocks(blocks: np.ndarray, block: int, columns: np.ndarray, table: np.ndarray, scores: np.ndarray) -> None:
-    """Each block of columns is summed into a table, in which every window then needs one look-up."""
-    width, size = columns.shape
-    for strand in range(len(scores)):
-        for first in range(0, width, block):
-            table[0], entries = 0, 1
-            for column in range(first + block - 1, first - 1, -1):
-                for letter in range(size - 1, -1, -1):
-                    gain = np.float32(0)
-                    if column < width:
-                        gain = columns[width - 1 - column, 3 - letter] if strand else columns[column, letter]
-                    longer = table[letter * entries :]
-                    for entry in range(entries):
-                        longer[entry] = table[entry] + gain
-                entries *= size
-            sums, ahead = scores[strand], blocks[first:]
-            for start in range(len(blocks) - width + 1):
-                sums[start] += table[ahead[start]]

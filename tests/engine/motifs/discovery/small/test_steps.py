@@ -13,7 +13,7 @@ from motifnest.engine.motifs.discovery.small.expectation import MARGIN, expect
 from motifnest.engine.motifs.discovery.small.maximisation import maximise
 from motifnest.engine.motifs.discovery.small.models import Models
 from motifnest.engine.motifs.discovery.small.prior import ZONES, motif_prior
-from motifnest.engine.motifs.discovery.small.windows import Windows, window_scores
+from motifnest.engine.motifs.discovery.small.windows import Windows
 from motifnest.engine.motifs.known.jaspar import jaspar_core
 from motifnest.engine.motifs.sequences import DNA, PROTEIN, Sequences
 from motifnest.engine.motifs.simulate import noisy_motif, planted, random_sequences
@@ -46,13 +46,19 @@ def site_sets(windows, index, width, any_number):
                 yield letters + np.zeros((width, 4)), zones + np.zeros(ZONES), tally, rest
 
 
+def window_scores(windows, columns):
+    words = np.lib.stride_tricks.sliding_window_view(windows.sequences.codes % len(columns.T), len(columns))
+    return np.array([matrix[np.arange(len(columns)), words].sum(axis=1) for matrix in (columns, columns[::-1, ::-1])])
+
+
 @pytest.mark.parametrize(("alphabet", "width"), [(DNA, 3), (DNA, 8), (DNA, 13), (PROTEIN, 6)])
-def test_window_scores(alphabet, width):
-    windows, _ = prepared(random_sequences(1, 50, 1, alphabet))
-    columns = np.random.default_rng(width).normal(size=(width, alphabet.size)).astype(np.float32)
-    words = np.lib.stride_tricks.sliding_window_view(windows.sequences.codes, width)
-    for scores, matrix in zip(window_scores(windows, columns), (columns, columns[::-1, ::-1]), strict=False):
-        assert scores[: len(words)] == pytest.approx(matrix[np.arange(width), words].sum(axis=1), abs=1e-4)
+def test_the_odds_of_each_window(alphabet, width, monkeypatch):
+    monkeypatch.setattr(expectation, "MIN_ODDS", 1e-30)
+    windows, prior = prepared(random_sequences(1, 49 + width, 1, alphabet))
+    columns = np.random.default_rng(width).dirichlet([1] * alphabet.size, width)
+    found = expect(windows, prior, Models.starting([columns], prior)).positions
+    exact = window_scores(windows, np.log(columns))[: 1 + alphabet.two_strands] - windows.background(width)[:50]
+    assert found["log_odds"] == pytest.approx(exact.T.ravel() - np.log(exact.size), abs=1e-4)
 
 
 @pytest.mark.parametrize("any_number", [False, True])
