@@ -28,6 +28,7 @@ class Question:
     any_number: bool  # whether a sequence may hold several sites of one motif
     seed: int
     known: tuple[Motif, ...] = ()  # motifs that a search may expect; none of them comes from these sequences
+    own_organism: bool = False  # whether the known motifs are those of the sequences' organism group
     keep_repeats: bool = False  # whether a segment that copies an earlier one is evidence of its own
     copies: np.ndarray | None = None  # bool for each letter: whether its sites are listed without being evidence
 

@@ -35,17 +35,17 @@ def find_motifs(
     settings, sequences = settings or DiscoverySettings(), data.sequences
     _check(data, settings)
     nucleotides = sequences.alphabet.size == 4
-    organism = settings.organism.replace("auto", sequences.organism)
+    organism = (sequences.organism if settings.organism == "auto" else settings.organism).replace("any", "")
     known = motifs_of(organism) if sequences.alphabet == DNA else ()
     progress(0.0, "Preparing the sequences")
     distinct = prepared(sequences, settings, controlled=data.control is not None)
-    notes, control = list(distinct.notes), None
+    notes, control = [*sequences.notes, *(data.control.notes if data.control else ()), *distinct.notes], None
     if data.control is not None:
         others = prepared(data.control, settings, True, distinct)
         control = others.sequences.without(others.copies)
         notes += others.notes
 
-    question = _question(distinct, control, known, settings)
+    question = replace(_question(distinct, control, known, settings), own_organism=bool(organism))
     method, candidates = _search(question, settings, part(progress, 0.05, 0.95))
     if method == "large" and control is not None and len(control.codes) < SMALL_CONTROL * len(question.sequences.codes):
         notes.append("The control is under a fifth as large as the sequences, so weak motifs will be missed.")
@@ -68,8 +68,8 @@ def find_motifs(
         method=(SEARCHES | {"aligned": ALIGNED_SEARCH})[method] + GENOMIC_NULL * (nucleotides and control is None),
         notes=tuple(notes),
         truth=sequences.truth,
+        organism=organism,
         regions=sequences.regions,
-        organism="" if organism == "any" else organism,
     )
     return with_context(result, data, data.library or known)
 

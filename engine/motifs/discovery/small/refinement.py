@@ -67,11 +67,15 @@ class Refinement:
         steps = zip(pools, (maximise, maximise_repeats, maximise_known), (2, 1, 1), strict=True)
         return Pools(*(self._refined(models, maximiser, count, len(models)) for models, maximiser, count in steps))
 
-    def winner(self, pools: Pools) -> tuple[Models, float]:
-        """The motif with the greatest Bayes factor, and its logarithm."""
+    def winner(self, pools: Pools, guess: bool) -> tuple[Models, float]:
+        """The motif with the greatest Bayes factor, and its logarithm. A known one needs `guess` or significance."""
         finalists = pools.new.best(FINALISTS).join(pools.repeats.best(1))
         finalists = finalists.join(self._refined(pools.known.best(FINALISTS), maximise_known, 2, 2))
         factors = [self._evidence(finalists.take([row])) for row in range(len(finalists))]
+        if not guess:
+            factors = [
+                f if g == NEW or f >= SIGNIFICANT else -math.inf for f, g in zip(factors, finalists.guides, strict=True)
+            ]
         if not factors:
             return finalists, -math.inf
         best, evidence = finalists.take([int(np.argmax(factors))]), max(factors)

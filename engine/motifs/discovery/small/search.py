@@ -53,7 +53,8 @@ def search_small(question: Question, progress: Progress = silent) -> list[Candid
             break
         fit = Refinement(searched, prior, state, partial(progress, 1 - wanted / question.count, "Refining motifs"))
         pools = fit.refreshed(pools) if pools else fit.pools(question.known, rng)
-        model, evidence = fit.winner(pools)
+        # Another organism's motif is a fair first guess, but would fill every later place in a bacterium.
+        model, evidence = fit.winner(pools, guess=question.own_organism or not found)
         if evidence == -math.inf:
             break
         strong = evidence >= SIGNIFICANT
