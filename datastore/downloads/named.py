@@ -31,8 +31,20 @@ def _genome(files: list[Source], keywords: dict[str, Any]) -> Words:
     return files, keywords
 
 
+def _assembly(files: list[Source], keywords: dict[str, Any]) -> Words:
+    """A genome without its genes, which may also stand in for the last file."""
+    if is_assembly(name := keywords.get("genome", files[-1])):
+        fetch_genome(name, genes=False)
+    return files, keywords
+
+
 # By the names that a job lists in its `downloads`.
-FETCHERS: dict[str, Callable[[list[Source], dict[str, Any]], Words]] = {"geo": _geo, "genome": _genome, "tompa": _tompa}
+FETCHERS: dict[str, Callable[[list[Source], dict[str, Any]], Words]] = {
+    "geo": _geo,
+    "genome": _genome,
+    "assembly": _assembly,
+    "tompa": _tompa,
+}
 
 
 def read_named(job: str, files: Sequence[Source], keywords: Mapping[str, Any]) -> Any:

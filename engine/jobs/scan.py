@@ -2,28 +2,54 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from motifnest.engine.jobs.declaration import Function, Job
-from motifnest.engine.jobs.sequence_inputs import CONTROL, FASTA, MASK, REGIONS, motifs_from, with_control
+from motifnest.engine.jobs.declaration import Function, Job, Keyword
+from motifnest.engine.jobs.sequence_inputs import CONTROL, FASTA, MASK, MOTIFS, REGIONS, motifs_from, with_control
 from motifnest.engine.motifs.scan.settings import ScanSettings
+from motifnest.engine.runtime.errors import InputError
 
 if TYPE_CHECKING:
     from motifnest.engine.formats.source import Source
     from motifnest.engine.motifs.scan.result import Scan, ScanInput
     from motifnest.engine.report.export import Export
 
+_LARGE, _CHROMOSOME = 20_000_000, 100_000  # bytes of FASTA, and of each sequence in them
 
-def _read(motifs: Source, fasta: Source, **keywords: Any) -> ScanInput:
-    from motifnest.engine.motifs.scan.result import ScanInput
 
-    return ScanInput(motifs_from(motifs), *with_control(fasta, merge=True, **keywords))
+def _read(motifs: Source, fasta: Source, whole_genome: bool = False, **keywords: Any) -> ScanInput:
+    from motifnest.engine.genome.catalogue import open_genome
+    from motifnest.engine.genome.scanning import GenomeScanInput
+
+    others = sorted(name for name, value in keywords.items() if value and name != "mask_lower_case")
+    if whole_genome and others:
+        raise InputError(f"A whole genome is scanned as it is. Leave out --{others[0].replace('_', '-')}.")
+    if whole_genome or (not others and _is_genome(fasta)):
+        mask = bool(keywords.get("mask_lower_case"))
+        return GenomeScanInput(motifs_from(motifs), genome=open_genome(fasta), mask_lower_case=mask)
+    return GenomeScanInput(motifs_from(motifs), *with_control(fasta, merge=True, **keywords))
+
+
+def _is_genome(source: Source) -> bool:
+    """Whether it names a genome, or is a 2bit file, or a large FASTA file that opens with long sequences."""
+    from motifnest.engine.formats.source import Upload, name_of, opened
+    from motifnest.engine.genome.catalogue import named_genomes
+
+    if name_of(source).lower().endswith(".2bit"):
+        return True
+    if isinstance(source, Upload) or not Path(source).is_file():
+        return isinstance(source, str) and source in named_genomes()
+    with opened(source) as stream:
+        opening = stream.read(_LARGE)
+    return len(opening) == _LARGE and 0 < opening.count(b">") <= _LARGE // _CHROMOSOME
 
 
 def _types() -> tuple[type[ScanInput], type[Scan]]:
-    from motifnest.engine.motifs.scan.result import Scan, ScanInput
+    from motifnest.engine.genome.scanning import GenomeScanInput
+    from motifnest.engine.motifs.scan.result import Scan
 
-    return ScanInput, Scan
+    return GenomeScanInput, Scan
 
 
 def _load() -> Function[ScanInput, ScanSettings, Scan]:
@@ -42,9 +68,16 @@ SCAN = Job(
     name="scan",
     title="Motif scan",
     summary="Find the sites of given motifs, and test their enrichment.",
-    files={"MOTIFS": "A MEME, JASPAR, TRANSFAC or HOMER file; jaspar for JASPAR CORE; or jaspar:CTCF,REST."} | FASTA,
-    downloads=("genome",),
-    keywords=REGIONS | CONTROL | MASK,
+    files=MOTIFS | {"FASTA": f"{FASTA['FASTA']} Or a whole genome, named as for --genome."},
+    downloads=("genome", "assembly"),
+    keywords=REGIONS
+    | CONTROL
+    | MASK
+    | {
+        "whole_genome": Keyword(
+            "switch", "Read FASTA as a genome, a chunk at a time. A large file of chromosomes always is."
+        )
+    },
     read=_read,
     settings=ScanSettings,
     types=_types,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import TYPE_CHECKING, Any
 
 from motifnest.engine.examples import EXAMPLE, is_example, load_example
@@ -17,6 +18,10 @@ if TYPE_CHECKING:
 
 JASPAR = "jaspar"  # a motif file of this name is the shipped JASPAR CORE, and jaspar:CTCF,REST a part of it
 
+MOTIFS = {
+    "MOTIFS": "A MEME, JASPAR, TRANSFAC or HOMER file; jaspar for JASPAR CORE; jaspar:CTCF,REST or jaspar:vertebrates "
+    "for a part of it; or IUPAC words such as TGASTCA."
+}
 FASTA = {"FASTA": "The sequences; with --genome, also peaks or a list of genes; or an example such as example:crp."}
 MASK = {
     "mask_lower_case": Keyword("switch", "Read lower-case letters as unknown, for repeat-masked files."),
@@ -75,7 +80,10 @@ def with_control(source: Source, control: Source | None = None, **keywords: Any)
 def motifs_from(source: Source) -> tuple[Motif, ...]:
     from motifnest.engine.formats.motifs.readers import read_motifs
     from motifnest.engine.motifs.known.jaspar import find_in_jaspar
+    from motifnest.engine.motifs.scan.words import are_words, word_motifs
 
     if isinstance(source, str) and source.partition(":")[0] == JASPAR:
         return find_in_jaspar((source.partition(":")[2] or "all").split(","))
+    if isinstance(source, str) and are_words(source) and not os.path.exists(source):  # noqa: PTH110 (a long word)
+        return word_motifs(source)
     return read_motifs(source)

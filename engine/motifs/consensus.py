@@ -8,7 +8,7 @@ CORE_INFORMATION = 0.3  # of the three best columns' mean, which the core's firs
 MIN_CORE = 3  # columns
 PROTEIN_MAJORITY = 0.5
 
-_CODES = "?ACMGRSVTWYHKDBN"  # each at the number whose bits are its bases
+IUPAC_CODES = "?ACMGRSVTWYHKDBN"  # each at the number whose bits are its bases
 _BASES = (np.arange(1, 16)[:, None] >> np.arange(4)) & 1
 _PROFILES = 0.85 * _BASES / _BASES.sum(axis=1, keepdims=True) + 0.15 / 4
 _COSTS = np.array([0.0, 0.1, 0.15, 0.0])[_BASES.sum(axis=1) - 1]  # so that a clear letter or N is preferred
@@ -30,7 +30,7 @@ def iupac(motif: Motif) -> str:
         clear = probabilities.max(axis=1) >= PROTEIN_MAJORITY
         return alphabet.decode(np.where(clear, probabilities.argmax(axis=1), alphabet.size))
     best = (probabilities @ np.log(_PROFILES).T - _COSTS).argmax(axis=1)
-    return "".join(_CODES[1 + index] for index in best).replace("T", alphabet.letters[3])
+    return "".join(IUPAC_CODES[1 + index] for index in best).replace("T", alphabet.letters[3])
 
 
 def core_word(motif: Motif) -> str:

@@ -28,7 +28,8 @@ def motif_sites(result: Scan, scanned: ScannedMotif) -> MotifSites:
 def evidence(result: Scan, scanned: ScannedMotif) -> str:
     words = (
         f"{scanned.found:,} site{'s' * (scanned.found != 1)} in {scanned.support:,} of {len(result.names):,} "
-        f"sequences, where chance gives about {scanned.expected:,.1f}. Sites with q ≤ {LEVEL}: {scanned.confident:,}."
+        f"{'chromosomes' if result.genome else 'sequences'}, where chance gives about {scanned.expected:,.1f}. "
+        f"Sites with q ≤ {LEVEL}: {scanned.confident:,}."
     )
     if len(scanned.sites) < scanned.found:
         words += f" Only the best {len(scanned.sites):,} are listed and drawn."
@@ -42,7 +43,8 @@ def evidence(result: Scan, scanned: ScannedMotif) -> str:
 
 
 def motif_table(result: Scan) -> pd.DataFrame:
-    return pd.DataFrame([each.row() for each in result.motifs])
+    table = pd.DataFrame([each.row() for each in result.motifs])
+    return table.astype({"sites": "Int64", "sequences": "Int64", "by chance": "float"})
 
 
 def enrichment_figure(result: Scan) -> go.Figure:

@@ -2,22 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
+from motifnest.engine.motifs.known.families import families
 from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.motifs.scan.best_sites import BestSites
 from motifnest.engine.motifs.scan.enrichment import enrichment, shuffled_pieces, thresholds
-from motifnest.engine.motifs.scan.matrix import ScoreMatrix, score_matrix
+from motifnest.engine.motifs.scan.matrix import score_matrix
 from motifnest.engine.motifs.scan.pieces import Pieces
 from motifnest.engine.motifs.scan.result import LEVEL, Enrichment, Scan, ScanInput, ScannedMotif
 from motifnest.engine.motifs.scan.settings import ScanSettings
+from motifnest.engine.motifs.scan.targets import Chunk, SequencesTarget, Target
 from motifnest.engine.motifs.scan.windows import Scanner
 from motifnest.engine.motifs.scanner import BATCH
-from motifnest.engine.motifs.sequences import Sequences, Sites
-from motifnest.engine.runtime.errors import InputError
-from motifnest.engine.runtime.tasks import CORES, Progress, part, run_tasks, silent
+from motifnest.engine.motifs.sequences import Alphabet, Sites
+from motifnest.engine.runtime.tasks import Progress, part, run_tasks, silent
 
-WIDTH_LIMIT = 200
 _PRIOR_LETTERS = 100  # spread evenly over the background, so that a short input cannot make it extreme
 
 
@@ -25,183 +27,153 @@ _PRIOR_LETTERS = 100  # spread evenly over the background, so that a short input
 class _Plan:
     """What every batch of motifs shares."""
 
-    sequences: Sequences
-    data: Pieces
-    control: Pieces | None
+    alphabet: Alphabet
     background: np.ndarray
     both_strands: bool
     settings: ScanSettings
+    best: BestSites
+    control: Pieces | None
     mark: str
 
     def tests(self, motif: Motif) -> bool:
         """A motif that was fitted to these sequences would test as enriched in them, even if they are noise."""
-        return self.settings.enrichment and self.mark not in motif.accession + motif.name
+        return self.control is not None and self.mark not in motif.accession + motif.name
 
 
 def scan(data: ScanInput, settings: ScanSettings | None = None, progress: Progress = silent) -> Scan:
     """Find every site of `data.motifs` in `data.sequences`, and test each motif for enrichment.
 
+    A `GenomeScanInput` gives the sites in a whole genome, with no test.
     `progress(fraction, stage)` is called as the job advances. Returns a `Scan`, with the most enriched motif first.
     """
     settings = settings or ScanSettings()
-    _check(data)
     progress(0.0, "Scanning")
-    plan = _plan(data, settings)
+    target = data.target(settings)
+    plan = _plan(data, target, settings, part(progress, 0, 0.02))
     # Motifs of like width share a batch, since a batch costs as much as its widest.
-    motifs = sorted(data.motifs, key=lambda motif: motif.width)
-    batches = [motifs[first : first + BATCH] for first in range(0, len(motifs), BATCH)]
-    scanned: list[ScannedMotif] = []
-    # A round of batches at a time bounds the memory that sites past the limit can take.
-    for first in range(0, len(batches), size := 4 * CORES):
-        report = part(progress, first / len(batches), min(1, (first + size) / len(batches)))
-        for batch in run_tasks(lambda each, p: _scan_batch(each, plan, p), batches[first : first + size], report):
-            scanned += batch
-        if sum(len(each.sites) for each in scanned) > 2 * settings.max_sites:
-            scanned = _within_limit(scanned, settings.max_sites)
-    ranked = _ranked(_within_limit(scanned, settings.max_sites))
-    sequences = data.sequences
+    order = sorted(range(len(data.motifs)), key=lambda index: data.motifs[index].width)
+    motifs, family = [data.motifs[index] for index in order], families(data.motifs)
+    batches = [_Batch(motifs[first : first + BATCH], first, plan) for first in range(0, len(motifs), BATCH)]
+    for chunk, report in target.chunks(part(progress, 0.02, 1)):
+        run_tasks(partial(_Batch.scan, chunk=chunk), batches, report)
+
+    scanned = [
+        replace(batches[at // BATCH].scanned(at % BATCH, sites, target), family=family[order[at]])
+        for at, sites in enumerate(plan.best.by_motif(len(motifs)))
+    ]
+    ranked = _ranked(scanned)
     return Scan(
         ranked,
-        sequences.alphabet,
-        sequences.names,
-        sequences.lengths,
+        target.alphabet,
+        target.names,
+        target.lengths,
         plan.background,
         len(data.control) if data.control else 0,
         settings,
-        _notes(ranked, plan),
-        sequences.truth,
+        _notes(ranked, target, settings),
+        data.sequences.truth if data.sequences else None,
+        genome=target.genome,
+        regions=data.sequences.regions if data.sequences else None,
     )
 
 
-def _check(data: ScanInput) -> None:
-    alphabet = data.sequences.alphabet
-    if not data.motifs:
-        raise InputError("There is no motif to scan with. Choose at least one.")
-    if data.control and data.control.alphabet.size != alphabet.size:
-        raise InputError(f"The control is {data.control.alphabet.name}. Give one of {alphabet.name}, like the data.")
-    for motif in data.motifs:
-        if motif.alphabet.size != alphabet.size:
-            raise InputError(f"{motif.name} is a {motif.alphabet.name} motif. Give motifs of {alphabet.name}.")
-        if motif.width > WIDTH_LIMIT:
-            raise InputError(f"{motif.name} is over the limit of {WIDTH_LIMIT} positions. Use a part of it.")
-
-
-def _plan(data: ScanInput, settings: ScanSettings) -> _Plan:
-    sequences, size = data.sequences, data.sequences.alphabet.size
-    both_strands = sequences.alphabet.two_strands and settings.strands == "both"
-    letters = np.full(size, _PRIOR_LETTERS / size)
+def _plan(data: ScanInput, target: Target, settings: ScanSettings, progress: Progress) -> _Plan:
+    alphabet = target.alphabet
+    both_strands = alphabet.two_strands and settings.strands == "both"
+    letters = np.full(alphabet.size, _PRIOR_LETTERS / alphabet.size)
     if settings.background == "sequences":
-        letters += [np.count_nonzero(sequences.codes == code) for code in range(size)]
+        letters += target.letter_counts(progress)
     if both_strands:
         letters = letters + letters[::-1]
 
+    control, mark = None, ""
+    if settings.enrichment and isinstance(target, SequencesTarget):
+        control, mark = _control(data, target, settings), target.sequences.mark
+    best = BestSites(settings.max_sites)
+    return _Plan(alphabet, letters / letters.sum(), both_strands, settings, best, control, mark)
+
+
+def _control(data: ScanInput, target: SequencesTarget, settings: ScanSettings) -> Pieces:
     widths = {motif.width for motif in data.motifs}
-    pieces = Pieces.of(
-        sequences, widths, _distinct(sequences) if settings.enrichment else np.ones(len(sequences), bool)
-    )
-    control = None
-    if settings.enrichment and data.control:
-        control = Pieces.of(data.control, widths, _distinct(data.control))
-    elif settings.enrichment:
-        shuffle = shuffled_pieces(pieces, sequences.alphabet, len(data.motifs), settings.seed)
-        control = Pieces.of(shuffle, widths, np.ones(len(shuffle), bool))
-    return _Plan(sequences, pieces, control, letters / letters.sum(), both_strands, settings, sequences.mark)
+    if data.control:
+        return SequencesTarget(data.control, widths, count_copies=False).pieces
+    shuffle = shuffled_pieces(target.pieces, target.alphabet, len(data.motifs), settings.seed)
+    return SequencesTarget(shuffle, widths, count_copies=True).pieces
 
 
-def _distinct(sequences: Sequences) -> np.ndarray:
-    """Whether each sequence is the first with its letters."""
-    return sequences.originals() == np.arange(len(sequences))
+class _Batch:
+    """Motifs that share a scanner, and their counts over the chunks so far. `first` is the first one's number."""
 
-
-def _scan_batch(motifs: Sequence[Motif], plan: _Plan, progress: Progress) -> list[ScannedMotif]:
-    matrices = [score_matrix(motif, plan.background, plan.settings.pseudocount) for motif in motifs]
-    loosest = allowed = [matrix.allowed(plan.settings.p_value) for matrix in matrices]
-    if plan.control:
-        loosest = [max(deficit, *thresholds(matrix)) for deficit, matrix in zip(allowed, matrices, strict=True)]
-    scanner = Scanner(matrices, loosest, plan.data, plan.both_strands)
-    tallies = [_Tally(plan, deficit) for deficit in allowed]
-
-    def take(sites: np.ndarray) -> None:
-        for index, tally in enumerate(tallies):
-            tally.note(sites[1:, sites[0] == index])
-
-    least = scanner.scan(plan.data, allowed, take, part(progress, 0, 0.5))
-    tests: list[Enrichment | None] = [None] * len(motifs)
-    if plan.control and any(map(plan.tests, motifs)):
-        by_chance = scanner.scan(plan.control, [-1] * len(motifs), take, part(progress, 0.5, 1))
-        tests = [
-            enrichment(matrix, (plan.data, plan.control), (least[at], by_chance[at])) if plan.tests(motif) else None
-            for at, (motif, matrix) in enumerate(zip(motifs, matrices, strict=True))
+    def __init__(self, motifs: Sequence[Motif], first: int, plan: _Plan) -> None:
+        self._motifs, self._first, self._plan = motifs, first, plan
+        matrices = [score_matrix(motif, plan.background, plan.settings.pseudocount) for motif in motifs]
+        loosest = self._allowed = [matrix.allowed(plan.settings.p_value) for matrix in matrices]
+        if plan.control:
+            loosest = [max(limit, *thresholds(matrix)) for limit, matrix in zip(loosest, matrices, strict=True)]
+        # The rest of the p-values would be most of a scan's memory.
+        self._matrices = [
+            replace(matrix, p_values=matrix.p_values[: limit + 1].copy())
+            for matrix, limit in zip(matrices, loosest, strict=True)
         ]
-    return [_scanned(*each, plan) for each in zip(motifs, matrices, tallies, tests, strict=True)]
+        self._scanner = Scanner(self._matrices, loosest, plan.alphabet, plan.both_strands)
+        # Each motif's p-values and counts by deficit lie end to end, from its base on.
+        self._bases = np.cumsum([0, *(limit + 1 for limit in self._allowed)])
+        self._p_values = np.concatenate(
+            [matrix.p_values[: limit + 1] for matrix, limit in zip(matrices, self._allowed, strict=True)]
+        )
+        self._counts = np.zeros(self._bases[-1], np.int64)
+        self._windows, self._support = np.zeros((2, len(motifs)), np.int64)
+        self._last_holder = np.full(len(motifs), -1)
+        self._tests: list[Enrichment | None] = [None] * len(motifs)
 
+    def scan(self, progress: Progress, chunk: Chunk) -> None:
+        plan, pieces = self._plan, chunk.pieces
+        holds_site = np.zeros((len(self._motifs), len(chunk.sequence)), bool)
 
-class _Tally:
-    """One motif's sites, as the rows deficit, piece, position and strand. All are counted, and the best are kept."""
+        def take(sites: np.ndarray) -> None:
+            motif, deficit, piece, position, strand = sites
+            owner, cell = pieces.owners[piece], self._bases[motif] + deficit
+            holds_site[motif, owner] = True
+            self._counts += np.bincount(cell, minlength=len(self._counts))
+            places = (chunk.sequence[owner], position + chunk.shift[owner], strand)
+            plan.best.add(self._p_values[cell], self._first + motif, deficit, *places)
 
-    def __init__(self, plan: _Plan, allowed: int) -> None:
-        self.by_deficit = np.zeros(allowed + 1, np.int64)
-        self.holds_site = np.zeros(len(plan.sequences), bool)
-        self._owners, self._limit = plan.data.owners, plan.settings.max_sites
-        self._kept = [np.empty((4, 0), np.int64)]
+        least = self._scanner.scan(pieces, self._allowed, take, part(progress, 0, 0.5 if plan.control else 1))
+        self._windows += [pieces.windows[motif.width] * (1 + plan.both_strands) for motif in self._motifs]
+        for at, held in enumerate(holds_site):
+            if len(holders := chunk.sequence[held]):  # the first may go on from the chunk before
+                self._support[at] += np.count_nonzero(np.diff(holders, prepend=self._last_holder[at]))
+                self._last_holder[at] = holders[-1]
+        if plan.control and any(map(plan.tests, self._motifs)):
+            by_chance = self._scanner.scan(plan.control, [-1] * len(self._motifs), take, part(progress, 0.5, 1))
+            for at, (motif, matrix) in enumerate(zip(self._motifs, self._matrices, strict=True)):
+                if plan.tests(motif):
+                    self._tests[at] = enrichment(matrix, (pieces, plan.control), (least[at], by_chance[at]))
 
-    def note(self, sites: np.ndarray) -> None:
-        self.by_deficit += np.bincount(sites[0], minlength=len(self.by_deficit))
-        self.holds_site[self._owners[sites[1]]] = True
-        self._kept.append(sites)
-        if sum(lot.shape[1] for lot in self._kept) > 2 * self._limit:
-            self._kept = [self.best()]
-
-    def best(self) -> np.ndarray:
-        sites = np.concatenate(self._kept, axis=1)
-        return sites[:, sites[0].argsort(kind="stable")[: self._limit]]
-
-
-def _scanned(motif: Motif, matrix: ScoreMatrix, tally: _Tally, test: Enrichment | None, plan: _Plan) -> ScannedMotif:
-    deficits, pieces, positions, reverse = tally.best()
-    holders = plan.data.owners[pieces]
-    sites = Sites.of(holders, positions - plan.sequences.offsets[holders], motif.width, reverse)
-    windows = plan.data.windows[motif.width] * (1 + plan.both_strands)
-    p_values = matrix.p_values[: len(tally.by_deficit)]
-    q_values = _q_values(p_values, tally.by_deficit.cumsum(), windows)
-    return ScannedMotif(
-        replace(motif, alphabet=plan.sequences.alphabet),
-        sites,
-        plan.sequences.words(sites).reshape(len(sites), motif.width),
-        matrix.bits(deficits),
-        p_values[deficits],
-        q_values[deficits],
-        found=int(tally.by_deficit.sum()),
-        confident=int(tally.by_deficit[q_values <= LEVEL].sum()),
-        support=int(tally.holds_site.sum()),
-        expected=float(p_values.max(initial=0) * windows),
-        enrichment=test,
-    )
+    def scanned(self, at: int, listed: np.ndarray, target: Target) -> ScannedMotif:
+        """One motif's result. `listed` has the rows deficit, sequence, start and strand."""
+        motif, windows, (deficits, holders, starts, reverse) = self._motifs[at], int(self._windows[at]), listed
+        sites = Sites.of(holders, starts, motif.width, reverse)
+        p_values, counts = (each[self._bases[at] : self._bases[at + 1]] for each in (self._p_values, self._counts))
+        q_values = _q_values(p_values, counts.cumsum(), windows)
+        return ScannedMotif(
+            replace(motif, alphabet=target.alphabet),
+            sites,
+            target.words(sites).reshape(len(sites), motif.width),
+            self._matrices[at].bits(deficits),
+            p_values[deficits],
+            q_values[deficits],
+            found=int(counts.sum()),
+            confident=int(counts[q_values <= LEVEL].sum()),
+            support=int(self._support[at]),
+            expected=float(p_values.max(initial=0) * windows),
+            enrichment=self._tests[at],
+        )
 
 
 def _q_values(p_values: np.ndarray, ranks: np.ndarray, tests: int) -> np.ndarray:
     """Benjamini and Hochberg's step-up rule, for rising p-values."""
     return np.minimum.accumulate(np.minimum(p_values * tests / np.maximum(ranks, 1), 1)[::-1])[::-1]
-
-
-def _within_limit(scanned: list[ScannedMotif], limit: int) -> list[ScannedMotif]:
-    """The motifs with only the `limit` sites of smallest p-value among them all. Earlier motifs win ties."""
-    p_values = np.concatenate([each.p_values for each in scanned])
-    if len(p_values) <= limit:
-        return scanned
-    last = np.partition(p_values, limit - 1)[limit - 1]
-    ties = limit - int(np.count_nonzero(p_values < last))
-    trimmed = []
-    for each in scanned:
-        below, up_to = (int(each.p_values.searchsorted(last, side)) for side in ("left", "right"))
-        count = min(up_to, below + ties)
-        ties -= count - below
-        if count < len(each.sites):
-            kept = {name: getattr(each, name)[:count].copy() for name in ("words", "scores", "p_values", "q_values")}
-            sites = Sites(*(column[:count].copy() for column in vars(each.sites).values()))
-            each = replace(each, sites=sites, **kept)
-        trimmed.append(each)
-    return trimmed
 
 
 def _ranked(scanned: list[ScannedMotif]) -> tuple[ScannedMotif, ...]:
@@ -213,14 +185,16 @@ def _ranked(scanned: list[ScannedMotif]) -> tuple[ScannedMotif, ...]:
     return tuple(replace(scanned[index], log10_q=q) for index, q in zip(order, log10_q, strict=True))
 
 
-def _notes(scanned: tuple[ScannedMotif, ...], plan: _Plan) -> tuple[str, ...]:
-    notes, settings = [], plan.settings
-    if settings.enrichment and (own := sum(not each.enrichment for each in scanned)):
+def _notes(scanned: tuple[ScannedMotif, ...], target: Target, settings: ScanSettings) -> tuple[str, ...]:
+    notes = []
+    if settings.enrichment and target.genome:
+        notes.append("A whole genome has no control, so enrichment is not tested. Scan regions of it for that.")
+    elif settings.enrichment and (own := sum(not each.enrichment for each in scanned)):
         notes.append(
             f"Motifs that were found in these same sequences: {own:,}. They fit them even by chance, so they are not "
             "tested for enrichment. The p-values from their discovery say whether they are real."
         )
-    if not plan.data.counted.all():
+    if isinstance(target, SequencesTarget) and not target.pieces.counted.all():
         notes.append("Identical sequences count once for enrichment. The sites of every copy are listed.")
     if (found := sum(each.found for each in scanned)) > settings.max_sites:
         notes.append(

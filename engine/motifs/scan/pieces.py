@@ -25,12 +25,17 @@ class Pieces:
     sizes: dict[int, np.ndarray]  # for each motif width, how many counted pieces have 1, 2, 3... windows
 
     @classmethod
-    def of(cls, sequences: Sequences, widths: set[int], distinct: np.ndarray) -> "Pieces":
-        """`distinct` says which of the sequences count for enrichment."""
+    def of(
+        cls, sequences: Sequences, widths: set[int], distinct: np.ndarray, own: np.ndarray | None = None
+    ) -> "Pieces":
+        """`distinct` says which sequences count for enrichment. No site starts past a sequence's `own` letters."""
         unknown = sequences.alphabet.size
         codes = np.concatenate([sequences.codes, np.full(max(widths) + _OVERRUN, unknown, np.uint8)])
         pieces = _cut(known_runs(sequences, min(widths)))
         owners = sequences.offsets.searchsorted(pieces[:, 0], "right") - 1
+        if own is not None:
+            pieces[:, 1] = np.minimum(pieces[:, 1], (sequences.offsets[:-1] + own)[owners])
+            pieces, owners = (each[pieces[:, 0] < pieces[:, 1]] for each in (pieces, owners))
         counted = distinct[owners]
         length, room = pieces[:, 1] - pieces[:, 0], pieces[:, 2] - pieces[:, 0]
         windows, sizes = {}, {}

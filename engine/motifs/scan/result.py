@@ -1,14 +1,22 @@
 """What a scan is given, and what it finds."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.p_values import p_text
+from motifnest.engine.motifs.regions import Regions
+from motifnest.engine.motifs.scan.matrix import check_motifs
 from motifnest.engine.motifs.scan.settings import ScanSettings
+from motifnest.engine.motifs.scan.words import is_word
 from motifnest.engine.motifs.sequences import Alphabet, Sequences, Sites
+from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.facts import Facts, MotifRow
+
+if TYPE_CHECKING:
+    from motifnest.engine.motifs.scan.targets import Target
 
 LEVEL = 0.05  # the false discovery rate at which sites and enriched motifs are called
 _ROWS = 20
@@ -19,8 +27,26 @@ class ScanInput:
     """The motifs to look for, the sequences to scan, and any control to test their enrichment against."""
 
     motifs: tuple[Motif, ...]
-    sequences: Sequences
+    sequences: Sequences | None = None
     control: Sequences | None = None  # without one, enrichment is against a shuffle
+
+    def widths(self, alphabet: Alphabet) -> set[int]:
+        """The motifs' widths, once it is known that they can score this alphabet."""
+        check_motifs(self.motifs, alphabet)
+        return {motif.width for motif in self.motifs}
+
+    def target(self, settings: ScanSettings) -> "Target":
+        """The input, laid out for scanning."""
+        from motifnest.engine.motifs.scan.targets import SequencesTarget
+
+        if self.sequences is None:
+            raise InputError("There are no sequences to scan. Choose some.")
+        alphabet = self.sequences.alphabet
+        if self.control and self.control.alphabet.size != alphabet.size:
+            raise InputError(
+                f"The control is {self.control.alphabet.name}. Give one of {alphabet.name}, like the data."
+            )
+        return SequencesTarget(self.sequences, self.widths(alphabet), count_copies=not settings.enrichment)
 
 
 @dataclass(frozen=True)
@@ -50,22 +76,31 @@ class ScannedMotif:
     expected: float  # how many sites background sequences would have
     enrichment: Enrichment | None
     log10_q: float = 0.0  # of the enrichment, among the scan's motifs
+    family: str = ""  # shared by the scan's similar motifs
 
     @property
     def enriched(self) -> bool:
         return 10**self.log10_q <= LEVEL
 
     def row(self) -> dict[str, Any]:
-        row = {
+        """The fold stands beside the threshold that it was measured at, which may be looser than the listed sites'."""
+        row: dict[str, Any] = {
             "motif": self.motif.name,
             "accession": self.motif.accession,
+            "family": self.family,
             "consensus": self.motif.consensus,
-            "sites": self.found,
-            "by chance": round(self.expected, 1),
-            "sequences": self.support,
+            "sites": self.found if self.expected else None,
+            "by chance": round(self.expected, 1) if self.expected else None,
+            "sequences": self.support if self.expected else None,
         }
-        if self.enrichment:
-            row |= {"fold": round(self.enrichment.fold, 2), "enrichment q": p_text(self.log10_q)}
+        if test := self.enrichment:
+            row |= {
+                "tested at p": f"{test.site_p_value:.1g}",
+                "% with a site": round(100 * test.share, 1),
+                "% in control": round(100 * test.control_share, 1),
+                "fold": round(test.fold, 2),
+                "enrichment q": p_text(self.log10_q),
+            }
         return row
 
 
@@ -82,6 +117,8 @@ class Scan:
     settings: ScanSettings
     notes: tuple[str, ...]
     truth: Sites | None = None  # the known sites of an example
+    genome: str = ""  # its name, where the sequences are the chromosomes of a whole genome
+    regions: Regions | None = None  # where on a genome the sequences lie
 
     @property
     def control_name(self) -> str:
@@ -95,17 +132,19 @@ class Scan:
     def headline(self) -> str:
         best, single = self.motifs[0], len(self.motifs) == 1
         found = sum(each.found for each in self.motifs)
+        scanned = f"{len(self.names):,} sequence{'s' * (len(self.names) != 1)}"
+        scanned = f"the {self.lengths.sum():,} bp of {self.genome}" if self.genome else scanned
+        threshold = f" at p ≤ {self.settings.p_value:g}" * (not all(is_word(each.motif) for each in self.motifs))
         opening = (
             f"{found:,} site{'s' * (found != 1)} of {best.motif.name if single else f'{len(self.motifs):,} motifs'} "
-            f"in {len(self.names):,} sequence{'s' * (len(self.names) != 1)} at p ≤ {self.settings.p_value:g}, "
-            f"where chance gives about {sum(each.expected for each in self.motifs):,.0f}"
+            f"in {scanned}{threshold}, where chance gives about {sum(each.expected for each in self.motifs):,.0f}"
         )
         if not any(each.expected for each in self.motifs):
             opening = (
                 f"No window can reach p ≤ {self.settings.p_value:g} with {'this motif' if single else 'these motifs'}"
                 ", so there is no site: raise the site p-value, or give longer sequences"
             )
-        if self.settings.enrichment and not self.tested:
+        if self.settings.enrichment and not self.tested and not self.genome:
             return f"{opening}; motifs fit the sequences that they were found in, so this is no test of them."
         if not best.enrichment:
             return f"{opening}."
@@ -128,12 +167,21 @@ class Scan:
             "notes": self.notes,
         }
 
+    def facts(self) -> Facts:
+        rows = []
+        for each in self.motifs:
+            test = (10**each.enrichment.log10_p, each.enriched) if each.enrichment else (None, None)
+            rows.append(MotifRow(each.motif.name, each.motif.consensus, each.found, *test))
+        return Facts(motifs=tuple(rows))
+
     def _sites_json(self, scanned: ScannedMotif) -> list[dict[str, Any]]:
         named = {"motif": scanned.motif.name, "accession": scanned.motif.accession}
         columns = (scanned.scores.tolist(), scanned.p_values.tolist(), scanned.q_values.tolist())
         return [
             {**site, **named, "score": score, "p_value": p_value, "q_value": q_value}
-            for site, score, p_value, q_value in zip(scanned.sites.as_json(self.names), *columns, strict=True)
+            for site, score, p_value, q_value in zip(
+                scanned.sites.as_json(self.names, self.regions), *columns, strict=True
+            )
         ]
 
 
@@ -141,6 +189,7 @@ def _motif_json(scanned: ScannedMotif) -> dict[str, Any]:
     fields = {
         "name": scanned.motif.name,
         "accession": scanned.motif.accession,
+        "family": scanned.family,
         "consensus": scanned.motif.consensus,
         "site_count": scanned.found,
         "expected": scanned.expected,

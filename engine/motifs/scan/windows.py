@@ -10,7 +10,8 @@ import numpy as np
 
 from motifnest.engine.motifs.scan.matrix import ScoreMatrix
 from motifnest.engine.motifs.scan.pieces import Pieces
-from motifnest.engine.motifs.scanner import countdown_table, four_windows
+from motifnest.engine.motifs.scanner import block_width, countdown_table, four_windows
+from motifnest.engine.motifs.sequences import Alphabet
 from motifnest.engine.runtime.jit import lean_kernel
 from motifnest.engine.runtime.simd import LANES, lowest_bit, not_negative
 from motifnest.engine.runtime.tasks import Progress
@@ -23,9 +24,9 @@ class Scanner:
     """Up to BATCH matrices. `loosest` is, for each, the greatest deficit that is of any interest."""
 
     def __init__(
-        self, matrices: Sequence[ScoreMatrix], loosest: Sequence[int], pieces: Pieces, both_strands: bool
+        self, matrices: Sequence[ScoreMatrix], loosest: Sequence[int], alphabet: Alphabet, both_strands: bool
     ) -> None:
-        base, letters = pieces.layout.alphabet.size + 1, pieces.layout.block_width
+        base, letters = alphabet.size + 1, block_width(alphabet)
         self._stride = LANES // (len(matrices) * (1 + both_strands))
         blocks = -(-(max(len(matrix.deficits) for matrix in matrices) + self._stride - 1) // letters)
         self._matrices = len(matrices)
@@ -92,7 +93,7 @@ def _scan(
             start = origin + shift
             while piece + 1 < len(pieces) and pieces[piece, 1] <= start:
                 piece += 1
-            if start < pieces[piece, 0] or start + width > pieces[piece, 2]:
+            if not pieces[piece, 0] <= start < pieces[piece, 1] or start + width > pieces[piece, 2]:
                 continue
             deficit = 0
             for column in range(shift, shift + width):

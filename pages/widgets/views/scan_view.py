@@ -13,10 +13,12 @@ from motifnest.pages.widgets.views import motif_panel
 from motifnest.pages.widgets.visitor.access import fragment
 
 _COLUMNS = {
+    "family": "Similar motifs share a family, and mostly the same sites.",
+    "sites": "Windows that reach the site p-value. Empty where the motif is too short to reach it.",
     "by chance": "How many sites background sequences of these lengths would have.",
     "sequences": "How many sequences have a site.",
-    "fold": "How much more often a segment holds a site than in the control, with one added to each count. Its "
-    "threshold can be looser than the one for listed sites.",
+    "tested at p": "The site p-value that best tells the sequences from the control. The next three columns use it.",
+    "fold": "How much more often a segment holds a site than in the control, with one added to each count.",
     "enrichment q": "The false discovery rate at which this motif counts as enriched.",
 }
 
