@@ -41,9 +41,9 @@ class Ancestry:
             total, informative = total + int(seen.sum()), informative + int(np.count_nonzero(seen))
         if not informative:
             return scores
-        axes, squares = _leading_axes(standard[:, : len(train)], count)
+        axes, squares = leading_axes(standard[:, : len(train)], count)
         projected = standard.T @ axes
-        projected[len(train) :] /= _shrinkage(squares / total * informative, informative / len(train))
+        projected[len(train) :] /= shrinkage(squares / total * informative, informative / len(train))
         scores[order, : len(squares)] = projected
         return scores * np.sqrt(len(train) / total)
 
@@ -69,7 +69,7 @@ def _standardise(data: np.ndarray, fitted: int, standard: np.ndarray) -> np.ndar
     return seen * useful
 
 
-def _leading_axes(data: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+def leading_axes(data: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """The leading left singular vectors and squared singular values, by block Krylov iteration."""
     block = np.random.default_rng(0).standard_normal((data.shape[1], count + _SPARE_DIRECTIONS), np.float32)
     basis = block[:, :0]
@@ -85,7 +85,7 @@ def _leading_axes(data: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]
     return (image @ turn[:, leading] / np.sqrt(squares[leading])).astype(np.float32), squares[leading]
 
 
-def _shrinkage(eigenvalues: np.ndarray, ratio: float) -> np.ndarray:
+def shrinkage(eigenvalues: np.ndarray, ratio: float) -> np.ndarray:
     """How far new samples' scores fall towards zero at `ratio` SNPs per sample (Lee, Zou and Wright 2010).
 
     The eigenvalues are in units of their mean. One inside the noise is taken to lie at the noise's edge.
