@@ -26,6 +26,7 @@ _SPREAD_PER_SNP = 1.6  # the standard deviation of strangers' relatedness at one
 _NEIGHBOURS = 6
 _YARDSTICK_SAMPLES = 1000
 _MAX_CLUSTERED = 4000  # samples in one matrix of relatedness
+_MAX_JOINED = 40
 _MIN_COMPARED_VALUES = 20
 
 
@@ -147,7 +148,7 @@ def _families(kinship: Kinship, pairs: np.ndarray, related: np.ndarray, minimum:
         clusters = _average_linkage(kinship.relatedness(members, members), minimum) if len(members) > 2 else [0, 0]
         _, firsts, cluster = np.unique(clusters, return_index=True, return_inverse=True)
         families[members] = members[firsts[cluster]]
-    return _joined(families, pairs[related >= FIRST_DEGREE], max(count // 20, min(count // 5, 20)))
+    return _joined(families, pairs[related >= FIRST_DEGREE], min(count // 5, _MAX_JOINED))
 
 
 def _average_linkage(related: np.ndarray, minimum: float) -> np.ndarray:
