@@ -19,6 +19,14 @@ class Markers:
     chromosomes: tuple[str, ...] = ()
     positions: np.ndarray | None = None  # int64
 
+    def take(self, snps: np.ndarray) -> "Markers":
+        chosen = snps.tolist()
+        ids, counted, other, chromosomes = (
+            tuple(map(texts.__getitem__, chosen)) if texts else ()
+            for texts in (self.ids, self.counted, self.other, self.chromosomes)
+        )
+        return Markers(ids, counted, other, chromosomes, None if self.positions is None else self.positions[snps])
+
 
 @dataclass(frozen=True, eq=False)
 class Covariate:

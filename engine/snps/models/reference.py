@@ -1,0 +1,24 @@
+"""What a model keeps of its study's genotypes, to tell whether a new sample resembles them.
+
+It is all averages over many samples: allele frequencies, how they vary with ancestry, and clusters of ancestry.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from motifnest.engine.snps.data.study import Markers
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """A sample's allele counts are `means + effects @ ancestry`, plus noise of the SNP's `variances`."""
+
+    markers: Markers
+    means: np.ndarray  # float32[snps]
+    effects: np.ndarray  # float32[snps, components]
+    variances: np.ndarray  # float32[snps]
+    centres: np.ndarray  # float64[clusters, components]
+    covariances: np.ndarray  # float64[clusters, components, components]
+    max_distance: float  # from the nearest cluster, squared and in its standard deviations
+    max_residual: float  # the mean squared noise, in units of the variances

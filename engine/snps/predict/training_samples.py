@@ -1,0 +1,67 @@
+"""Recognising the samples that a model was fitted to, by their genotypes. Ids play no part.
+
+A model holds nothing about its samples, so this needs the study itself, which the owner's store has.
+"""
+
+import numpy as np
+
+from motifnest.engine.snps.data.distances import FAR, Profiles
+from motifnest.engine.snps.data.dosages import hard_calls, has_genotypes
+from motifnest.engine.snps.data.genotypes import MISSING, Genotypes
+from motifnest.engine.snps.data.qc import allele_frequency, evenly_spaced, genotype_counts
+from motifnest.engine.snps.data.study import UNLABELLED, Study
+from motifnest.engine.snps.predict.aligned import align
+from motifnest.engine.snps.predict.matching import match_snps
+
+_MAX_SNPS = 1024
+_GENOTYPING_ERRORS = 0.04  # of the distance between two samples
+_TRIAL_SAMPLES = 300
+
+
+def training_samples(training: Study, new: Study) -> np.ndarray:
+    """bool[new samples]: those whose data are those of a labelled sample of `training`."""
+    shared = np.flatnonzero(match_snps(training.markers, new.markers).found)
+    nobody = np.zeros(len(new.samples), bool)
+    if not len(shared):
+        return nobody
+    shared = shared[evenly_spaced(len(shared), 4 * _MAX_SNPS)]
+    fitted = np.flatnonzero(training.labels != UNLABELLED)
+    if not has_genotypes(training):
+        return _same_values(training, fitted, new, shared[evenly_spaced(len(shared), _MAX_SNPS)])
+
+    genotypes = hard_calls(training, shared)
+    frequencies = allele_frequency(genotype_counts(genotypes))
+    (aligned,) = align(new, (training.markers.take(shared), frequencies))
+    usable = np.flatnonzero(aligned.matches.found)
+    if not len(usable):
+        return nobody
+    used = usable[np.argsort(np.abs(frequencies[usable] - 0.5), kind="stable")[:_MAX_SNPS]]
+    values = np.vstack([block[:, used] for _, block in aligned.blocks()])
+    calls = np.nan_to_num(values.clip(0, 2).round(), nan=MISSING).astype(np.int8)
+    return _same_calls(Profiles.of(genotypes.take_snps(used)).take(fitted), Profiles.of(Genotypes.from_calls(calls.T)))
+
+
+def _same_calls(known: Profiles, new: Profiles) -> np.ndarray:
+    """With few SNPs, strangers can have the same calls. Then matches count only if far more occur than by chance."""
+    trial = evenly_spaced(len(known), _TRIAL_SAMPLES)
+    within = known.take(trial).distances(known)
+    within[np.arange(len(trial)), trial] = FAR
+    typical = np.median(np.where(within < FAR, within, 0))
+    allowed = _GENOTYPING_ERRORS * max(0, typical - 30 / known.snps)
+    matched = np.concatenate([new.take(rows).distances(known).min(axis=1) <= allowed for rows in new.blocks(known)])
+    chance = np.mean(within.min(axis=1) <= allowed) if not allowed else 0
+    return matched & (chance < 0.02 or matched.mean() > (1 + chance) / 2)
+
+
+def _same_values(training: Study, fitted: np.ndarray, new: Study, features: np.ndarray) -> np.ndarray:
+    assert training.values is not None
+    (aligned,) = align(new, (training.markers.take(features), np.full(len(features), np.nan)))
+
+    def keys(values: np.ndarray) -> list[bytes]:
+        """Adding zero makes -0 plain 0."""
+        return [row.tobytes() for row in np.nan_to_num(values.round(2), nan=-1, posinf=-1, neginf=-1) + np.float32(0)]
+
+    known = keys(training.values[features].T[fitted])
+    distinct = set(known)
+    matched = np.array([key in distinct for _, block in aligned.blocks() for key in keys(block)])
+    return matched & (len(distinct) > 0.9 * len(known))
