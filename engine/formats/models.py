@@ -1,17 +1,20 @@
-"""The file of a saved model."""
+"""The file of a saved model, or a scoring file in its place."""
 
 from contextlib import suppress
 
 import numpy as np
 
-from motifnest.engine.formats.source import MEGABYTE, Source, read_bytes
+from motifnest.engine.formats.scoring_files import is_scoring_file, scoring_model
+from motifnest.engine.formats.source import MEGABYTE, Source, as_text, name_of, read_bytes
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.stored import FileFormat
 from motifnest.engine.snps.models.model import Model
+from motifnest.engine.snps.predict.resemblance import MAX_COMPONENTS, unusual_samples
 
 MODEL_FILE = FileFormat("MotifNest model")
 MODEL_LIMIT = 500 * MEGABYTE
-_MAX_SNPS = 10_000
+_MAX_SNPS = 5_000_000
+_INSPECTED_BYTES = 20_000
 _MAX_PARTS = 1000  # fills, pairs or trees
 
 
@@ -21,8 +24,12 @@ def write_model(model: Model) -> bytes:
 
 
 def read_model(source: Source) -> Model:
-    """Return the model in a file that `write_model` or `--save-model` wrote, in this release or an earlier one."""
-    model = MODEL_FILE.unpack(read_bytes(source, MODEL_LIMIT), Model)
+    """Return the model in a file that `write_model` or `--save-model` wrote, or in a PGS Catalog scoring file."""
+    content = read_bytes(source, MODEL_LIMIT)
+    start = content[:_INSPECTED_BYTES].replace(b"\0", b"").decode("latin-1")
+    if MODEL_FILE.name not in start[:100] and is_scoring_file(start):
+        return scoring_model(as_text(content, name_of(source)), name_of(source))
+    model = MODEL_FILE.unpack(content, Model)
     with suppress(ValueError, IndexError, TypeError, ZeroDivisionError):
         if _is_sound(model):
             return model
@@ -37,11 +44,15 @@ def _is_sound(model: Model) -> bool:
     parts = max(len(model.coding.fills), len(model.coding.pairs), forest.roots.size if forest else 0)
     if (
         lengths != {snps}
-        or model.seen.shape[1:] != (2,)
         or not 0 < snps <= _MAX_SNPS
         or parts > _MAX_PARTS
         or (svm and svm.classes != len(model.classes))
     ):
         return False
-    trial = model.probabilities(np.zeros((1, snps), np.float32), np.ones(snps, bool))
-    return trial.shape == (1, len(model.classes)) and bool(np.isfinite(trial).all())
+    if reference := model.reference:
+        if len(reference.centres) > _MAX_PARTS or reference.effects.shape[1] > MAX_COMPONENTS:
+            return False
+        unusual_samples(reference, np.zeros((1, len(reference.markers.ids)), np.float32))
+    apply = model.probabilities if model.classes else model.scores
+    trial = apply(np.zeros((1, snps), np.float32), np.ones(snps, bool))
+    return trial.shape == (1, len(model.classes) or 1) and bool(np.isfinite(trial).all())

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from motifnest.engine.jobs.declaration import Function, Job
+from motifnest.engine.examples import is_example
+from motifnest.engine.jobs.declaration import Function, History, Job, Keyword, Recall
 from motifnest.engine.jobs.study_inputs import GENOTYPES, STUDY, study_from
-from motifnest.engine.runtime.settings import Settings
+from motifnest.engine.snps.predict.settings import PredictSettings
 
 if TYPE_CHECKING:
     from motifnest.engine.formats.source import Source
     from motifnest.engine.report.export import Export
+    from motifnest.engine.snps.models.model import Model
     from motifnest.engine.snps.predict.result import PredictInput, Predictions
 
 
@@ -18,7 +21,26 @@ def _read(model: Source, *sources: Source, **keywords: Any) -> PredictInput:
     from motifnest.engine.formats.models import read_model
     from motifnest.engine.snps.predict.result import PredictInput
 
-    return PredictInput(read_model(model), study_from(*sources, need_labels=False, **keywords))
+    fitted = read_model(model)
+    needed = {} if any(map(is_example, sources)) else reading_for(fitted)
+    return PredictInput(fitted, study_from(*sources, need_labels=False, **needed | keywords))
+
+
+def reading_for(model: Model) -> dict[str, Any]:
+    """The keywords of `read_study` under which new samples have what the model needs."""
+    covariates = {"covariate_columns": [term.name for term in model.covariates]} if model.covariates else {}
+    return covariates | ({} if model.classes or model.scoring_file else {"measured": True})
+
+
+def _recall(data: PredictInput, history: History) -> PredictInput:
+    """Mark the samples that the model was fitted to, if one of the owner's runs made it."""
+    from motifnest.engine.runtime.stored import dump
+    from motifnest.engine.snps.predict.training_samples import training_samples
+
+    for result, load_study in () if data.model.scoring_file else history:
+        if result.model.markers.ids == data.model.markers.ids and dump(result.model) == dump(data.model):
+            return replace(data, seen=training_samples(load_study(), data.study))
+    return data
 
 
 def _types() -> tuple[type[PredictInput], type[Predictions]]:
@@ -27,7 +49,7 @@ def _types() -> tuple[type[PredictInput], type[Predictions]]:
     return PredictInput, Predictions
 
 
-def _load() -> Function[PredictInput, Settings, Predictions]:
+def _load() -> Function[PredictInput, PredictSettings, Predictions]:
     from motifnest.engine.snps.predict.job import predict
 
     return predict
@@ -43,11 +65,13 @@ PREDICT = Job(
     name="predict",
     title="Predictions",
     summary="Apply a saved model to new samples.",
-    files={"MODEL": "A model that classify saved."} | GENOTYPES,
-    keywords=STUDY,
+    files={"MODEL": "A model that classify or regress saved, or a PGS Catalog scoring file."} | GENOTYPES,
+    keywords={name: each for name, each in STUDY.items() if name != "groups"}
+    | {"measured": Keyword("switch", "The label is a measured trait, to compare a scoring file's sums with.")},
     downloads=("geo",),
     read=_read,
-    settings=Settings,
+    recall=Recall(("classify", "regress"), _recall),
+    settings=PredictSettings,
     types=_types,
     load=_load,
     exports=_exports,

@@ -5,13 +5,14 @@ import pandas as pd
 
 from motifnest.engine.formats.models import write_model
 from motifnest.engine.report import panel
+from motifnest.engine.report.checks import confounder_parts
 from motifnest.engine.report.document import html_report
 from motifnest.engine.report.export import Export, as_csv
 from motifnest.engine.report.parts import Chart, Heading, Part, Table
-from motifnest.engine.report.scores import CHANCE, HEIGHT, add_intervals, name_rows, score_parts
+from motifnest.engine.report.scores import CHANCE, HEIGHT, score_parts
 from motifnest.engine.report.study import class_sizes
 from motifnest.engine.report.theme import BLUE, GREEN, GREY, ORANGE, RED, new_figure
-from motifnest.engine.snps.result import Classification, Permutations, explains
+from motifnest.engine.snps.result import Classification, Permutations
 
 MODEL_NAME = "panel.motifnest-model"
 _REPORTED_SNPS = 200
@@ -48,6 +49,8 @@ def summary(result: Classification) -> str:
     classes = class_sizes(result.classes, result.class_sizes)
     features = "SNPs" if result.model.genotyped else "features"
     text = f"{result.samples:,} samples ({classes}) and {result.snps:,} {features}, by {result.method}."
+    text += f" The label is {result.label}." * bool(result.label)
+    text += f" The positive class is {result.classes[-1]}." * (len(result.classes) == 2)
     text += "".join(f" {choice.name}: {choice.value}." for choice in result.choices)
     if result.method == "cmim-ibcs":
         text += " IBCS is our reconstruction of the paper's search."
@@ -63,7 +66,7 @@ def scores(result: Classification) -> list[Part]:
 
 def checks(result: Classification) -> list[Part]:
     """Whether something other than the SNPs could give these scores."""
-    parts = _baselines(result) if result.baselines else []
+    parts = confounder_parts(result)
     return [*parts, _permutations(result, result.permutations)] if result.permutations else parts
 
 
@@ -83,39 +86,6 @@ def sample_rows(result: Classification) -> pd.DataFrame:
     columns = {"Sample": held.names, "Fold": held.folds + 1, "Class": classes[held.labels]}
     by_class = {f"Score for {name}": held.scores[:, label] for label, name in enumerate(classes)}
     return pd.DataFrame(columns | {"Predicted": classes[held.predicted]} | by_class)
-
-
-def _baselines(result: Classification) -> list[Part]:
-    baselines = result.baselines
-    series = {
-        "Alone": ([each.alone for each in baselines], ORANGE, "square"),
-        "With the SNPs": ([each.with_snps for each in baselines], GREEN, "diamond"),
-        "SNPs beyond it": ([each.snps_beyond for each in baselines], BLUE, "circle"),
-    }
-    figure = new_figure("Held-out AUC, with its 95% interval", height=170 + 50 * len(baselines))
-    for at, (name, (estimates, colour, symbol)) in enumerate(series.items()):
-        add_intervals(figure, estimates, np.arange(len(baselines)) + 0.22 * (at - 1), colour, symbol, name)
-    figure.add_vline(0.5, line=CHANCE)
-    name_rows(figure, [each.name for each in baselines])
-    caption = "Where the SNPs beyond a covariate score 0.5, they tell nothing that it does not."
-    table = pd.DataFrame(
-        {"Covariate": [each.name for each in baselines]}
-        | {name: [f"{each.value:.3f}" for each in estimates] for name, (estimates, *_) in series.items()}
-        | {"p-value": [each.p_value for each in baselines]}
-    )
-    explaining = [each.name for each in baselines if explains(each)]
-    verdict = f" These predict the classes, and the SNPs add nothing clear to them: {', '.join(explaining)}." * bool(
-        explaining
-    )
-    return [
-        Chart("What the SNPs add", figure, caption),
-        Table(
-            "Held-out AUCs",
-            table,
-            f"The p-value is that of the SNPs beyond the covariate.{verdict}",
-            {"p-value": "%.2g"},
-        ),
-    ]
 
 
 def _permutations(result: Classification, permutations: Permutations) -> Chart:

@@ -12,6 +12,7 @@ from motifnest.engine.report.theme import BLUE, GREY, class_colour, escape_html,
 from motifnest.engine.snps.data import qc as quality
 from motifnest.engine.snps.data.counts import genotype_counts
 from motifnest.engine.snps.data.pca import Ancestry
+from motifnest.engine.snps.data.structure import structure_of
 from motifnest.engine.snps.data.study import Study
 
 _HEIGHT = 280
@@ -50,13 +51,16 @@ def overview(study: Study) -> Overview:
 
 
 def _kinship(study: Study) -> list[str]:
-    notes = []
-    pairs = [(study.samples[first], study.samples[second]) for first, second in quality.duplicate_pairs(study)]
+    notes, structure = [], structure_of(study)
+    pairs = zip(map(study.samples.__getitem__, structure.relatives.persons), study.samples, strict=True)
     if twins := [f"{first} = {second}" for first, second in pairs if first != second]:
         notes.append(f"Samples with nearly the same data stay in one fold: {listed(twins)}.")
-    if study.families:
-        members = np.unique(study.families, return_counts=True)[1]
-        notes.append(f"{members[members > 1].sum():,} samples have relatives here. Each family stays in one fold.")
+    members = np.bincount(structure.groups[np.unique(structure.relatives.persons)])
+    if related := members[members > 1].sum():
+        kinds = (
+            "relatives or share a group here. Each family or group" if study.groups else "relatives here. Each family"
+        )
+        notes.append(f"{related:,} samples have {kinds} stays in one fold.")
     if study.causal:
         notes.append(f"This study is simulated. Its causal SNPs are {listed(study.causal, 12)}.")
     return notes

@@ -8,7 +8,8 @@ from motifnest.engine.snps.methods.training import Training
 from motifnest.engine.snps.models.calibration import calibrate
 from motifnest.engine.snps.models.covariates import CovariateTerm, common_levels
 from motifnest.engine.snps.models.encoding import CELLS
-from motifnest.engine.snps.models.model import Model, sample_digests
+from motifnest.engine.snps.models.model import Model
+from motifnest.engine.snps.predict.resemblance import fit_reference
 from motifnest.engine.snps.settings import ClassifySettings
 from motifnest.engine.snps.validation.association import take_markers
 from motifnest.engine.snps.validation.nested_cv import Design
@@ -25,6 +26,7 @@ def final_model(
         if settings.prevalence:
             priors = np.array([1 - settings.prevalence, settings.prevalence])
         slope, offsets = calibrate(held_out, training.classes, priors)
+    importances = _importances(training, panel)
     return Model(
         classes=study.classes,
         markers=take_markers(study.markers, panel.snps),
@@ -32,14 +34,14 @@ def final_model(
         coding=panel.coding,
         classifier=panel.classifier,
         slope=slope,
-        importances=_importances(training, panel),
+        importances=importances,
         beats_chance=beats_chance,
         held_out_auc=score,
-        seen=sample_digests([study.samples[row] for row in training.rows], training.values(panel.snps)),
         trait=study.trait.name if study.trait else "",
         priors=priors,
         offsets=offsets,
         covariates=_terms(study, panel),
+        reference=fit_reference(study, plan.structure, plan.rows, panel.snps[np.argsort(-importances)]),
     )
 
 

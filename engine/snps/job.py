@@ -1,6 +1,6 @@
 """`classify` and `regress`: a panel and a model from all samples, and their method's scores on held-out ones."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, cast
 
@@ -22,13 +22,16 @@ from motifnest.engine.snps.result import (
     Interaction,
     PanelResult,
     Regression,
+    explanations,
 )
 from motifnest.engine.snps.settings import ClassifySettings, PanelSettings, RegressSettings
 from motifnest.engine.snps.validation.association import chosen_snps, manhattan
-from motifnest.engine.snps.validation.baselines import Baselines, FoldBaselines
+from motifnest.engine.snps.validation.baselines import compare, confounders
 from motifnest.engine.snps.validation.front import scores_by_size, size_curve
 from motifnest.engine.snps.validation.nested_cv import design
 from motifnest.engine.snps.validation.permutations import permutation_test
+from motifnest.engine.snps.validation.populations import classes_are_populations
+from motifnest.engine.snps.validation.relatives import RelativesTrial
 
 _DESCRIBED_SNPS = 2000
 
@@ -44,7 +47,6 @@ class _Fold:
     pairs: set[tuple[int, int]]
     choices: dict[str, str]
     convergence: np.ndarray | None
-    baselines: FoldBaselines
 
 
 def classify(study: Study, settings: ClassifySettings | None = None, progress: Progress = silent) -> Classification:
@@ -77,19 +79,20 @@ def regress(study: Study, settings: RegressSettings | None = None, progress: Pro
 def _find_panel(study: Study, settings: PanelSettings, progress: Progress) -> PanelResult:
     progress(0, "Dealing folds")
     plan = design(study, settings)
-    baselines = None if study.trait else Baselines(plan)
+    populations, relatives = classes_are_populations(plan), RelativesTrial(plan)
     fraction = 1 / (1 + settings.permutations)
 
-    def run(fold: int, report: Progress) -> _Fold | tuple[Training, Fitted]:
+    def run(fold: int, report: Progress) -> _Fold | tuple[Training, Fitted] | np.ndarray:
+        if fold > plan.count:
+            return relatives.scores(fold - plan.count - 1, report)
         training = plan.training(fold)
         fitted = plan.fit(training, part(report, 0, 0.9))
         if fold == plan.count:
             return training, fitted
-        checked = baselines.fit(fold) if baselines else {}
-        return _test(training, fitted, plan.held_out(fold), checked, part(report, 0.9, 1))
+        return _test(training, fitted, plan.held_out(fold), part(report, 0.9, 1))
 
-    outcomes: list = run_tasks(run, range(plan.count + 1), part(progress, 0, fraction))
-    *folds, (training, fitted) = outcomes
+    outcomes: list = run_tasks(run, range(plan.count + 1 + relatives.count), part(progress, 0, fraction))
+    *folds, (training, fitted) = outcomes[: plan.count + 1]
     rows, panel = plan.rows, fitted.panel
     scores = plan.gather([fold.scores for fold in folds])
     outcome, fold_numbers = study.outcome[rows], plan.folds[rows]
@@ -102,7 +105,9 @@ def _find_panel(study: Study, settings: PanelSettings, progress: Progress) -> Pa
         if permutations.p_value > fraction:
             p_value = max(p_value, permutations.p_value)
     beats_chance = p_value <= SIGNIFICANCE and measured.score.low > measured.chance
+    baselines = compare(plan, confounders(plan, populations), plan.gather([fold.snp_scores for fold in folds]))
     model = final_model(plan, training, panel, scores, measured.score.value, beats_chance)
+    model = replace(model, explained_by=explanations(baselines))
 
     ids, trend = study.markers.ids, training.trend()
     leading = np.argsort(-model.importances[: len(panel.snps)], kind="stable")[:_DESCRIBED_SNPS]
@@ -129,9 +134,11 @@ def _find_panel(study: Study, settings: PanelSettings, progress: Progress) -> Pa
             Choice(name, value, sum(fold.choices.get(name) == value for fold in folds) / plan.count)
             for name, value in fitted.choices.items()
         ),
-        baselines=baselines.compare([fold.baselines for fold in folds], [fold.snp_scores for fold in folds])
-        if baselines
-        else (),
+        baselines=baselines,
+        for_relatives=relatives.estimate(outcomes[plan.count + 1 :]),
+        populations=populations,
+        components=plan.structure.ancestry.count,
+        label=study.label,
         permutations=permutations,
         manhattan=manhattan(study, trend, training.eligible, described, causal),
         causal=tuple(ids[snp] for snp in causal),
@@ -149,7 +156,7 @@ def _find_panel(study: Study, settings: PanelSettings, progress: Progress) -> Pa
     )
 
 
-def _test(training: Training, fitted: Fitted, rows: np.ndarray, baselines: FoldBaselines, progress: Progress) -> _Fold:
+def _test(training: Training, fitted: Fitted, rows: np.ndarray, progress: Progress) -> _Fold:
     panel = fitted.panel
     return _Fold(
         panel.scores(training.data, rows),
@@ -159,5 +166,4 @@ def _test(training: Training, fitted: Fitted, rows: np.ndarray, baselines: FoldB
         set(fitted.pairs),
         fitted.choices,
         fitted.convergence,
-        baselines,
     )

@@ -3,14 +3,14 @@
 import numpy as np
 
 from motifnest.engine.snps.data.call_rates import unevenly_called
-from motifnest.engine.snps.data.study import UNLABELLED
+from motifnest.engine.snps.data.study import UNLABELLED, reader_notes
 from motifnest.engine.snps.methods.panel import Fitted
 from motifnest.engine.snps.methods.training import Training
 from motifnest.engine.snps.metrics import CROSS_VALIDATED
 from motifnest.engine.snps.models.model import Model
 from motifnest.engine.snps.settings import CLASSIFIERS, METHODS, SEARCHES, ClassifySettings
-from motifnest.engine.snps.validation.baselines import COMPONENTS, FEWEST_SNPS, has_ancestry
 from motifnest.engine.snps.validation.nested_cv import Design
+from motifnest.engine.snps.validation.structure_text import structure_methods, structure_notes
 
 
 def methods_paragraph(plan: Design, training: Training, fitted: Fitted) -> str:
@@ -36,9 +36,7 @@ def methods_paragraph(plan: Design, training: Training, fitted: Fitted) -> str:
         f"{'Correlations' if study.trait else 'AUCs'} compare samples within a fold. Intervals and the test against "
         f"chance allow for relatives, and multiply the variance by {CROSS_VALIDATED:g} because training sets overlap.",
     ]
-    baselines = [each.name for each in study.covariates] + [f"{COMPONENTS} principal components"] * has_ancestry(study)
-    if baselines:
-        sentences.append(f"Baselines were logistic regressions on {', '.join(baselines)}, fitted in the same folds.")
+    sentences += structure_methods(plan)
     if settings.permutations:
         sentences.append(f"The whole procedure was repeated on {settings.permutations:,} permutations of the labels.")
     return " ".join(sentences)
@@ -69,18 +67,14 @@ def _method_details(plan: Design, fitted: Fitted) -> list[str]:
 
 
 def run_notes(plan: Design, training: Training, fitted: Fitted, model: Model) -> list[str]:
-    study, notes = plan.study, []
+    study, notes = plan.study, reader_notes(plan.study)
     if unlabelled := int(np.sum(study.labels == UNLABELLED)):
         notes.append(f"Samples left out for lack of a label: {unlabelled:,}.")
-    sizes = np.bincount(plan.groups[plan.rows])
-    if related := int(sizes[sizes > 1].sum()):
-        notes.append(f"{related:,} samples are relatives or duplicates of others. Each such group stayed in one fold.")
+    notes += structure_notes(plan)
     if plan.count < plan.settings.folds:
         notes.append(f"The {'study' if study.trait else 'smallest class'} allows only {plan.count} folds.")
-    if failed := int(np.sum(~training.eligible)):
+    if failed := int(np.sum(plan.inputs.modelled & ~training.eligible)):
         notes.append(f"SNPs left out as constant, rare or of poor quality: {failed:,} of {len(training.eligible):,}.")
-    if training.genotyped and not has_ancestry(study):
-        notes.append(f"Ancestry was not checked, since that needs at least {FEWEST_SNPS} SNPs.")
     if fitted.panel.coding.kind == "paper":
         suspects = unevenly_called(training.counts, np.bincount(training.classes), training.trend())[fitted.panel.snps]
         if suspects.any():

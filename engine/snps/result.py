@@ -6,9 +6,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 from motifnest.engine.runtime.facts import Facts, PanelRow
+from motifnest.engine.runtime.stored import Fields, Upgrades
 from motifnest.engine.snps.models.model import Model
 
 SIGNIFICANCE = 0.05
+ANCESTRY = "genetic ancestry"
 
 
 @dataclass(frozen=True)
@@ -176,6 +178,12 @@ class Choice:
     fold_share: float
 
 
+def _with_verdict(baseline: Fields) -> Fields:
+    """Version 1 judged a baseline each time that it was shown."""
+    explains = baseline["alone"]["low"] > 0.5 and baseline["p_value"] > SIGNIFICANCE
+    return baseline | {"explains": ["ancestry" if baseline["name"] == ANCESTRY else baseline["name"]] * explains}
+
+
 @dataclass(frozen=True)
 class Baseline:
     """What covariates or ancestry give, and what the SNPs add to them. All three are held-out scores."""
@@ -185,6 +193,9 @@ class Baseline:
     with_snps: Estimate
     snps_beyond: Estimate  # of the SNP score once the baseline is regressed out: 0.5 if the SNPs add nothing
     p_value: float  # of `snps_beyond`
+    explains: tuple[str, ...]  # what it stands for, if it predicts the outcome and the SNPs add nothing clear to it
+
+    UPGRADES: ClassVar[Upgrades] = {2: _with_verdict}
 
 
 @dataclass(frozen=True, eq=False)
@@ -231,6 +242,10 @@ class PanelResult:
     held_out_samples: HeldOutSamples
     model: Model
     ancestry_snps: int = 0  # the model's last SNPs, which are there only to measure ancestry
+    for_relatives: Estimate | None = None  # the score for new samples with relatives in the study, if it has families
+    populations: bool = False  # whether the classes are populations, so that ancestry is the aim
+    components: int | None = None  # of ancestry, that the genotypes show
+    label: str = ""  # the column that held the classes or the trait
 
     @property
     def samples(self) -> int:
@@ -252,6 +267,11 @@ class PanelResult:
     def beats_chance(self) -> bool:
         """Whether the held-out score is significantly above chance."""
         return self.model.beats_chance
+
+    @property
+    def explained_by(self) -> tuple[str, ...]:
+        """Whatever accounts for the score in the place of SNP effects: "ancestry", "sex" or a covariate's name."""
+        return explanations(self.baselines)
 
     @property
     def front(self) -> tuple[FrontPoint, ...]:
@@ -278,19 +298,28 @@ class PanelResult:
         """One sentence: what was found, and how far to trust it."""
         held_out = self.held_out
         panel = f"The panel of {self.size:,} {'SNP' if self.model.genotyped else 'feature'}{'s' * (self.size != 1)}"
-        figures = f"its {held_out.name} on held-out samples is {held_out.score}, where chance gives {held_out.chance:g}"
+        samples = "unrelated held-out samples" if self.for_relatives else "held-out samples"
+        figures = f"its {held_out.name} on {samples} is {held_out.score}, where chance gives {held_out.chance:g}"
         if self.permutations:
             figures += f", and the permutation p-value is {self.permutations.p_value:.2g}"
+        if self.for_relatives:
+            figures += f"; for relatives of the study's samples it is {self.for_relatives.value:.2f}"
+        causes = " and ".join(self.explained_by)
+        if causes:
+            best = max((each for each in self.baselines if each.explains), key=lambda each: each.alone.value)
+            figures += f"; {best.name} alone gives {best.alone.value:.2f}"
         if not self.beats_chance:
             return f"{panel} does not clearly beat chance: {figures}."
-        explained = [baseline.name for baseline in self.baselines if explains(baseline)]
-        caveat = f", but it adds nothing clear beyond {explained[0]}" if explained else ""
-        return f"{panel} beats chance{caveat}: {figures}."
+        if causes:
+            return f"{panel} adds nothing clear beyond {causes}, which can account for its score: {figures}."
+        return f"{panel} {'tells the populations apart' if self.populations else 'beats chance'}: {figures}."
 
     def rows(self) -> list[dict[str, Any]]:
         """A row for each held-out measure, with its 95% interval."""
         estimates = self.held_out.measures()
         name = next(iter(estimates))
+        if self.for_relatives:
+            estimates[f"{name} for relatives"] = self.for_relatives
         for baseline in self.baselines:
             estimates[f"{name} of {baseline.name} alone"] = baseline.alone
             estimates[f"{name} of SNPs beyond {baseline.name}"] = baseline.snps_beyond
@@ -312,6 +341,11 @@ class PanelResult:
             "intervals": {name: [each.low, each.high] for name, each in estimates.items()},
             "front": [asdict(point) for point in self.front],
             "beats_chance": self.beats_chance,
+            "explained_by": list(self.explained_by),
+            "for_relatives": self.for_relatives and asdict(self.for_relatives),
+            "populations": self.populations,
+            "components": self.components,
+            "label": self.label,
             "p_value": self.held_out.p_value,
             "permutation_p_value": self.permutations and self.permutations.p_value,
             "choices": {choice.name: choice.value for choice in self.choices},
@@ -362,6 +396,7 @@ class Regression(PanelResult):
         return super().as_json() | {"trait": self.model.trait}
 
 
-def explains(baseline: Baseline) -> bool:
-    """Whether a baseline predicts the classes, and leaves the SNPs nothing clear to add."""
-    return baseline.alone.low > 0.5 and baseline.p_value > SIGNIFICANCE
+def explanations(baselines: tuple[Baseline, ...]) -> tuple[str, ...]:
+    """The names of whatever accounts for a score, the best predictor first."""
+    ordered = sorted(baselines, key=lambda each: -each.alone.value)
+    return tuple(dict.fromkeys(name for each in ordered for name in each.explains))

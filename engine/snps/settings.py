@@ -106,6 +106,12 @@ class ClassifySettings(PanelSettings):
         "How common the positive class is where the model will be used. 0 takes the study's own class sizes.",
         between=(0, 0.999999),
     )
+    populations: str = setting(
+        "auto",
+        "Classes are populations",
+        "With yes, as for breeds, ancestry is the aim and no caveat. auto goes by the label's name and the genotypes.",
+        choices=("auto", "yes", "no"),
+    )
     classifier: str = setting(
         "default",
         "Classifier",

@@ -37,6 +37,7 @@ class Relatives:
     declared: np.ndarray  # duplicates, and the families and groups that the files name
     groups: np.ndarray  # those, and the relatives that the genotypes show
     persons: np.ndarray  # duplicates alone
+    kin: np.ndarray  # duplicates and relatives, without the groups that the user named
     estimated: bool  # whether there were enough SNPs to find relatives
 
 
@@ -60,7 +61,7 @@ class Kinship:
         """float32[rows, columns], by default for all samples as columns."""
         others = self.profiles if columns is None else self.profiles.take(columns)
         distances = self.profiles.take(rows).distances(others)
-        distances /= (self.yardsticks[rows, None] + (self.yardsticks if columns is None else self.yardsticks[columns]))
+        distances /= self.yardsticks[rows, None] + (self.yardsticks if columns is None else self.yardsticks[columns])
         distances *= -2
         distances += 1
         return distances
@@ -98,8 +99,9 @@ def find_relatives(study: Study, common: CommonSnps | None) -> Relatives:
         elif tells_samples_apart(kinship.profiles):
             repeats.append(kinship.closest_pairs(0.99)[0])
     persons = _joined(everyone, np.vstack(repeats))
-    declared = _joined(persons, np.vstack([_same(study.families), _same(study.groups)]))
-    return Relatives(declared, _joined(declared, np.column_stack([everyone, families])), persons, estimated)
+    pedigree, found = _joined(persons, _same(study.families)), np.column_stack([everyone, families])
+    declared = _joined(pedigree, _same(study.groups))
+    return Relatives(declared, _joined(declared, found), persons, _joined(pedigree, found), estimated)
 
 
 def tells_samples_apart(profiles: Profiles) -> bool:

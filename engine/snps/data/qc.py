@@ -1,15 +1,11 @@
-"""Quality checks that need no labels: missing calls, allele frequency, Hardy-Weinberg, and duplicated samples."""
+"""Quality checks that need no labels: missing calls, allele frequency, and Hardy-Weinberg equilibrium."""
 
 import numpy as np
 
 from motifnest.engine.runtime.jit import lean_kernel
-from motifnest.engine.runtime.simd import popcount
 from motifnest.engine.snps.data.counts import genotype_counts as class_counts
-from motifnest.engine.snps.data.genotypes import Genotypes, pack_bits
-from motifnest.engine.snps.data.study import UNLABELLED, Study
-
-_COMPARED_SNPS = 1024
-_MIN_COMPARED_VALUES = 20
+from motifnest.engine.snps.data.genotypes import Genotypes
+from motifnest.engine.snps.data.study import UNLABELLED
 
 
 def genotype_counts(genotypes: Genotypes, samples: np.ndarray | None = None) -> np.ndarray:
@@ -46,45 +42,6 @@ def evenly_spaced(total: int, limit: int) -> np.ndarray:
     return np.arange(min(total, limit)) * total // min(total, limit)
 
 
-def duplicate_pairs(study: Study) -> np.ndarray:
-    """int64[pairs, 2]: each sample that repeats an earlier one, by id or by its data, after that earlier one."""
-    first: dict[str, int] = {}
-    by_id = [first.setdefault(name, sample) for sample, name in enumerate(study.samples)]
-    if study.genotypes is not None:
-        by_data = _same_calls(study.genotypes)
-    else:
-        assert study.values is not None
-        by_data = _same_values(study.values)
-    pairs = {(int(twin), sample) for twins in (by_id, by_data) for sample, twin in enumerate(twins) if twin != sample}
-    return np.array(sorted(pairs), np.int64).reshape(-1, 2)
-
-
-def _same_values(values: np.ndarray) -> list[int]:
-    if len(values) < _MIN_COMPARED_VALUES:
-        return []
-    first: dict[bytes, int] = {}
-    rows = values[evenly_spaced(len(values), _COMPARED_SNPS)].T
-    return [
-        first.setdefault(row.tobytes(), sample) if len(np.unique(row)) >= _MIN_COMPARED_VALUES / 2 else sample
-        for sample, row in enumerate(rows)
-    ]
-
-
-def _same_calls(genotypes: Genotypes) -> list[int]:
-    """Compare samples on the SNPs at which two unrelated samples differ most often."""
-    spread = genotypes.take_snps(evenly_spaced(genotypes.snps, 16 * _COMPARED_SNPS))
-    counts = genotype_counts(spread)
-    frequencies = counts / genotypes.samples
-    discordance = frequencies.sum(axis=0) ** 2 - (frequencies**2).sum(axis=0)
-    informative = np.argsort(-discordance, kind="stable")[:_COMPARED_SNPS]
-    calls = spread.calls(informative).T
-    twins = np.arange(genotypes.samples)
-    _find_twins(
-        pack_bits((calls == 0) | (calls == 1)), pack_bits(calls > 0), float(discordance[informative].mean()), twins
-    )
-    return twins.tolist()
-
-
 @lean_kernel
 def _exact_tests(counts: np.ndarray, p_values: np.ndarray) -> None:
     """Walk both ways from the observed table, with each table's probability relative to that of the observed one."""
@@ -103,26 +60,3 @@ def _exact_tests(counts: np.ndarray, p_values: np.ndarray) -> None:
                 if chance <= 1 + 1e-9:
                     tail += chance
         p_values[snp] = tail / total
-
-
-@lean_kernel
-def _find_twins(other: np.ndarray, counted: np.ndarray, discordance: float, twins: np.ndarray) -> None:
-    """Twins differ at a tenth as many SNPs as unrelated samples, who differ at the fraction `discordance`.
-
-    The first 20 expected differences earn no allowance, so that a small panel gives no twins by chance.
-    """
-    samples, words = other.shape
-    for later in range(samples):
-        for earlier in range(later):
-            shared = differences = 0
-            for word in range(words):
-                a, b = other[earlier, word], counted[earlier, word]
-                c, d = other[later, word], counted[later, word]
-                called = (a | b) & (c | d)
-                shared += popcount(called)
-                differences += popcount(called & ((a ^ c) | (b ^ d)))
-                if differences > 20 + 4 * word:
-                    break
-            if differences <= 0.1 * (discordance * shared - 20):
-                twins[later] = earlier
-                break

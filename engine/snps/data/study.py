@@ -1,5 +1,6 @@
 """A study: samples, their labels, and their genotypes or real-valued features."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -79,3 +80,8 @@ class Study:
     def outcome(self) -> np.ndarray:
         """What is to be predicted: the trait's float64 values, or else the int32 labels."""
         return self.trait.values if self.trait else self.labels
+
+
+def reader_notes(study: Study) -> list[str]:
+    """What the reader did, for a result that may be shared: a note about samples loses its list of them."""
+    return [re.sub(r"""(samples?[a-z ]*|one fold|one family): ['"].*""", r"\1.", note) for note in study.notes]

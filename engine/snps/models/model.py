@@ -1,15 +1,22 @@
 """A fitted panel as plain data, and its file."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
+from motifnest.engine.runtime.stored import Fields, Upgrades
 from motifnest.engine.snps.data.study import Covariate, Markers
 from motifnest.engine.snps.models.covariates import CovariateTerm
 from motifnest.engine.snps.models.encoding import Coding
 from motifnest.engine.snps.models.fitted import Classifier
+from motifnest.engine.snps.models.reference import Reference
+
+
+def _without_digests(model: Fields) -> Fields:
+    """Version 1 kept a hash of each training sample's id and calls, from which they could be recovered."""
+    return {name: value for name, value in model.items() if name != "seen"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,11 +32,21 @@ class Model:
     importances: np.ndarray  # float64[snps]: each SNP's fraction of the model's weight
     beats_chance: bool
     held_out_auc: float  # for a measured trait, the held-out correlation
-    seen: np.ndarray  # the `sample_digests` of the training samples, so that the model is not scored on them
     trait: str = ""
     priors: np.ndarray | None = None  # the class frequencies that the probabilities suppose; None for equal ones
     offsets: np.ndarray | None = None  # float64[classes]: added to the log odds, to calibrate them to the priors
     covariates: tuple[CovariateTerm, ...] = ()
+    reference: Reference | None = None  # against which new samples are judged unusual
+    explained_by: tuple[str, ...] = ()  # what accounted for its score in its own study
+    scoring_file: bool = False  # whether it is a sum of allele weights from a scoring file, with no study behind it
+
+    UPGRADES: ClassVar[Upgrades] = {2: _without_digests}
+
+    @property
+    def holds_samples(self) -> bool:
+        """Whether the classifier keeps rows of the training samples, or tree leaves of a few, which are personal."""
+        fitted = self.classifier
+        return bool(fitted.neighbours or fitted.forest or (fitted.svm and fitted.svm.kernel != "linear"))
 
     def scores(self, values: np.ndarray, absent: np.ndarray, covariates: Sequence[Covariate] = ()) -> np.ndarray:
         """float[samples, outputs] from float32[samples, snps]. The SNPs in the mask `absent` were not measured.
@@ -74,16 +91,6 @@ class Model:
     @property
     def _offsets(self) -> np.ndarray:
         return np.zeros(len(self.classes)) if self.offsets is None else self.offsets
-
-
-def sample_digests(samples: Sequence[str], values: np.ndarray) -> np.ndarray:
-    """uint64[samples, 2]: a hash of each sample's name, and one of its name with its values at the panel."""
-    calls = np.nan_to_num(values.astype(np.float32).round(2), nan=-1) + np.float32(0)  # which makes -0 plain 0
-    keys = (
-        key for name, row in zip(samples, calls, strict=True) for key in (name.encode(), name.encode() + row.tobytes())
-    )
-    digests = b"".join(hashlib.sha256(key).digest()[:8] for key in keys)
-    return np.frombuffer(digests, "<u8").reshape(-1, 2).copy()
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:

@@ -1,157 +1,149 @@
-"""The `predict` job: a saved model applied to new samples, whose SNPs are matched by id and allele."""
+"""The `predict` job: a model or a scoring file, applied to new samples."""
 
-from enum import Enum
+from dataclasses import replace
 
 import numpy as np
 
 from motifnest.engine.runtime.errors import InputError
-from motifnest.engine.runtime.settings import Settings
-from motifnest.engine.runtime.tasks import Progress, silent
-from motifnest.engine.snps.data.study import UNLABELLED, Markers, Study
-from motifnest.engine.snps.methods.training import data_of, values_of
-from motifnest.engine.snps.metrics import held_out, rocs
-from motifnest.engine.snps.models.model import Model, sample_digests
-from motifnest.engine.snps.predict.result import PredictInput, Predictions
+from motifnest.engine.runtime.tasks import Progress, part, silent
+from motifnest.engine.snps.data.study import UNLABELLED, Covariate, Study, reader_notes
+from motifnest.engine.snps.metrics import held_out, held_out_trait, rocs, score_estimate
+from motifnest.engine.snps.models.model import Model
+from motifnest.engine.snps.predict.aligned import Aligned, align
+from motifnest.engine.snps.predict.classes import known_labels
+from motifnest.engine.snps.predict.notes import covariate_notes, matching_notes, sample_notes
+from motifnest.engine.snps.predict.resemblance import unusual_samples
+from motifnest.engine.snps.predict.result import PredictInput, Predictions, TraitValues
+from motifnest.engine.snps.predict.settings import PredictSettings
+from motifnest.engine.snps.result import Estimate
 
-_COMPLEMENTS = {"A": "T", "C": "G", "G": "C", "T": "A"}
-_SAMPLES_PER_STEP = 1000
-
-
-class Match(Enum):
-    """How a file's SNP relates to the model's: (the other allele is counted, the other strand is given)."""
-
-    SAME = (False, False)
-    SWAPPED = (True, False)
-    FLIPPED = (False, True)
-    FLIPPED_AND_SWAPPED = (True, True)
+_MIN_MEASURED = 5
 
 
-def predict(data: PredictInput, settings: Settings | None = None, progress: Progress = silent) -> Predictions:
+def predict(data: PredictInput, settings: PredictSettings | None = None, progress: Progress = silent) -> Predictions:
     """Apply a model to new samples.
 
     data: the model, and the new samples as `read_study(..., need_labels=False)` returns them.
-    settings: unused, as the job has none.
+    settings: how to read known classes that are spelled unlike the model's.
     progress: called with the fraction done and the name of the stage.
 
-    Returns each sample's class and probabilities, how the SNPs were matched, and scores against any known classes.
+    Returns each sample's class and probabilities or its trait's value, how the SNPs were matched, and scores against
+    any known classes or measurements. Raises `InputError` if none of the model's SNPs can be used.
     """
-    model, study = data.model, data.study
-    ids = model.markers.ids
-    wanted = set(ids)
-    indices = {name: index for index, name in enumerate(study.markers.ids) if name in wanted}
-    present = {snp: indices[name] for snp, name in enumerate(ids) if name in indices}
-    if not present:
-        raise InputError(
-            f"The file has none of the model's {len(ids):,} SNPs, such as {ids[0]}. Use a file with the same SNP ids."
-        )
-    found = {snp: match(_alleles(model.markers, snp), _alleles(study.markers, at)) for snp, at in present.items()}
-    matches = {snp: each for snp, each in found.items() if each}
-    if not matches:
-        raise InputError(
-            "The file has the model's SNPs, but with other alleles. Code it as the model's study was coded."
-        )
+    model, study, reference = data.model, data.study, data.model.reference
+    labels, class_notes = np.full(len(study.samples), UNLABELLED, np.int32), list[str]()
+    if model.classes:
+        labels, class_notes = known_labels(model.classes, study, (settings or PredictSettings()).rename)
+    progress(0, "Matching SNPs")
+    wanted = [(model.markers, model.coding.fills.mean(axis=0) / 2)]
+    panel, *genome = align(study, *wanted, *[(reference.markers, reference.means / 2)] if reference else [])
+    matches, ids = panel.matches, np.array(model.markers.ids, object)
+    _require_snps(model, panel)
 
-    snps, rows = list(matches), np.arange(len(study.samples))
-    values = np.full((len(rows), len(ids)), np.nan, np.float32)
-    values[:, snps] = values_of(data_of(study), np.array([present[snp] for snp in snps]), rows)
-    if model.genotyped and ((values < 0) | (values > 2)).any():
-        raise InputError(
-            "The model was fitted to genotypes, but the file has values outside 0 to 2. Use genotype calls."
-        )
-    swapped = [snp for snp, each in matches.items() if each.value[0]]
-    values[:, swapped] = 2 - values[:, swapped]
-    absent = ~np.isin(np.arange(len(ids)), snps)
+    covariates = _covariates(model, study)
+    outputs, called = _outputs(model, panel, covariates, part(progress, 0.2, 0.9))
+    unusual = None
+    if reference:
+        unusual = np.concatenate([unusual_samples(reference, values) for _, values in genome[0].blocks()])
+    fresh = (called > 0) & (True if data.seen is None else ~data.seen)
+    known = fresh & (labels != UNLABELLED)
+    measured, curves = None, ()
+    if model.classes and len(np.unique(labels[known])) == len(model.classes):
+        scored = np.log((outputs[known] / model.thresholds).clip(1e-300)), labels[known], np.zeros(known.sum(), int)
+        measured, curves = held_out(*scored, np.arange(known.sum())), rocs(*scored, model.classes)  # type: ignore[assignment]
 
-    probabilities = np.empty((len(rows), len(model.classes)))
-    for first in range(0, len(rows), _SAMPLES_PER_STEP):
-        progress(first / len(rows), "Classifying")
-        step = slice(first, first + _SAMPLES_PER_STEP)
-        probabilities[step] = model.probabilities(values[step], absent)
-    called = np.count_nonzero(~np.isnan(values), axis=1)
-    probabilities[called == 0] = 1 / len(model.classes)
-
-    labels = _labels(model, study)
-    seen = _seen(model, study, values, whole=not absent.any())
-    known = (labels != UNLABELLED) & ~seen
-    scored = np.log(probabilities[known].clip(1e-300)), labels[known], np.zeros(known.sum(), int)
-    measurable = len(np.unique(labels[known])) == len(model.classes)
-    notes = _notes(model, study, present, matches, values)
-    if seen.any():
-        notes.append(f"Samples that the model was fitted to: {seen.sum():,}. They flatter it, so they are not scored.")
-    return Predictions(
+    result = Predictions(
         classes=model.classes,
         samples=study.samples,
-        probabilities=probabilities,
+        probabilities=outputs[:, : len(model.classes)],
         called=called,
         snps=len(ids),
-        absent=tuple(name for name in ids if name not in indices),
-        mismatched=tuple(ids[snp] for snp in found if snp not in matches),
-        swapped=len(swapped),
-        flipped=sum(each.value[1] for each in matches.values()),
+        absent=tuple(ids[~(matches.found | matches.mismatched | matches.palindromic)]),
+        mismatched=tuple(ids[matches.mismatched]),
+        ambiguous=tuple(ids[matches.palindromic]),
+        swapped=int(matches.swapped.sum()),
+        flipped=int(matches.flipped.sum()),
+        by_position=int(np.sum(matches.by_position & matches.found)),
         labels=labels,
-        measured=held_out(*scored, np.arange(known.sum())) if measurable else None,
-        rocs=rocs(*scored, model.classes) if measurable else (),
+        measured=measured,
+        rocs=curves,
         model_beats_chance=model.beats_chance,
-        notes=tuple(notes),
+        explained_by=model.explained_by,
+        priors=model.priors,
+        thresholds=model.thresholds if model.classes else None,
+        trait=None if model.classes else _trait(model, study, outputs[:, 0], fresh),
+        unusual=unusual,
+        seen=data.seen,
+        missing_covariates=tuple(term.name for term in model.covariates if term.name not in covariates),
+        label=study.label,
+        notes=(),
+    )
+    notes = *matching_notes(model, panel), *covariate_notes(model, covariates), *sample_notes(model, result)
+    return replace(result, notes=(*notes, *class_notes, *reader_notes(study)))
+
+
+def _require_snps(model: Model, panel: Aligned) -> None:
+    matches, ids = panel.matches, model.markers.ids
+    if matches.found.any():
+        return
+    if matches.palindromic.any():
+        raise InputError(
+            "The file has only A/T and C/G SNPs of the model, and neither their frequencies nor other SNPs show the "
+            "strand. Give a file with more of the study's SNPs, or more samples."
+        )
+    if matches.mismatched.any():
+        raise InputError("The file has the model's SNPs, but with other alleles. Code it as the model's study was.")
+    raise InputError(
+        f"The file has none of the model's {len(ids):,} SNPs, such as {ids[0]}. Use a file with the same SNP ids, or "
+        "with positions on the same genome build."
     )
 
 
-def match(model: tuple[str, str], file: tuple[str, str]) -> Match | None:
-    """The first reading under which a file's (counted, other) alleles fit the model's. An empty one is unknown."""
-    for each in Match:
-        swapped, flipped = each.value
-        read = [_COMPLEMENTS.get(allele, allele) if flipped else allele for allele in file][:: -1 if swapped else 1]
-        agree = all(ours == theirs for ours, theirs in zip(model, read, strict=True) if ours and theirs)
-        crossed = any(ours == theirs for ours, theirs in zip(model, reversed(read), strict=True) if ours and theirs)
-        if agree and not crossed:
-            return each
-    return None
+def _covariates(model: Model, study: Study) -> dict[str, Covariate]:
+    """The model's covariates that the files hold, under the model's names."""
+    given = {each.name.casefold(): each for each in (*study.checks, *study.covariates)}
+    names = [term.name for term in model.covariates if term.name.casefold() in given]
+    return {name: replace(given[name.casefold()], name=name) for name in names}
 
 
-def _alleles(markers: Markers, snp: int) -> tuple[str, str]:
-    return markers.counted[snp].upper() if markers.counted else "", markers.other[snp].upper() if markers.other else ""
+def _outputs(
+    model: Model, panel: Aligned, covariates: dict[str, Covariate], progress: Progress
+) -> tuple[np.ndarray, np.ndarray]:
+    """float[samples, classes or 1] of probabilities or values, and how many SNPs each sample has a call for."""
+    absent, samples = ~panel.matches.found, len(panel.study.samples)
+    outputs, called = np.empty((samples, max(1, len(model.classes)))), np.empty(samples, np.int64)
+    fills = _scoring_fills(model, panel) if model.scoring_file else None
+    for rows, values in panel.blocks():
+        progress(rows.start / samples, "Predicting")
+        if model.genotyped and ((values < 0) | (values > 2)).any():
+            raise InputError("The model takes genotypes, but the file has values outside 0 to 2. Use calls or dosages.")
+        missing = np.isnan(values)
+        called[rows] = values.shape[1] - missing.sum(axis=1)
+        values = values if fills is None else np.where(missing, fills, values)
+        own = [replace(each, values=each.values[rows]) for each in covariates.values()]
+        outputs[rows] = (model.probabilities if model.classes else model.scores)(values, absent, own)
+    if model.classes:
+        outputs[called == 0] = 1 / len(model.classes) if model.priors is None else model.priors
+    return outputs, called
 
 
-def _seen(model: Model, study: Study, values: np.ndarray, whole: bool) -> np.ndarray:
-    """Which samples the model was fitted to, by name. Two cohorts may both call their samples 1, 2 and 3, so the
-    names count only if most of those samples also have the same calls, or if absent SNPs leave no way to tell.
+def _scoring_fills(model: Model, panel: Aligned) -> np.ndarray:
+    """As in PLINK's --score, a SNP that the file lacks adds nothing, and a missing call counts as the mean.
+
+    That is the scoring file's own where it gives frequencies, and otherwise the new samples'.
     """
-    by_name, by_calls = map(np.isin, sample_digests(study.samples, values).T, model.seen.T)
-    return by_name if not whole or 2 * by_calls.sum() > by_name.sum() else np.zeros_like(by_name)
+    sums, called = panel.totals()
+    given = model.coding.fills[0]
+    return np.where(np.isnan(given), sums / called.clip(1), given * panel.matches.found).astype(np.float32)
 
 
-def _labels(model: Model, study: Study) -> np.ndarray:
-    """The file's labels, where they name the model's classes."""
-    numbers = {name.casefold(): number for number, name in enumerate(model.classes)}
-    translation = [numbers.get(name.casefold(), UNLABELLED) for name in study.classes]
-    return np.array([*translation, UNLABELLED], np.int32)[study.labels]
-
-
-def _notes(
-    model: Model, study: Study, present: dict[int, int], matches: dict[int, Match], values: np.ndarray
-) -> list[str]:
-    notes = []
-    if lacking := len(model.importances) - len(matches):
-        weight = 1 - model.importances[list(matches)].sum()
-        notes.append(
-            f"Absent or with other alleles: {lacking:,} of the model's SNPs, which carry {weight:.0%} of its weight. "
-            "They count as unknown, so the probabilities are less sure."
-        )
-    named = [any(_alleles(model.markers, snp)) and any(_alleles(study.markers, present[snp])) for snp in matches]
-    if model.genotyped and not all(named):
-        notes.append("The model or the file names no alleles, so both are taken to count the same ones.")
-    if model.genotyped and (shifted := _shifted(model, values)):
-        notes.append(
-            f"Allele frequencies differ greatly from the model's study at {shifted:,} of the SNPs. "
-            "Check the strand and the counted allele, and that the population is the same."
-        )
-    if empty := int(np.isnan(values).all(axis=1).sum()):
-        notes.append(f"Samples with no call at any of the model's SNPs, which get no class: {empty:,}.")
-    return notes
-
-
-def _shifted(model: Model, values: np.ndarray) -> int:
-    """How many SNPs have a frequency more than 0.25 from the training set's, beyond what sampling explains."""
-    called = np.count_nonzero(~np.isnan(values), axis=0)
-    gaps = np.abs(np.nansum(values, axis=0) / called.clip(1) - model.coding.fills.mean(axis=0)) / 2
-    return int(np.count_nonzero(gaps > 0.25 + 1 / np.sqrt(called.clip(1))))
+def _trait(model: Model, study: Study, values: np.ndarray, fresh: np.ndarray) -> TraitValues:
+    known = fresh & (study.labels != UNLABELLED)
+    outcome, scores = study.outcome[known], dict[str, Estimate]()
+    scored = values[known, None], outcome, np.zeros(known.sum(), int), np.arange(known.sum())
+    if study.trait and len(np.unique(outcome)) > 2 and len(outcome) >= _MIN_MEASURED:
+        measures = held_out_trait(*scored).measures()
+        scores = {"r": measures["r"]} if model.scoring_file else measures  # whose sums are not in the trait's units
+    elif model.scoring_file and len(study.classes) == 2 == len(np.unique(outcome)):
+        scores = {"AUC": score_estimate(scored[0] * (0, 1), *scored[1:])[0]}
+    return TraitValues(model.trait, values, study.trait.values if study.trait else None, scores)

@@ -79,7 +79,7 @@ def match_snps(wanted: Markers, file: Markers) -> Matches:
             if locus in sought:
                 by_locus[locus].append(at)
         for snp, locus in loci.items():
-            if locus in by_locus:
+            if locus and locus in by_locus:
                 take(snp, by_locus[locus], True)
     return Matches(columns, *np.array(flags, bool).reshape(count, 6).T)
 

@@ -11,13 +11,14 @@ from scipy.special import chdtri
 
 from motifnest.engine.snps.data.dosages import hard_calls
 from motifnest.engine.snps.data.qc import evenly_spaced
+from motifnest.engine.snps.data.structure import Structure
 from motifnest.engine.snps.data.study import Study
 from motifnest.engine.snps.models.reference import Reference
 
 _GENOME_SNPS, _PANEL_SNPS = 4000, 500
 _MAX_SAMPLES = 3000
 _MIN_SAMPLES = 30
-_MAX_COMPONENTS = 10
+MAX_COMPONENTS = 10
 _SAMPLES_PER_CLUSTER, _MAX_CLUSTERS, _MIN_CLUSTER = 40, 40, 5
 _MIN_VARIANCE = 0.1  # or one rare allele would make its carrier unusual
 _MIN_CALLS = 10
@@ -25,16 +26,15 @@ _FALSE_ALARMS = 1e-4
 _RIDGE = 0.01
 
 
-def fit_reference(
-    study: Study, rows: np.ndarray, genome: np.ndarray, panel: np.ndarray, ancestry: np.ndarray
-) -> Reference | None:
-    """Summarise some samples at SNPs spread over the `genome` and the first of a `panel`. None if they are too few."""
-    if len(rows) < _MIN_SAMPLES:
+def fit_reference(study: Study, structure: Structure, rows: np.ndarray, panel: np.ndarray) -> Reference | None:
+    """Summarise some samples at common SNPs and at the first of a `panel`. None if they are few, or lack genotypes."""
+    if len(rows) < _MIN_SAMPLES or not structure.common:
         return None
+    genome, ancestry = structure.common.snps, structure.ancestry.scores
     rows = rows[evenly_spaced(len(rows), _MAX_SAMPLES)]
-    components = ancestry[rows, :_MAX_COMPONENTS]
+    components = ancestry[rows, :MAX_COMPONENTS]
     basis = np.linalg.qr(components - components.mean(axis=0))[0].astype(np.float32)
-    leading = panel[:_PANEL_SNPS]
+    leading = panel[structure.inherited.autosomal[panel]][:_PANEL_SNPS]
     unlinked = leading[_unlinked(hard_calls(study, leading).calls()[:, rows].T, basis)]
     snps = np.union1d(np.setdiff1d(genome[evenly_spaced(len(genome), _GENOME_SNPS)], leading), unlinked)
     calls = hard_calls(study, snps).calls()[:, rows].T

@@ -5,24 +5,41 @@ from typing import Any
 
 import numpy as np
 
+from motifnest.engine.runtime.facts import Facts
 from motifnest.engine.snps.data.study import UNLABELLED, Study
 from motifnest.engine.snps.models.model import Model
-from motifnest.engine.snps.result import HeldOut, Roc
+from motifnest.engine.snps.result import Estimate, HeldOut, Roc
 
 
 @dataclass(frozen=True, eq=False)
 class PredictInput:
-    """What `predict` takes: a model from `read_model` or from a result, and the new samples."""
+    """What `predict` takes.
+
+    model: from `read_model`, or a result's `model`.
+    study: the new samples, from `read_study(..., need_labels=False)`.
+    seen: bool[samples] from `training_samples`: those that the model was fitted to, which are not scored.
+    """
 
     model: Model
     study: Study
+    seen: np.ndarray | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class TraitValues:
+    """Each sample's predicted value of a measured trait, or its sum under a scoring file."""
+
+    name: str
+    values: np.ndarray  # float64[samples]
+    known: np.ndarray | None  # the file's own measurements, with NaN for none
+    scores: dict[str, Estimate]  # against the file's own measurements or classes, under their names on screen
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """What `predict` returns. Probabilities are for a population in which the classes are equally common."""
+    """What `predict` returns: each sample's `probabilities` or `trait` value, and how the SNPs were matched."""
 
-    classes: tuple[str, ...]
+    classes: tuple[str, ...]  # empty for a trait
     samples: tuple[str, ...]
     probabilities: np.ndarray  # float64[samples, classes]
     called: np.ndarray  # int64[samples]: how many of the model's SNPs each sample has a call for
@@ -36,46 +53,107 @@ class Predictions:
     rocs: tuple[Roc, ...]
     model_beats_chance: bool
     notes: tuple[str, ...]
+    ambiguous: tuple[str, ...] = ()  # A/T and C/G SNPs whose strand stayed in doubt, which count as missing
+    by_position: int = 0  # those found by position, as the file has another id
+    priors: np.ndarray | None = None  # the class frequencies that the probabilities suppose; None for equal ones
+    thresholds: np.ndarray | None = None  # the probability that each class is measured against; None for equal ones
+    trait: TraitValues | None = None
+    unusual: np.ndarray | None = None  # bool[samples]: those that resemble none in the study; None if not checked
+    seen: np.ndarray | None = None  # bool[samples]: those that the model was fitted to; None if not checked
+    explained_by: tuple[str, ...] = ()  # what accounted for the model's score in its own study
+    missing_covariates: tuple[str, ...] = ()
+    label: str = ""  # the column of known classes or measurements
 
     @property
     def predicted(self) -> np.ndarray:
-        """Each sample's likeliest class, or UNLABELLED if it has no call to go by."""
-        return np.where(self.called > 0, self.probabilities.argmax(axis=1), UNLABELLED)
+        """Each sample's class, or UNLABELLED if it has no call to go by, or the model no classes."""
+        if not self.classes:
+            return np.full(len(self.samples), UNLABELLED)
+        odds = self.probabilities if self.thresholds is None else self.probabilities / self.thresholds
+        return np.where(self.called > 0, odds.argmax(axis=1), UNLABELLED)
 
     @property
     def matched(self) -> int:
-        return self.snps - len(self.absent) - len(self.mismatched)
+        """How many of the model's SNPs were used."""
+        return self.snps - len(self.absent) - len(self.mismatched) - len(self.ambiguous)
+
+    @property
+    def scores(self) -> dict[str, Estimate]:
+        """The measures against the file's own classes or measurements, the main one first."""
+        return self.measured.measures() if self.measured else self.trait.scores if self.trait else {}
+
+    def facts(self) -> Facts:
+        """The scores, for the store's tables."""
+        return Facts(scores={name.lower().replace(" ", "_"): each.value for name, each in self.scores.items()})
 
     def headline(self) -> str:
+        """One sentence: what was predicted, and how far to trust it."""
         count = len(self.samples)
-        done = (
-            f"Classified {count:,} sample{'s' * (count != 1)} with {self.matched:,} of the model's {self.snps:,} SNPs"
-        )
+        action = f"Predicted {self.trait.name} for" if self.trait else "Classified"
+        text = f"{action} {count:,} sample{'s' * (count != 1)} with {self.matched:,} of the model's {self.snps:,} SNPs"
+        caveats = []
         if not self.model_beats_chance:
-            done += ", but the model did not beat chance in its own study"
-        return (
-            f"{done}: against the file's own labels, the AUC is {self.measured.auc}." if self.measured else f"{done}."
-        )
+            caveats.append("the model did not beat chance in its own study")
+        elif self.explained_by:
+            caveats.append(f"in its own study the SNPs added nothing clear to {' and '.join(self.explained_by)}")
+        if self.missing_covariates:
+            caveats.append(f"the files lack its covariate {', '.join(self.missing_covariates)}")
+        if self.unusual is not None and (unusual := int(self.unusual.sum())):
+            caveats.append(f"{unusual:,} resemble{'s' * (unusual == 1)} no sample in its study")
+        text += f", but {', and '.join(caveats)}" * bool(caveats)
+        for name, score in self.scores.items():
+            return f"{text}: against the file's own labels, {'the ' * (name == 'AUC')}{name} is {score}."
+        return f"{text}."
 
     def rows(self) -> list[dict[str, Any]]:
+        """The number of samples given each class, or the spread of the predicted values."""
+        if self.trait:
+            spread = np.quantile(self.trait.values, [0, 0.25, 0.5, 0.75, 1]).tolist()
+            names = ("minimum", "lower quartile", "median", "upper quartile", "maximum")
+            return [
+                {"predicted": name, "value": float(f"{each:.4g}")} for name, each in zip(names, spread, strict=True)
+            ]
         counts = np.bincount(self.predicted[self.called > 0], minlength=len(self.classes))
         return [{"predicted": name, "samples": int(count)} for name, count in zip(self.classes, counts, strict=True)]
 
     def as_json(self) -> dict[str, Any]:
-        labels = (*self.classes, None)  # UNLABELLED is -1, the last
-        predictions = [
-            {"sample": name, "label": labels[best], "probabilities": dict(zip(self.classes, row, strict=True))}
-            for name, best, row in zip(self.samples, self.predicted, self.probabilities.tolist(), strict=True)
-        ]
+        """The fields that `--json` prints."""
+        scores, two = self.facts().scores, len(self.classes) == 2
         return {
             "headline": self.headline(),
-            "predictions": predictions,
+            "predictions": self._predictions(),
             "snps": self.snps,
             "matched": self.matched,
             "absent": len(self.absent),
             "mismatched": len(self.mismatched),
+            "ambiguous": len(self.ambiguous),
             "swapped": self.swapped,
             "flipped": self.flipped,
-            "auc": self.measured and self.measured.auc.value,
+            "by_position": self.by_position,
+            "label": self.label,
+            "positive": self.classes[1] if two else None,
+            "threshold": (0.5 if self.thresholds is None else float(self.thresholds[1])) if two else None,
+            "auc": scores.get("auc"),
+            "r": scores.get("r"),
+            "scores": scores,
+            "unusual": None if self.unusual is None else int(self.unusual.sum()),
+            "training_samples": None if self.seen is None else int(self.seen.sum()),
             "notes": list(self.notes),
         }
+
+    def _predictions(self) -> list[dict[str, Any]]:
+        outcomes: list[dict[str, Any]]
+        if self.trait:
+            values = zip(self.trait.values.tolist(), self.called, strict=True)
+            outcomes = [{"value": value if called else None} for value, called in values]
+        else:
+            labels = (*self.classes, None)  # UNLABELLED is -1, the last
+            outcomes = [
+                {"label": labels[best], "probabilities": dict(zip(self.classes, row, strict=True))}
+                for best, row in zip(self.predicted, self.probabilities.tolist(), strict=True)
+            ]
+        unusual = [None] * len(self.samples) if self.unusual is None else self.unusual.tolist()
+        return [
+            {"sample": name, **outcome, "unusual": flag}
+            for name, outcome, flag in zip(self.samples, outcomes, unusual, strict=True)
+        ]

@@ -1,80 +1,111 @@
-"""What covariates and ancestry predict without the panel, and what the panel adds to them."""
+"""What ancestry, sex and covariates predict without the panel, and whether the panel adds anything to them."""
+
+import re
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from motifnest.engine.snps.data.pca import Ancestry
-from motifnest.engine.snps.data.study import Covariate, Study
-from motifnest.engine.snps.metrics import auc_estimate
-from motifnest.engine.snps.models.classifiers import logistic
+from motifnest.engine.snps.data.chromosomes import sex_signs
+from motifnest.engine.snps.data.study import Covariate
+from motifnest.engine.snps.metrics import chance, score, score_estimate
+from motifnest.engine.snps.models.classifiers import linear
 from motifnest.engine.snps.models.encoding import standardising
-from motifnest.engine.snps.result import Baseline
+from motifnest.engine.snps.result import ANCESTRY, SIGNIFICANCE, Baseline
 from motifnest.engine.snps.validation.nested_cv import Design
 
-COMPONENTS = 5
-FEWEST_SNPS = 500  # with fewer, principal components follow single SNPs and not ancestry
-_MAX_LEVELS = 50
-_MAX_SINGLE_COVARIATES = 8
+_MAX_LEVELS = 200
+_MIN_SAMPLES_PER_LEVEL = 3
+_MAX_SINGLES = 12
+_SEX = re.compile(r"sex|gender", re.IGNORECASE)
+_COMPONENT = re.compile(r"(pc|ev|mds)[ _.]?\d+(_avg)?", re.IGNORECASE)
+# Ancestry and sex are measured with error, so regressing them out leaves up to this fraction of what it removes.
+_RESIDUAL_CONFOUNDING = 0.2
 
-# For each baseline, a fold's held-out columns and the scores that they give.
-FoldBaselines = dict[str, tuple[np.ndarray, np.ndarray]]
+
+@dataclass(frozen=True, eq=False)
+class Confounder:
+    """Something other than SNP effects that could give a score."""
+
+    name: str
+    cause: str  # its name in `explained_by`
+    columns: np.ndarray  # float[samples, any], with NaN for unknown
+    inferred: bool = False  # from genotypes, and so with error
+    modelled: bool = False  # whether the model holds it
 
 
-class Baselines:
-    def __init__(self, plan: Design) -> None:
-        study = plan.study
-        self._plan = plan
-        self._ancestry = Ancestry(study) if has_ancestry(study) else None
-        self._covariates = {each.name: _columns(each) for each in study.covariates}
+def confounders(plan: Design, populations: bool) -> list[Confounder]:
+    """The user's covariates, and unless the classes are `populations`, all else that the files and genotypes show."""
+    study = plan.study
+    checks = () if populations else study.checks
+    found, components = list[Confounder](), list[Confounder]()
+    for each in (*study.covariates, *checks):
+        cause = "sex" if _SEX.fullmatch(each.name) else each.name
+        one = Confounder(each.name, cause, _columns(each), modelled=each in study.covariates)
+        (components if _COMPONENT.fullmatch(each.name) else found).append(one)
+    if components:
+        columns, modelled = np.hstack([each.columns for each in components]), any(c.modelled for c in components)
+        found.append(Confounder("the file's principal components", "ancestry", columns, True, modelled))
+    if not populations:
+        if not any(each.cause == "sex" and np.isnan(each.columns).mean() < 0.05 for each in found):
+            found.append(Confounder("genetic sex", "sex", sex_signs(study, plan.structure.inherited), inferred=True))
+        modelled = getattr(plan.settings, "ancestry", False)
+        found.append(Confounder(ANCESTRY, "ancestry", plan.structure.ancestry.scores, True, modelled))
+    return [each for each in found if np.ptp(np.nan_to_num(each.columns[plan.rows]), axis=0).any()]
 
-    def fit(self, fold: int) -> FoldBaselines:
-        plan = self._plan
-        test = plan.held_out(fold)
-        train = np.setdiff1d(plan.rows, test)
-        sets = dict(self._covariates) if len(self._covariates) <= _MAX_SINGLE_COVARIATES else {}
-        everything = list(self._covariates.values())
-        if len(everything) > 1:
-            sets["the covariates"] = np.hstack(everything)
-        if self._ancestry:
-            components = self._ancestry.components(train, COMPONENTS)
-            sets["genetic ancestry"] = components
-            if everything:
-                sets["covariates and ancestry"] = np.hstack([*everything, components])
 
-        fitted = {}
-        for name, raw in sets.items():
-            means, scales = standardising(raw[train])
-            columns = np.nan_to_num((raw - means) / scales)
-            fitted[name] = columns[test], logistic(columns[train], plan.study.labels[train]).scores(columns[test])
-        return fitted
-
-    def compare(self, folds: list[FoldBaselines], snp_scores: list[np.ndarray]) -> tuple[Baseline, ...]:
-        plan = self._plan
-        scored = plan.study.labels[plan.rows], plan.folds[plan.rows], plan.groups[plan.rows]
-        baselines = []
-        for name in folds[0]:
-            columns, scores = zip(*(fold[name] for fold in folds), strict=True)
-            alone = plan.gather(list(scores))
-            rest = plan.gather(_unexplained(snp_scores, list(columns), list(scores)))
-            beyond, p_value = auc_estimate(rest, *scored)
-            together = auc_estimate(alone + rest, *scored)[0]
-            baselines.append(Baseline(name, auc_estimate(alone, *scored)[0], together, beyond, p_value))
+def compare(plan: Design, suspects: list[Confounder], snp_scores: np.ndarray) -> tuple[Baseline, ...]:
+    """Each confounder's baseline, and then that of all together, from the labelled samples' held-out SNP scores."""
+    singles = suspects[-_MAX_SINGLES:]
+    baselines = [_baseline(plan, each, snp_scores) for each in singles]
+    leads = [each.alone.value - chance(plan.study.outcome) for each in baselines]
+    # Where the SNPs tell nothing, every weak predictor leaves them nothing to add. Only the leading ones are named.
+    strongest = max((lead for lead, each in zip(leads, baselines, strict=True) if each.explains), default=0)
+    minor = [lead < strongest / 2 for lead in leads]
+    baselines = [replace(each, explains=()) if weak else each for each, weak in zip(baselines, minor, strict=True)]
+    if len(suspects) < 2:
         return tuple(baselines)
 
+    name = "covariates and ancestry" if suspects[-1].name == ANCESTRY else "the covariates"
+    columns = np.hstack([each.columns for each in suspects])
+    inferred, modelled = any(each.inferred for each in suspects), any(each.modelled for each in suspects)
+    together = _baseline(plan, Confounder(name, "", columns, inferred, modelled), snp_scores)
+    needed = together.explains and not any(each.explains for each in baselines)
+    causes = [each.cause for each, lead in zip(singles, leads, strict=True) if lead >= min(max(leads) / 2, max(leads))]
+    return (*baselines, replace(together, explains=tuple(causes) if needed else ()))
 
-def has_ancestry(study: Study) -> bool:
-    return study.genotypes is not None and study.genotypes.snps >= FEWEST_SNPS
+
+def _baseline(plan: Design, confounder: Confounder, snp_scores: np.ndarray) -> Baseline:
+    rows = plan.rows
+    outcome, folds, groups = plan.study.outcome[rows], plan.folds[rows], plan.groups[rows]
+    means, scales = standardising(confounder.columns[rows])
+    columns = np.nan_to_num((confounder.columns[rows] - means) / scales)
+    fitted = np.empty(snp_scores.shape)
+    for held in (folds == fold for fold in np.unique(folds)):
+        fitted[held] = linear(columns[~held], outcome[~held]).scores(columns[held])
+    rest = _unexplained(snp_scores, columns, folds)
+    alone, alone_p_value = score_estimate(fitted, outcome, folds, groups)
+    beyond, p_value = score_estimate(rest, outcome, folds, groups)
+
+    lead, remaining = (each - chance(outcome) for each in (score(snp_scores, outcome, folds), beyond.value))
+    removed, error = lead - remaining, (beyond.value - beyond.low) / 1.96
+    leak = _RESIDUAL_CONFOUNDING * max(removed, 0) * confounder.inferred
+    adds = p_value <= SIGNIFICANCE and remaining - 1.645 * error * bool(leak) > leak
+    predicts = alone_p_value <= SIGNIFICANCE
+    matters = confounder.modelled or removed > lead / 4 or alone.low > chance(outcome) + lead
+    explains = not adds and ((predicts and matters) or removed > max(lead / 2, 2 * error))
+    with_snps = score_estimate(fitted + rest, outcome, folds, groups)[0]
+    return Baseline(confounder.name, alone, with_snps, beyond, p_value, (confounder.cause,) * explains)
 
 
-def _unexplained(snp_scores: list[np.ndarray], columns: list[np.ndarray], scores: list[np.ndarray]) -> list[np.ndarray]:
-    """Each fold's SNP scores, less what the baseline's columns and scores explain of them. No label is used."""
-    centred = [each - each.mean(axis=1, keepdims=True) for each in snp_scores]
-    spreads = [each.std(axis=0).mean() + 1e-12 for each in centred]
-    targets = np.vstack([(each - each.mean(axis=0)) / spread for each, spread in zip(centred, spreads, strict=True)])
-    designs = [np.hstack(each) for each in zip(columns, scores, strict=True)]
-    design = np.vstack([each - each.mean(axis=0) for each in designs])
-    rest = targets - design @ np.linalg.lstsq(design, targets, rcond=1e-6)[0]
-    by_fold = np.split(rest, np.cumsum([len(each) for each in centred[:-1]]))
-    return [each * spread for each, spread in zip(by_fold, spreads, strict=True)]
+def _unexplained(snp_scores: np.ndarray, columns: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    """The SNP scores, less what the columns explain of them within folds. No label is used."""
+    scores = snp_scores - snp_scores.mean(axis=1, keepdims=True) * (snp_scores.shape[1] > 1)
+    design, spreads = columns.astype(float), np.empty((len(scores), 1))
+    for held in (folds == fold for fold in np.unique(folds)):
+        scores[held] -= scores[held].mean(axis=0)
+        design[held] -= design[held].mean(axis=0)
+        spreads[held] = scores[held].std(axis=0).mean() + 1e-12
+    return scores - spreads * (design @ np.linalg.lstsq(design, scores / spreads, rcond=1e-6)[0])
 
 
 def _columns(covariate: Covariate) -> np.ndarray:
@@ -82,4 +113,5 @@ def _columns(covariate: Covariate) -> np.ndarray:
     if not covariate.levels:
         return covariate.values[:, None]
     levels, counts = np.unique(covariate.values, return_counts=True)
-    return (covariate.values[:, None] == levels[np.argsort(-counts, kind="stable")[:_MAX_LEVELS]]).astype(float)
+    common = np.argsort(-counts, kind="stable")[: min(_MAX_LEVELS, np.sum(counts >= _MIN_SAMPLES_PER_LEVEL))]
+    return np.where(np.isnan(covariate.values)[:, None], np.nan, covariate.values[:, None] == levels[common])

@@ -6,7 +6,7 @@ import numpy as np
 
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.tasks import Progress
-from motifnest.engine.snps.data.qc import duplicate_pairs
+from motifnest.engine.snps.data.structure import Structure, structure_of
 from motifnest.engine.snps.data.study import UNLABELLED, Study
 from motifnest.engine.snps.methods.choice import FITS
 from motifnest.engine.snps.methods.folds import deal_folds
@@ -24,9 +24,13 @@ class Design:
 
     study: Study
     settings: PanelSettings
-    groups: np.ndarray
+    structure: Structure
     folds: np.ndarray  # int32[samples], or UNLABELLED
     inputs: Inputs
+
+    @property
+    def groups(self) -> np.ndarray:
+        return self.structure.groups
 
     @property
     def count(self) -> int:
@@ -56,11 +60,21 @@ class Design:
 
 
 def design(study: Study, settings: PanelSettings) -> Design:
-    groups = related_groups(study)
-    count = (_folds_for_trait if study.trait else _folds_for_classes)(study, settings, groups)
-    folds = deal_folds(strata(study.outcome), groups, count, settings.seed)
-    modelled, components = np.ones(len(study.markers.ids), bool), np.empty((len(study.samples), 0))
-    return Design(study, settings, groups, folds, inputs_of(study, settings, modelled, components))
+    structure = _with_enough_groups(study, structure_of(study))
+    count = (_folds_for_trait if study.trait else _folds_for_classes)(study, settings, structure.groups)
+    folds = deal_folds(strata(study.outcome), structure.groups, count, settings.seed)
+    components = np.empty((len(study.samples), 0))
+    inputs = inputs_of(study, settings, structure.inherited.modelled, components)
+    return Design(study, settings, structure, folds, inputs)
+
+
+def _with_enough_groups(study: Study, structure: Structure) -> Structure:
+    """A class that is only a few families cannot be learned without them, so its families are split."""
+    members = (study.labels == label for label in range(max(1, len(study.classes))))
+    for each in members:
+        if len(np.unique(structure.groups[each])) < FEWEST_FOLDS:
+            structure = structure.splitting(each)
+    return structure
 
 
 def _folds_for_trait(study: Study, settings: PanelSettings, groups: np.ndarray) -> int:
@@ -88,14 +102,3 @@ def _folds_for_classes(study: Study, settings: PanelSettings, groups: np.ndarray
             f"Add samples, or {fix}."
         )
     return min(settings.folds, size)
-
-
-def related_groups(study: Study) -> np.ndarray:
-    """A number for each sample, shared by the members of a family and by duplicates."""
-    groups = np.arange(len(study.samples))
-    first: dict[str, int] = {}
-    kin = [(first.setdefault(family, sample), sample) for sample, family in enumerate(study.families) if family]
-    for one, other in [*kin, *duplicate_pairs(study).tolist()]:
-        if groups[one] != groups[other]:
-            groups[groups == groups[other]] = groups[one]
-    return groups

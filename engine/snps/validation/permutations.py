@@ -7,6 +7,7 @@ import numpy as np
 
 from motifnest.engine.runtime.executors import spread
 from motifnest.engine.runtime.tasks import Progress, part, run_tasks, silent
+from motifnest.engine.snps.data.structure import structure_of
 from motifnest.engine.snps.data.study import UNLABELLED, Study
 from motifnest.engine.snps.methods.panel import Panel, fit_panel
 from motifnest.engine.snps.metrics import accuracy, auc, balanced_accuracy, score
@@ -15,7 +16,7 @@ from motifnest.engine.snps.predict.job import predict
 from motifnest.engine.snps.predict.result import PredictInput
 from motifnest.engine.snps.result import Permutations
 from motifnest.engine.snps.settings import ClassifySettings, PanelSettings, RegressSettings
-from motifnest.engine.snps.validation.nested_cv import Design, design, related_groups
+from motifnest.engine.snps.validation.nested_cv import Design, design
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ def shuffled_labels(study: Study, seed: int, *task: int) -> Study:
     """
     random = np.random.default_rng([seed, *task, 5])
     rows = np.flatnonzero(study.labels != UNLABELLED)
-    groups = related_groups(study)[rows]
+    groups = structure_of(study).groups[rows]
     rows = rows[np.argsort(groups, kind="stable")]
     sizes = np.bincount(groups)[np.sort(groups)]
     donors = np.arange(len(study.labels))

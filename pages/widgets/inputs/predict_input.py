@@ -8,8 +8,8 @@ from motifnest.datastore.jobs.request import Request
 from motifnest.datastore.store.run import Run
 from motifnest.engine.formats.models import read_model
 from motifnest.engine.formats.source import name_of
-from motifnest.engine.runtime.settings import Settings
 from motifnest.engine.snps.predict.result import PredictInput
+from motifnest.engine.snps.predict.settings import PredictSettings
 from motifnest.pages.widgets.inputs.sequence_input import uploaded
 from motifnest.pages.widgets.inputs.study_input import study_input
 from motifnest.pages.widgets.visitor.identity import current_visitor
@@ -27,7 +27,8 @@ def predict_input(panel: Run | None) -> None:
     if st.button("Predict", type="primary", disabled=not (model and cohort)) and cohort:
         data = PredictInput(model, cohort.data)
         start_runs(
-            [Request("predict", data, Settings(), cohort.name, (file, *cohort.files), cohort.reading)], beside=True
+            [Request("predict", data, PredictSettings(), cohort.name, (file, *cohort.files), cohort.reading)],
+            beside=True,
         )
 
 

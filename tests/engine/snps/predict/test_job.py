@@ -11,27 +11,28 @@ from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.snps.data.genotypes import MISSING, Genotypes
 from motifnest.engine.snps.data.simulate import Population
 from motifnest.engine.snps.job import classify
-from motifnest.engine.snps.predict.job import Match, match, predict
+from motifnest.engine.snps.predict.job import predict
+from motifnest.engine.snps.predict.matching import Match, match
 from motifnest.engine.snps.predict.result import PredictInput, Predictions
+from motifnest.engine.snps.predict.training_samples import training_samples
 from motifnest.engine.snps.settings import ClassifySettings
-from motifnest.engine.snps.validation.association import take_markers
 
 POPULATION = Population(100, causal=4, effect=1.2, pairs=1, pair_effect=2.5, missing=0.02)
-NEW = POPULATION.sample(1500, 1)
+TRAINING, NEW = replace(POPULATION.sample(500), notes=()), replace(POPULATION.sample(1500, 1), notes=())
 
 
 @pytest.fixture(scope="module", params=[{}, {"classifier": "svm"}, {"method": "cmim-rfe", "panel": 10, "pool": 20}])
 def model(request):
-    fitted = classify(POPULATION.sample(500), ClassifySettings(folds=3, **request.param)).model
+    fitted = classify(TRAINING, ClassifySettings(folds=3, **request.param)).model
     return read_model(Upload("panel.model", write_model(fitted)))
 
 
 def applied(model, study):
-    return predict(PredictInput(model, study))
+    return predict(PredictInput(model, study, training_samples(TRAINING, study)))
 
 
 def with_snps(study, snps):
-    return replace(study, markers=take_markers(study.markers, snps), genotypes=study.genotypes.take_snps(snps))
+    return replace(study, markers=study.markers.take(snps), genotypes=study.genotypes.take_snps(snps))
 
 
 def test_probabilities_are_calibrated_on_new_samples(model):
@@ -52,7 +53,7 @@ def test_a_model_is_not_scored_on_its_own_training_samples(model):
     part = POPULATION.sample(500)
     kept = np.arange(499, 0, -1)
     part = replace(
-        part, samples=part.samples[:0:-1], labels=part.labels[kept], genotypes=part.genotypes.take_samples(kept)
+        part, samples=tuple(map(str, kept)), labels=part.labels[kept], genotypes=part.genotypes.take_samples(kept)
     )
     assert applied(model, part).measured is None
     lacking = np.flatnonzero(np.array(part.markers.ids) != model.markers.ids[0])
@@ -96,7 +97,7 @@ def test_a_sample_without_calls_or_labels_gets_even_odds(model):
 
 def test_files_that_cannot_be_matched_are_refused(model):
     with pytest.raises(InputError, match="none of the model's"):
-        applied(model, replace(NEW, markers=replace(NEW.markers, ids=tuple(map(str, range(100))))))
+        applied(model, replace(NEW, markers=replace(NEW.markers, ids=tuple(map(str, range(100))), positions=None)))
     with pytest.raises(InputError, match="other alleles"):
         applied(model, replace(NEW, markers=replace(NEW.markers, other=("C",) * 100)))
     with pytest.raises(InputError, match="outside 0 to 2"):
@@ -128,7 +129,7 @@ def test_alleles_are_matched_on_what_is_known(ours, theirs, expected):
 
 def test_damaged_model_files_are_refused(model):
     whole, random = write_model(model), np.random.default_rng(0)
-    misfit = write_model(replace(model, markers=take_markers(model.markers, np.arange(2))))
+    misfit = write_model(replace(model, markers=model.markers.take(np.arange(2))))
     for content in (misfit, whole[:-9], whole[:-9] + bytes(9), b"id,label\n", *(random.bytes(40) for _ in range(50))):
         with pytest.raises(InputError, match="MotifNest model"):
             read_model(Upload("panel.model", content))

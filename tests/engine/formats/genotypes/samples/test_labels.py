@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from motifnest.engine.formats.genotypes.studies import read_study
-from motifnest.engine.snps.data.qc import duplicate_pairs
+from motifnest.engine.snps.data.structure import structure_of
 from motifnest.engine.snps.data.study import UNLABELLED
 from tests.cohort import (
     CALLS,
@@ -107,7 +107,7 @@ def test_a_sample_with_two_labels_is_refused():
 def test_the_same_sample_twice_is_named(layout):
     study = read(layout(sample=[*SAMPLES[:-1], "s3"], label=WORDS))
     assert noted(study, "more than once, and so kept in one fold: 's3'")
-    assert duplicate_pairs(study).tolist() == [[3, len(SAMPLES) - 1]]
+    assert structure_of(study).groups[-1] == 3
 
 
 def test_a_covariate_file(shared):

@@ -1,0 +1,131 @@
+"""The PGS Catalog's scoring files: a weight for each effect allele."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.snps.data.study import Markers
+from motifnest.engine.snps.models.encoding import NO_PAIRS, Coding
+from motifnest.engine.snps.models.fitted import Classifier, Polynomial
+from motifnest.engine.snps.models.model import Model
+
+_HEADER = re.compile(r"^(?!\"?#).*effect_weight.*$", re.MULTILINE | re.IGNORECASE)
+_UNSUPPORTED = ("is_haplotype", "is_diplotype", "is_interaction")
+_MISSING = {"", "NA", "NR", "None", "nan", "."}
+
+
+def is_scoring_file(text: str) -> bool:
+    return bool(re.search("effect_weight|PGS CATALOG|dosage_0_weight", text, re.IGNORECASE))
+
+
+def write_scoring_file(model: Model) -> bytes:
+    """A linear model's weights per allele. With more than two classes, each class has a column of them."""
+    weights, markers = model.allele_weights(), model.markers
+    assert weights is not None
+    unknown = ("",) * len(markers.ids)
+    columns: dict[str, Sequence] = {
+        "rsID": markers.ids,
+        "effect_allele": markers.counted or unknown,
+        "other_allele": markers.other or unknown,
+    }
+    if len(model.classes) > 2:
+        names = [f"effect_weight_{'_'.join(name.split())}" for name in model.classes]
+    else:
+        names, weights = ["effect_weight"], np.diff(weights) if model.classes else weights
+    columns |= {name: [f"{each:.8g}" for each in row] for name, row in zip(names, weights.T.tolist(), strict=True)}
+    if markers.chromosomes and markers.positions is not None and markers.positions.any():
+        columns |= {"chr_name": markers.chromosomes, "chr_position": markers.positions.tolist()}
+    columns["allelefrequency_effect"] = [f"{each / 2:.6g}" for each in model.coding.means.tolist()]
+    trait = " ".join((model.trait or (model.classes[1] if len(names) == 1 else "class")).split())
+    text = io.StringIO()
+    text.write("###PGS CATALOG SCORING FILE - written by MotifNest\n#format_version=2.0\n")
+    text.write(f"#trait_reported={trait}\n#weight_type=beta\n#variants_number={len(markers.ids)}\n")
+    table = csv.writer(text, delimiter="\t", lineterminator="\n")
+    table.writerow(columns)
+    table.writerows(zip(*columns.values(), strict=True))
+    return text.getvalue().encode()
+
+
+def scoring_model(text: str, name: str) -> Model:
+    """The model whose value is the sum of a scoring file's weights over a sample's effect alleles."""
+    header = _HEADER.search(text)
+    if not header:
+        raise InputError(f"{name} has no effect_weight column. Only scores with one weight per allele can be applied.")
+    about = dict(re.findall(r"^#+(\w+)=([^\t\n]*)", text[: header.start()], re.MULTILINE))
+    columns = _columns(text[header.start() :], name)
+
+    def cells(*names: str) -> list[str]:
+        """Each row's first value in these columns."""
+        present = [columns[each] for each in names if each in columns] or [("",) * len(columns["effect_allele"])]
+        return [next((cell for cell in row if cell not in _MISSING), "") for row in zip(*present, strict=True)]
+
+    def flags(column: str) -> np.ndarray:
+        return np.isin(columns.get(column, ""), ("True", "TRUE", "true", "1"))
+
+    if kinds := [each for each in _UNSUPPORTED if flags(each).any()]:
+        raise InputError(f"{name} has rows marked {kinds[0]}. Only scores of single variants can be applied.")
+    weights = _numbers(cells("effect_weight"), "effect_weight", name)
+    if not np.isfinite(weights).all():
+        raise InputError(f"Variant {np.isfinite(weights).argmin() + 1:,} of {name} has no effect_weight. Fill it in.")
+    # Harmonised positions are of another build than the author's, so the two are never mixed.
+    chromosome, position = ("hm_chr", "hm_pos") if "hm_pos" in columns else ("chr_name", "chr_position")
+    chromosomes = cells(chromosome)
+    positions = np.nan_to_num(_numbers(cells(position), position, name)).astype(np.int64)
+    ids = zip(cells("hm_rsid", "rsid"), chromosomes, positions.tolist(), strict=True)
+    others = cells("other_allele", "reference_allele", "hm_inferotherallele")
+    markers = Markers(
+        ids=tuple(given or (f"{on}:{at}" if at else ".") for given, on, at in ids),
+        counted=tuple(cells("effect_allele")),
+        other=tuple("" if "/" in each else each for each in others),
+        chromosomes=tuple(chromosomes) if any(chromosomes) else (),
+        positions=positions if positions.any() else None,
+    )
+    frequencies = _numbers(cells("allelefrequency_effect"), "allelefrequency_effect", name, strict=False)
+    # A dominant allele counts once in 1 or 2 copies, and a recessive one once in 2: each is a parabola.
+    bends = (flags("is_recessive") / 2 - flags("is_dominant") / 2) * weights
+    slopes = weights * (1 + flags("is_dominant") / 2 - 1.5 * flags("is_recessive"))
+    ones = np.ones(len(weights), np.float32)
+    return Model(
+        classes=(),
+        markers=markers,
+        genotyped=True,
+        coding=Coding("mean", 2 * ones[None] * frequencies, NO_PAIRS, np.empty((2, 0, 2)), 0 * ones, ones),
+        classifier=Classifier(Polynomial(slopes[:, None], np.zeros(1), bends[:, None] if bends.any() else None)),
+        slope=1.0,
+        importances=weights**2 / (weights @ weights or 1),
+        beats_chance=True,
+        held_out_auc=float("nan"),
+        trait=f"the score {about['pgs_id']}" if about.get("pgs_id") else "a polygenic score",
+        scoring_file=True,
+    )
+
+
+def _columns(text: str, name: str) -> dict[str, tuple[str, ...]]:
+    """The table's columns, by their names in lower case."""
+    lines = [line for line in text.split("\n") if line.strip(' \t,;"') and not line.startswith("#")]
+    delimiter = next((each for each in "\t;," if each in lines[0]), " ")
+    header, *rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    names = [each.strip().lower() for each in header]
+    if len(several := [each for each in names if each.startswith("effect_weight")]) > 1:
+        raise InputError(f"{name} has {len(several)} columns of weights. Keep one, and name it effect_weight.")
+    if "effect_allele" not in names or not {"rsid", "hm_rsid", "chr_position", "hm_pos"} & set(names):
+        raise InputError(f"{name} needs the columns effect_allele, and rsID or chr_name with chr_position.")
+    if not rows:
+        raise InputError(f"{name} has a header but no variants. Download it again.")
+    padding = [""] * len(names)
+    cells = zip(*((row + padding)[: len(names)] for row in rows), strict=True)
+    return {each: tuple(map(str.strip, column)) for each, column in zip(names, cells, strict=True)}
+
+
+def _numbers(cells: list[str], column: str, name: str, strict: bool = True) -> np.ndarray:
+    """NaN where a cell is empty. A column that is not `strict` is passed over if it holds anything but numbers."""
+    try:
+        return np.array([float(cell.replace(",", ".") or "nan") for cell in cells])
+    except ValueError as error:
+        if strict:
+            raise InputError(f"The column {column} of {name} must hold numbers: {error}.") from error
+        return np.full(len(cells), np.nan)

@@ -1,0 +1,72 @@
+"""What a reader of predictions should know of the SNPs, the covariates and the samples."""
+
+import numpy as np
+
+from motifnest.engine.snps.data.study import UNLABELLED, Covariate
+from motifnest.engine.snps.models.covariates import covariate_columns
+from motifnest.engine.snps.models.model import Model
+from motifnest.engine.snps.predict.aligned import Aligned
+from motifnest.engine.snps.predict.result import Predictions
+
+
+def matching_notes(model: Model, panel: Aligned) -> list[str]:
+    matches, notes = panel.matches, []
+    lacking = ~matches.found & ~matches.palindromic
+    effect = "They add nothing to a score." if model.scoring_file else "They count as unknown."
+    for cause, snps in (
+        ("Absent or with other alleles", lacking),
+        ("A/T or C/G, on an unknown strand", matches.palindromic),
+    ):
+        if snps.any():
+            weight = model.importances[snps].sum()
+            notes.append(
+                f"{cause}: {snps.sum():,} of the model's SNPs, which carry {weight:.0%} of its weight. {effect}"
+            )
+    if by_position := int(np.sum(matches.by_position & matches.found)):
+        notes.append(f"Found by position and alleles, which supposes the same genome build: {by_position:,} SNPs.")
+    if model.genotyped and not matches.named[matches.found].all():
+        notes.append("The model or the file names no alleles, so both are taken to count the same ones.")
+    if model.genotyped and (shifted := _shifted(model, panel)):
+        notes.append(
+            f"Allele frequencies differ greatly from the model's study at {shifted:,} of the SNPs. "
+            "Check the counted allele, and that the population is the same."
+        )
+    return notes
+
+
+def covariate_notes(model: Model, given: dict[str, Covariate]) -> list[str]:
+    notes = []
+    for term in model.covariates:
+        if term.name not in given:
+            notes.append(f"The model uses {term.name!r}, which no file gives (--covariates). It counts as average.")
+        elif unknown := int(np.isnan(covariate_columns(given[term.name], term.levels)).any(axis=1).sum()):
+            takes = ", ".join(map(repr, term.levels[:6])) + ", …" * (len(term.levels) > 6) or "numbers"
+            notes.append(f"{term.name!r} counts as average in {unknown:,} samples. The model takes {takes}.")
+    return notes
+
+
+def sample_notes(model: Model, result: Predictions) -> list[str]:
+    notes = []
+    if result.seen is not None and result.seen.any():
+        notes.append(f"Samples that the model was fitted to: {result.seen.sum():,}. They are not scored.")
+    elif result.seen is None and result.scores and not model.scoring_file:
+        notes.append("The model's study is not at hand. Any of its samples here go unnoticed, and raise the score.")
+    if result.unusual is not None and result.unusual.any():
+        notes.append(
+            f"Samples that resemble none in the model's study, by ancestry or by genotyping: {result.unusual.sum():,}. "
+            "They are marked as unusual, and their predictions may be wrong however sure they look."
+        )
+    if empty := int(np.sum(result.called == 0)):
+        notes.append(f"Samples with no call at any of the model's SNPs, which get no prediction: {empty:,}.")
+    known = (result.labels != UNLABELLED) & (True if result.seen is None else ~result.seen)
+    if known.any() and not result.measured:
+        right = np.sum(result.predicted[known] == result.labels[known])
+        notes.append(f"{right:,} of {known.sum():,} samples got their known class. An AUC needs every class.")
+    return notes
+
+
+def _shifted(model: Model, panel: Aligned) -> int:
+    """How many SNPs have a frequency more than 0.25 from the model's, beyond what sampling explains."""
+    sums, called = panel.totals()
+    gaps = np.abs(sums / called.clip(1) - model.coding.fills.mean(axis=0)) / 2
+    return int(np.count_nonzero(gaps > 0.25 + 1 / np.sqrt(called.clip(1))))
