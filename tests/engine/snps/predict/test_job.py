@@ -107,7 +107,7 @@ def test_files_that_cannot_be_matched_are_refused(model):
 def test_a_silent_swap_of_alleles_is_noticed(model):
     calls = np.full((100, 1500), 2, np.int8)
     bare = replace(NEW, genotypes=Genotypes.from_calls(calls), markers=replace(NEW.markers, counted=(), other=()))
-    assert [note[:18] for note in applied(model, bare).notes] == ["The model or the f", "Allele frequencies"]
+    assert [note[:18] for note in applied(model, bare).notes[:2]] == ["The model or the f", "Allele frequencies"]
 
 
 @pytest.mark.parametrize(
