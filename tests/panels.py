@@ -5,7 +5,6 @@ from functools import cache
 
 import numpy as np
 
-from motifnest.engine.runtime.settings import Settings
 from motifnest.engine.snps.data.simulate import Population
 from motifnest.engine.snps.data.study import Covariate
 from motifnest.engine.snps.job import classify
@@ -41,4 +40,4 @@ def panel(kind="auto"):
 @cache
 def predictions():
     others = replace(study(), samples=tuple(f"{name}b" for name in study().samples))
-    return predict(PredictInput(panel().model, others), Settings())
+    return predict(PredictInput(panel().model, others))

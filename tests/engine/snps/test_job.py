@@ -153,7 +153,7 @@ def test_a_panel_that_only_tracks_ancestry_is_called_out():
     covariates = (Covariate("site", origin.astype(float), ("north", "south")),)
     study = replace(with_calls(Population(600).sample(400), calls), labels=labels, covariates=covariates)
     result = classify(study, ClassifySettings(folds=5))
-    assert "beats chance, but it adds nothing clear beyond site" in result.headline()
+    assert set(result.explained_by) == {"site", "ancestry"} and "adds nothing clear beyond" in result.headline()
     assert [each.name for each in result.baselines] == ["site", "genetic ancestry", "covariates and ancestry"]
     assert all(each.alone.value > 0.72 and each.snps_beyond.low < 0.5 for each in result.baselines)
 

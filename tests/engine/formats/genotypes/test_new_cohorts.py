@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from motifnest.engine.formats.genotypes.studies import read_study
-from motifnest.engine.runtime.settings import Settings
 from motifnest.engine.snps.job import classify
 from motifnest.engine.snps.predict.job import predict
 from motifnest.engine.snps.predict.result import PredictInput
@@ -32,7 +31,7 @@ def model():
 
 
 def probabilities(model, study):
-    return predict(PredictInput(model, study), Settings()).probabilities
+    return predict(PredictInput(model, study)).probabilities
 
 
 @pytest.mark.parametrize("kind", FILES)
