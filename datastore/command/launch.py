@@ -12,9 +12,9 @@ from html import escape
 from urllib.parse import urlencode
 
 from motifnest.datastore.command.terminal import show_text
-from motifnest.datastore.home import home
 from motifnest.datastore.store.files import write_whole
 from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.home import home
 
 HOST = "127.0.0.1"
 PORTS = range(8501, 8601)
