@@ -9,6 +9,7 @@ from motifnest.engine.jobs.front import FRONT
 from motifnest.engine.jobs.scan import SCAN
 from motifnest.engine.jobs.classify import CLASSIFY
 from motifnest.engine.jobs.predict import PREDICT
+from motifnest.engine.jobs.effects import EFFECTS
 from motifnest.engine.jobs.benchmark import BENCHMARK
 
 JOBS: dict[str, Job] = {job.name: job for job in list(globals().values()) if isinstance(job, Job)}

@@ -19,10 +19,10 @@ from motifnest.engine.report.theme import BLUE, GREEN, GREY, ORANGE, PINK, RED
 # Letters take WebLogo's classic and chemistry groups, in colours that show on light and dark pages.
 _NUCLEOTIDE_COLOURS = {"A": GREEN, "C": BLUE, "G": ORANGE, "TU": RED}
 _PROTEIN_COLOURS = {"GSTYC": GREEN, "NQ": PINK, "KRH": BLUE, "DE": RED, "PAWFLIMV": GREY}
-_INK = "#7d7d7d"
+INK = "#7d7d7d"
 # Percent of each amino acid in proteins at large, in alphabet order: the composition that WebLogo assumes.
 _AMINO_ACIDS = (8.2, 1.7, 5.3, 6.2, 3.9, 7.2, 2.2, 5.2, 5.7, 9.0, 2.4, 4.4, 5.1, 4.0, 5.7, 6.9, 5.8, 6.6, 1.3, 3.2)
-_COLUMN, _HEIGHT, _LEFT, _BOTTOM, _EDGE = 0.3, 1.5, 0.5, 0.26, 0.08  # inches
+COLUMN, HEIGHT, LEFT, _BOTTOM, _EDGE = 0.3, 1.5, 0.5, 0.26, 0.08  # inches
 _MIN_BITS = 0.004  # a shorter letter is thinner than a pixel
 
 
@@ -71,9 +71,9 @@ def aligned_logos(query: Motif, target: Motif, offset: int) -> tuple[Picture, Pi
 def _picture(content: bytes, alphabet: Alphabet, before: int, after: int, kind: str) -> bytes:
     heights = np.frombuffer(content).reshape(-1, alphabet.size)
     width = len(heights)
-    inches = _LEFT + _COLUMN * (before + width + after) + _EDGE
-    figure = Figure(figsize=(inches, _HEIGHT))
-    figure.subplots_adjust(_LEFT / inches, _BOTTOM / _HEIGHT, 1 - _EDGE / inches, 1 - _EDGE / _HEIGHT)
+    inches = LEFT + COLUMN * (before + width + after) + _EDGE
+    figure = Figure(figsize=(inches, HEIGHT))
+    figure.subplots_adjust(LEFT / inches, _BOTTOM / HEIGHT, 1 - _EDGE / inches, 1 - _EDGE / HEIGHT)
     axes = figure.add_subplot()
     axes.add_collection(_stacks(heights, alphabet), autolim=False)
 
@@ -81,10 +81,10 @@ def _picture(content: bytes, alphabet: Alphabet, before: int, after: int, kind: 
     axes.set(xlim=(0.5 - before, width + after + 0.5), ylim=(0, top))
     axes.set_xticks([1, *range(5, width + 1, 5)])
     axes.set_yticks(range(0, int(top) + 1, 1 if top < 3 else 2))
-    axes.tick_params(colors=_INK, labelsize=11, length=2, pad=2)
-    figure.text(0.03 / inches, 0.56, "bits", color=_INK, size=11, rotation=90, va="center")
+    axes.tick_params(colors=INK, labelsize=11, length=2, pad=2)
+    figure.text(0.03 / inches, 0.56, "bits", color=INK, size=11, rotation=90, va="center")
     axes.spines[["top", "right"]].set_visible(False)
-    axes.spines[["left", "bottom"]].set_color(_INK)
+    axes.spines[["left", "bottom"]].set_color(INK)
 
     file = io.BytesIO()
     unsigned = dict.fromkeys(["Creator", "Date", "Format", "Type"] if kind == "svg" else ["Software"])

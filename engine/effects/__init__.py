@@ -1,0 +1,1 @@
+"""Variants against motifs: the binding sites that each variant creates or breaks."""

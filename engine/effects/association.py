@@ -1,0 +1,70 @@
+"""Which motifs' changes go with the variants' measured effects, after MAGGIE (Shen et al. 2020).
+
+The statistic is Wilcoxon's: among the variants that touch a motif's sites, the sum of the signed ranks of the changes
+whose effect is positive. Under the null each effect is positive with the set's own frequency, so that a set which
+mostly loses sites and mostly loses signal shows no association for that alone. The tail comes from the saddlepoint
+approximation (Barndorff-Nielsen 1986), which holds for few variants and unequal signs.
+"""
+
+import numpy as np
+from scipy.special import expit, log_ndtr
+
+from motifnest.engine.effects.result import Association
+from motifnest.engine.effects.scoring import Pairs
+
+SITE_P_VALUE = 1e-3  # weak sites are many, and together say more than the strong ones alone
+# Changes are ranked in bins of a quarter of a doubling, so that the parts of a large set add up.
+_EDGES = np.exp2(np.arange(-16, 6, 0.25))
+
+
+def tally(pairs: Pairs, effects: np.ndarray, motifs: int) -> np.ndarray:
+    """How many pairs there are of each kind: int32[motifs, size of change, loss or gain, effect down or up]."""
+    change, effect = pairs.change, effects[pairs.variant]
+    shape = (motifs, len(_EDGES) + 1, 2, 2)
+    kinds = np.ravel_multi_index((pairs.motif, _EDGES.searchsorted(np.abs(change)), change > 0, effect > 0), shape)
+    return np.bincount(kinds[(change != 0) & (effect != 0)], minlength=np.prod(shape)).astype(np.int32).reshape(shape)
+
+
+def has_both_signs(effects: np.ndarray) -> bool:
+    return bool(effects.min() < 0 < effects.max())
+
+
+def associations(counts: np.ndarray, effects: np.ndarray) -> tuple[Association, ...]:
+    """Each motif's test, from its `tally`. Where all effects have one sign, either sign is taken as equally likely."""
+    rate = np.count_nonzero(effects > 0) / np.count_nonzero(effects) if has_both_signs(effects) else 0.5
+    sizes = counts.sum(axis=(2, 3))
+    ranks = sizes.cumsum(axis=1) - (sizes - 1) / 2
+    weights = (ranks[:, :, None] * [-1, 1]).reshape(len(counts), -1)
+    trials, ups = counts.sum(axis=3).reshape(len(counts), -1), counts[..., 1].reshape(len(counts), -1)
+    positive = (weights * (ups - rate * trials)).sum(axis=1) >= 0
+    weights[~positive] *= -1
+    log_p = _log_upper_tail(weights, trials, (weights * ups).sum(axis=1), rate) + np.log(2 * len(counts))
+
+    agreeing = (ranks * (counts[:, :, 0, 0] + counts[:, :, 1, 1])).sum(axis=1)
+    agreement = agreeing / np.maximum((ranks * sizes).sum(axis=1), 1)
+    columns = (np.minimum(log_p, 0) / np.log(10), positive, sizes.sum(axis=1), agreement)
+    return tuple(Association(*row) for row in zip(*(column.tolist() for column in columns), strict=True))
+
+
+def _log_upper_tail(weights: np.ndarray, trials: np.ndarray, observed: np.ndarray, rate: float) -> np.ndarray:
+    """For each row, log P(sum of weights * Binomial(trials, rate) >= observed). It is 0 for a sum near its mean."""
+    logs = np.zeros(len(weights))
+    # Half the least gap between two sums corrects for continuity, and keeps the target below the greatest sum.
+    least = np.where(trials > 0, np.abs(weights), np.inf).min(axis=1)
+    target = observed - least / 2
+    spread = np.sqrt(rate * (1 - rate) * (trials * weights**2).sum(axis=1))
+    far = target - rate * (trials * weights).sum(axis=1) > spread / 2
+    weights, trials, target = weights[far] / spread[far, None], trials[far], target[far] / spread[far]
+
+    logit = np.log(rate / (1 - rate))
+    low, high = np.full(len(target), -4.0), np.full(len(target), 16.0)
+    for _ in range(24):  # bisection on the logarithm of the saddlepoint
+        tilt = np.exp(middle := (low + high) / 2)
+        tilted = expit(logit + tilt[:, None] * weights)
+        short = (trials * weights * tilted).sum(axis=1) < target
+        low, high = np.where(short, middle, low), np.where(short, high, middle)
+    cumulant = (trials * (np.logaddexp(0, logit + tilt[:, None] * weights) + np.log1p(-rate))).sum(axis=1)
+    root = np.sqrt(2 * (tilt * target - cumulant))
+    standardised = tilt * np.sqrt((trials * weights**2 * tilted * (1 - tilted)).sum(axis=1))
+    logs[far] = log_ndtr(-root - np.log(standardised / root) / root)
+    return logs

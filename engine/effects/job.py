@@ -1,0 +1,205 @@
+"""The `effects` job: the sites that each variant creates or breaks, and the motifs that go with measured effects."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from motifnest.engine.effects import association
+from motifnest.engine.effects.alleles import Alleles
+from motifnest.engine.effects.chance import Chance
+from motifnest.engine.effects.haplotypes import Haplotypes
+from motifnest.engine.effects.result import LEVEL, AffectedMotif, Changes, Effects, EffectsInput
+from motifnest.engine.effects.scoring import Matrices, Pairs, Screen, score, screened
+from motifnest.engine.effects.settings import EffectsSettings
+from motifnest.engine.motifs.known.families import families
+from motifnest.engine.motifs.scan.matrix import ScoreMatrix, score_matrix
+from motifnest.engine.motifs.scanner import BATCH
+from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.executors import spread
+from motifnest.engine.runtime.tasks import Progress, part, silent
+
+ALL_PAIRS_LIMIT = 2_000_000
+UNCALLED_LIMIT = 100_000  # gains and losses within chance that are kept
+_PART = 2**14  # variants, whose letters then stay in the processor's cache from one screen to the next
+_LOWEST_TENTH = 1.28  # standard deviations
+
+
+@dataclass(frozen=True, eq=False)
+class _Plan:
+    """What every part of the variants shares. The limits are each matrix's greatest deficit."""
+
+    matrices: Matrices
+    screens: tuple[Screen, ...]
+    site_limits: np.ndarray
+    weak_limits: np.ndarray  # for the test against measured effects
+    settings: EffectsSettings
+
+    def switches(self, pairs: Pairs) -> np.ndarray:
+        """Whether each pair's better allele holds a site, and its other allele binds much less."""
+        worse, better = np.minimum(*pairs.affinity.T), np.maximum(*pairs.affinity.T)
+        changed = (better >= self.settings.min_fold * worse) & (better > worse)
+        return changed & (pairs.deficit <= self.site_limits[pairs.motif])
+
+
+@dataclass(frozen=True, eq=False)
+class _Part:
+    variants: np.ndarray  # int32: their indices in the whole set
+    alleles: Alleles
+    effects: np.ndarray | None
+
+
+@dataclass(frozen=True, eq=False)
+class _Outcome:
+    pairs: Pairs
+    tally: np.ndarray | None
+
+
+def variant_effects(
+    data: EffectsInput, settings: EffectsSettings | None = None, progress: Progress = silent
+) -> Effects:
+    """Score both alleles of each of `data.variants` with each of `data.motifs`, and call the sites gained or lost.
+
+    Where the variants have measured effects, also test which motifs' changes go with them. `progress(fraction, stage)`
+    is called as the job advances. Returns an `Effects`.
+    """
+    settings = settings or EffectsSettings()
+    scored = data.placement.scored.astype(np.int32)
+    if settings.all and (count := len(scored) * len(data.motifs)) > ALL_PAIRS_LIMIT:
+        raise InputError(
+            f"Listing every pair would give {count:,}, over the limit of {ALL_PAIRS_LIMIT:,}. Use fewer motifs or "
+            "variants, or list only the sites that are gained or lost."
+        )
+    progress(0.0, "Scoring the alleles")
+    gc = data.placement.gc if settings.background == "genome" else 0.5
+    background = np.array([1 - gc, gc, gc, 1 - gc]) / 2
+    matrices = [score_matrix(motif, background, settings.pseudocount) for motif in data.motifs]
+    effects = None if data.variants.effects is None else _counted_effects(data)
+    plan = _plan(matrices, background, settings, tested=effects is not None)
+    parts = [
+        _Part(chosen, data.alleles.take(chosen), None if effects is None else effects[chosen])
+        for chosen in np.split(scored, range(_PART, len(scored), _PART))
+    ]
+    outcomes = spread(score_part, [(plan, each) for each in parts], part(progress, 0, 0.95))
+    pairs = Pairs.joined([each.pairs for each in outcomes])
+    tests = None
+    if effects is not None:
+        tests = association.associations(
+            np.sum([each.tally for each in outcomes if each.tally is not None], 0), effects
+        )
+    del parts, outcomes
+
+    chance = Chance.of(matrices, plan.site_limits.tolist())
+    switched, site_p_values = plan.switches(pairs), _site_p_values(pairs, matrices)
+    p_values = np.ones(len(pairs))
+    p_values[switched] = chance.corrected(site_p_values[switched], pairs.changed_letters[switched])
+    listed = _listed(pairs, p_values, settings)
+    notes = _notes(data, effects, len(pairs) - len(listed))
+    pairs, p_values = pairs.take(listed), p_values[listed]
+
+    losses, gains = np.bincount(
+        (2 * pairs.motif + (pairs.change > 0))[p_values <= LEVEL], minlength=2 * len(matrices)
+    ).reshape(-1, 2).T  # fmt: skip
+    order = np.lexsort((-gains - losses, np.array([test.log10_p for test in tests] if tests else -gains - losses)))
+    family = families(data.motifs)
+    motifs = tuple(
+        AffectedMotif(data.motifs[at], family[at], int(gains[at]), int(losses[at]), tests[at] if tests else None)
+        for at in order
+    )
+    changes = Changes(
+        pairs.variant,
+        order.argsort().astype(np.int32)[pairs.motif],
+        pairs.change,
+        np.log2(np.maximum(pairs.affinity, np.finfo(float).tiny)).astype(np.float32),
+        site_p_values[listed],
+        p_values,
+        switched[listed],
+        pairs.offset,
+        pairs.reverse,
+    )
+    lettered = np.unique(pairs.variant)
+    by_chance = chance.called_fraction(LEVEL)
+    alleles = data.alleles.take(lettered)
+    return Effects(motifs, data.variants, data.placement, changes, lettered, alleles, by_chance, settings, notes)
+
+
+def score_part(plan: _Plan, variants: _Part, progress: Progress) -> _Outcome:
+    """The pairs to list among a part of the variants, and what the part adds to the test of measured effects."""
+    progress(0.0, "Scoring the alleles")
+    haplotypes, motifs = Haplotypes.of(variants.alleles), len(plan.site_limits)
+    if plan.settings.all:
+        candidates = np.divmod(np.arange(len(variants.alleles) * motifs, dtype=np.int32), motifs)
+    else:
+        candidates = screened(haplotypes, plan.screens)
+    pairs = score(haplotypes, plan.matrices, *candidates)
+    tally = None
+    if variants.effects is not None:
+        tally = association.tally(pairs.take(pairs.deficit <= plan.weak_limits[pairs.motif]), variants.effects, motifs)
+    pairs = pairs.take(plan.switches(pairs) | plan.settings.all)
+    pairs.variant[:] = variants.variants[pairs.variant]
+    return _Outcome(pairs, tally)
+
+
+def _plan(matrices: list[ScoreMatrix], background: np.ndarray, settings: EffectsSettings, tested: bool) -> _Plan:
+    # A motif that is too short to reach a p-value has its best word as its site.
+    site_limits = np.array([max(min(each.allowed(settings.p_value), _usual(each, background)), 0) for each in matrices])
+    weak_limits = np.array([max(each.allowed(association.SITE_P_VALUE), 0) for each in matrices])
+    stacked = Matrices.of(matrices)
+    # Motifs of like width share a screen, since it costs as much as its widest.
+    order = stacked.widths.argsort(kind="stable").astype(np.int32)
+    batches = [] if settings.all else np.split(order, range(BATCH, len(order), BATCH))
+    screens = tuple(Screen.of(stacked, batch, weak_limits if tested else site_limits) for batch in batches)
+    return _Plan(stacked, screens, site_limits, weak_limits, settings)
+
+
+def _usual(matrix: ScoreMatrix, background: np.ndarray) -> int:
+    """The deficit that about nine in ten of a motif's own sites stay within.
+
+    A long motif reaches a small p-value with windows far worse than any of its sites, by their composition alone.
+    """
+    frequencies = background * np.exp2(matrix.log_odds)
+    means = (frequencies * matrix.deficits).sum(axis=1, keepdims=True)
+    return int(means.sum() + _LOWEST_TENTH * np.sqrt((frequencies * (matrix.deficits - means) ** 2).sum()))
+
+
+def _counted_effects(data: EffectsInput) -> np.ndarray:
+    """The measured effects, with 0 for a variant that is not scored, and for all but the first at one position."""
+    variants, scored = data.variants, data.placement.scored
+    assert variants.effects is not None
+    measured = scored[variants.effects[scored] != 0]
+    loci = variants.chromosome[measured].astype(np.int64) << 36 | variants.positions[measured]
+    first = measured[np.unique(loci, return_index=True)[1]]
+    effects = np.zeros(len(variants))
+    effects[first] = variants.effects[first]
+    return effects
+
+
+def _site_p_values(pairs: Pairs, matrices: list[ScoreMatrix]) -> np.ndarray:
+    p_values, order = np.empty(len(pairs)), pairs.motif.argsort(kind="stable")
+    groups = np.split(order, np.bincount(pairs.motif, minlength=len(matrices)).cumsum()[:-1])
+    for matrix, own in zip(matrices, groups, strict=True):
+        p_values[own] = np.minimum(matrix.p_values.take(pairs.deficit[own], mode="clip"), 1)
+    return p_values
+
+
+def _listed(pairs: Pairs, p_values: np.ndarray, settings: EffectsSettings) -> np.ndarray:
+    """The pairs to keep: the called ones, and then the others, each by the size of the change."""
+    order = np.lexsort((pairs.motif, pairs.variant, -np.abs(pairs.change), p_values > LEVEL))
+    return order if settings.all else order[: np.count_nonzero(p_values <= LEVEL) + UNCALLED_LIMIT]
+
+
+def _notes(data: EffectsInput, effects: np.ndarray | None, unlisted: int) -> tuple[str, ...]:
+    notes = [*data.variants.notes, *data.placement.notes]
+    if unlisted:
+        notes.append(
+            f"Of the {unlisted + UNCALLED_LIMIT:,} gains and losses that are within chance, the {UNCALLED_LIMIT:,} "
+            "largest are kept. Every called one is listed."
+        )
+    if effects is not None and data.variants.effects is not None:
+        if repeated := np.count_nonzero(data.variants.effects[data.placement.scored]) - np.count_nonzero(effects):
+            notes.append(f"Variants at the position of an earlier one ({repeated:,}) take no part in the motifs' test.")
+        if not association.has_both_signs(effects):
+            notes.append(
+                "All measured effects have one sign, so the motifs' test compares gains with losses. It holds only "
+                "if nothing but the effect decided which allele is ALT."
+            )
+    return tuple(notes)

@@ -1,0 +1,117 @@
+"""The whole story on the yeast genome, simulated: peaks give a motif, a cohort a panel, and its SNPs break sites.
+
+The genome and the matches of Reb1's JASPAR matrix in it are real. The peaks, the SNPs and the strains are made up.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cache
+from typing import TYPE_CHECKING
+
+from motifnest.engine.examples import Example
+
+if TYPE_CHECKING:
+    from motifnest.engine.effects.result import EffectsInput
+    from motifnest.engine.motifs.motif import Motif
+    from motifnest.engine.motifs.scan.result import ScannedMotif
+    from motifnest.engine.motifs.sequences import Sequences
+    from motifnest.engine.snps.data.study import Study
+    from motifnest.engine.snps.result import Classification
+
+GENOME = "yeast"
+PEAKS, PEAK_LENGTH = 300, 100
+STRAINS, SNPS, CAUSAL = 800, 2000, 4
+_SPACING = 400  # bp between the SNPs of a linkage block
+
+
+@cache
+def _bound() -> ScannedMotif:
+    """Reb1's best matches in the genome."""
+    from motifnest.engine.genome.catalogue import open_genome
+    from motifnest.engine.genome.scanning import GenomeScanInput
+    from motifnest.engine.motifs.known.jaspar import find_in_jaspar
+    from motifnest.engine.motifs.scan.job import scan
+    from motifnest.engine.motifs.scan.settings import ScanSettings
+
+    data = GenomeScanInput(find_in_jaspar(["MA0363"]), genome=open_genome(GENOME))
+    return scan(data, ScanSettings(max_sites=PEAKS)).motifs[0]
+
+
+def peaks() -> Sequences:
+    """Windows whose middles lie near the bound sites."""
+    import numpy as np
+
+    from motifnest.engine.genome.catalogue import open_genome
+
+    genome, sites = open_genome(GENOME), _bound().sites
+    starts = (sites.start + sites.end - PEAK_LENGTH) // 2 + np.random.default_rng(1).integers(-20, 21, len(sites))
+    regions = genome.regions(sites.sequence, starts, starts + PEAK_LENGTH, np.zeros(len(sites), bool))
+    return replace(genome.fetch(regions), notes=("These peaks are simulated.",))
+
+
+@cache
+def cohort() -> Study:
+    """Strains with blocks of linked SNPs. Each causal SNP spoils the surest letter of one bound site."""
+    import numpy as np
+
+    from motifnest.engine.genome.catalogue import open_genome
+    from motifnest.engine.snps.data.simulate import BLOCK, Population
+
+    genome, bound, random = open_genome(GENOME), _bound(), np.random.default_rng(2)
+    study = Population(snps=SNPS, causal=CAUSAL, effect=1.2, linkage=0.95).sample(STRAINS)
+    roomy = np.flatnonzero(genome.lengths > 100 * BLOCK * _SPACING // 2)
+    chromosome = random.choice(roomy, SNPS // BLOCK)
+    first = random.integers(genome.lengths[chromosome] - BLOCK * _SPACING)
+    sites, column = bound.sites, int(bound.motif.probabilities.max(axis=1).argmax())
+    inner = np.minimum(sites.start, genome.lengths[sites.sequence] - sites.end) > BLOCK * _SPACING
+    for name, site in zip(study.causal, random.choice(np.flatnonzero(inner), CAUSAL, replace=False), strict=True):
+        block, place = divmod(study.markers.ids.index(name), BLOCK)
+        position = sites.end[site] - 1 - column if sites.reverse[site] else sites.start[site] + column
+        chromosome[block], first[block] = sites.sequence[site], position - place * _SPACING
+
+    chromosome, positions = chromosome.repeat(BLOCK), (first[:, None] + np.arange(BLOCK) * _SPACING).ravel()
+    letters = genome.codes(chromosome, positions, positions + 1).tolist()
+    markers = replace(
+        study.markers,
+        chromosomes=tuple(genome.chromosomes[index] for index in chromosome),
+        positions=positions + 1,
+        other=tuple("ACGT"[code] for code in letters),
+        counted=tuple("GTAC"[code] for code in letters),
+    )
+    return replace(study, markers=markers, samples=tuple(f"strain{number + 1}" for number in range(STRAINS)))
+
+
+@cache
+def found_motif() -> Motif:
+    from motifnest.engine.motifs.discovery.job import find_motifs
+    from motifnest.engine.motifs.discovery.result import DiscoveryInput
+
+    return find_motifs(DiscoveryInput(peaks())).motifs[0].motif
+
+
+@cache
+def found_panel() -> Classification:
+    from motifnest.engine.snps.job import classify
+
+    return classify(cohort())
+
+
+def _story() -> EffectsInput:
+    from motifnest.engine.effects.panel import panel_variants
+    from motifnest.engine.effects.result import EffectsInput
+    from motifnest.engine.genome.catalogue import open_genome
+
+    variants = panel_variants(found_panel(), cohort())
+    truth = f"This example is simulated. Its causal SNPs are {', '.join(cohort().causal)}."
+    return EffectsInput.of([found_motif()], replace(variants, notes=(truth, *variants.notes)), open_genome(GENOME))
+
+
+EXAMPLES = {
+    "reb1": Example(
+        "From peaks and a cohort to broken sites (simulated)",
+        f"{PEAKS} simulated peaks on the yeast genome give a motif, and {STRAINS} simulated strains give a panel of "
+        "SNPs. Which of those SNPs, or of their neighbours in linkage, break a site of that motif?",
+        _story,
+    )
+}

@@ -1,0 +1,208 @@
+"""Variants from a VCF, a .pvar, a .bim, a table with headings, or a list such as chr1:12345:A:G."""
+
+import csv
+import math
+import re
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
+
+import numpy as np
+
+from motifnest.engine.formats.genotypes.tokenizer.lines import decoded, line_blocks
+from motifnest.engine.formats.source import Source, name_of
+from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.snps.data.variants import Variants
+
+MAX_VARIANTS = 10_000_000
+
+Record = tuple[str, str, str, str, str, str]  # id, chromosome, position, REF, ALT and the measured effect, as text
+Parser = Callable[[str], Record]
+Lines = Iterator[tuple[int, str]]  # each with its number
+
+_HEADINGS = {
+    "id": ("id", "rsid", "snp", "variant", "variantid", "name", "marker", "markername"),
+    "chromosome": ("chrom", "chr", "chromosome", "chrname", "contig"),
+    "position": ("pos", "position", "bp", "chrposition", "basepairlocation", "genpos"),
+    "REF": ("ref", "reference", "refallele", "otherallele", "other", "a2", "allele0", "nea"),
+    "ALT": ("alt", "alternative", "altallele", "effectallele", "countedallele", "counted", "a1", "allele1", "ea"),
+}
+_LISTED = re.compile(
+    r"(?P<chromosome>\S+?)[-:_\s,;]+(?:g\.)?(?P<position>\d{1,3}(?:,\d{3})+|\d+)[-:_\s,;]*"
+    r"(?P<ref>[ACGTN]+)[-:_/>\s,;]+(?P<alt>[ACGTN]+(?:,[ACGTN]+)*)(?:_b3\d)?",
+    re.IGNORECASE,
+)
+_MISSING = ("", ".", "NA", "NAN", "N/A", "NULL")
+_OPENING_LINES = 20  # in which a title may come before the headings
+_FORMS = "Give a VCF, a .pvar, a .bim, a table with CHROM, POS, REF and ALT, or lines such as chr1:12345:A:G."
+
+
+def read_variants(*sources: Source, effect: str | None = None) -> Variants:
+    """Read the variants of one or more files. A record with several ALT alleles gives one variant for each.
+
+    `effect` names the INFO field or the column that holds the measured, signed effect of ALT.
+    """
+    columns: tuple[list, ...] = ([], [], [], [], [], [])
+    split, ref_is_reference = 0, True
+    for source in sources:
+        name, before = name_of(source), len(columns[0])
+        parse, oriented, lines = _recognise(_lines(source, name), name, effect)
+        split += _collect(lines, parse, name, bool(effect), columns)
+        ref_is_reference &= oriented
+        if len(columns[0]) == before:
+            raise InputError(f"{name} has a header but no variants. Choose another file.")
+
+    notes = [f"Records with several ALT alleles ({split:,}) give one variant for each."] if split else []
+    effects = np.array(columns[5]) if effect else None
+    if effects is not None:
+        if not effects.any():
+            raise InputError(f"No variant has a value of {effect} other than 0. Check the field's name.")
+        if unmeasured := np.count_nonzero(effects == 0):
+            notes.append(f"Variants whose {effect} is 0 or missing ({unmeasured:,}) take no part in the motifs' test.")
+    return replace(Variants.of(*columns[:5]), effects=effects, ref_is_reference=ref_is_reference, notes=tuple(notes))
+
+
+def _collect(lines: Lines, parse: Parser, name: str, measures: bool, columns: tuple[list, ...]) -> int:
+    """Add each record's variants to the columns, and count the records that have several."""
+    ids, chromosomes, positions, refs, alts, effects = columns
+    split = 0
+    for number, line in lines:
+        try:
+            label, chromosome, position, ref, alternatives, measured = parse(line)
+            at = int(position.replace(",", "")) if len(position) < 15 else -1
+            alleles = alternatives.upper().split(",")
+            if measures:
+                effects += _numbers(measured, len(alleles))
+        except (ValueError, IndexError, csv.Error) as error:
+            cause = str(error) if isinstance(error, InputError) else f"It may be cut short. {_FORMS}"
+            raise InputError(f"Line {number:,} of {name} cannot be read: {line[:40]!r}. {cause}") from error
+        split += len(alleles) > 1
+        for alt in alleles:
+            ids.append(label if label and label != "." else f"{chromosome}:{at}:{ref.upper()}:{alt}")
+            chromosomes.append(sys.intern(chromosome))
+            positions.append(at)
+            refs.append(sys.intern(ref.upper()))
+            alts.append(sys.intern(alt))
+        if len(ids) > MAX_VARIANTS:
+            raise InputError(f"{name} is over the limit of {MAX_VARIANTS:,} variants. Use a part of it.")
+    return split
+
+
+def _lines(source: Source, name: str) -> Lines:
+    """Each line that has cells and is no ## comment, with its number."""
+    texts = chain.from_iterable(decoded(block, name)[:-1].split("\n") for block in line_blocks(source))
+    return ((number, line) for number, line in enumerate(texts, 1) if line.strip(' \t,;"') and "##" not in line[:3])
+
+
+def _recognise(lines: Lines, name: str, effect: str | None) -> tuple[Parser, bool, Lines]:
+    """The parser of the file's records, whether its REF means the genome's allele, and the records."""
+    opening = list(islice(lines, _OPENING_LINES))
+    for at, (_, line) in enumerate(opening):
+        if table := _table(line, name, effect):
+            return *table, (each for each in chain(opening[at + 1 :], lines) if each[1][0] != "#")
+    records = (each for each in chain(opening, lines) if each[1].lstrip()[0] != "#")
+    first = next((line.strip() for _, line in opening if line.lstrip()[0] != "#"), "")
+    if not first:
+        raise InputError(f"{name} has no variants. {_FORMS}")
+    if first[0] == ">":
+        raise InputError(f"{name} holds sequences, not variants. Give it as the genome, or scan it.")
+    if re.fullmatch(r"rs\d+", first, re.IGNORECASE):
+        raise InputError(f"{name} has rs numbers alone. Add each one's position and alleles, as in chr1:12345:A:G.")
+    if len(cells := first.split()) == 6 and cells[3].lstrip("-").isdecimal() and not cells[4].isdecimal():
+        parser, oriented = _bim, False
+    elif len(cells) >= 5 and cells[1].isdecimal() and not _LISTED.fullmatch(" ".join(cells[:4])):
+        headings = "\t".join(["CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO"][: len(cells)])
+        if table := _table(headings if "\t" in first else headings.replace("\t", " "), name, effect):
+            return *table, records
+    else:
+        parser, oriented = _listed, True
+    if effect:
+        raise InputError(f"{name} has no headings, so no {effect}. Use a VCF, or a table with a column of that name.")
+    return parser, oriented, records
+
+
+def _table(header: str, name: str, effect: str | None) -> tuple[Parser, bool] | None:
+    """The parser for the rows under a line of headings, and whether they name REF. None if the line is no such."""
+    separator = next((each for each in "\t;," if each in header), None)
+
+    def cells_of(line: str, count: int = -1) -> list[str]:
+        if '"' in line and separator:
+            return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        return line.split(separator, count)
+
+    titles = [cell.strip(' #"') for cell in cells_of(header)]
+    plain = [re.sub(r"[\W_]", "", title.lower()) for title in titles]
+    found = {
+        column: next((plain.index(each) for each in names if each in plain), -1) for column, names in _HEADINGS.items()
+    }
+    label, chromosome, position, ref, alt = found.values()
+    listed = label >= 0 and chromosome < 0 and position < 0 and len(header) < 1000
+    if not listed and (chromosome < 0 or position < 0):
+        return None
+    if not listed and (lacking := [column for column in ("REF", "ALT") if found[column] < 0]):
+        raise InputError(f"{name} has no {' or '.join(lacking)} column. Add each variant's alleles. {_FORMS}")
+
+    lowered = [title.lower() for title in titles]
+    own = bool(effect and effect.lower() in lowered)
+    if effect and not own and "info" not in lowered:
+        raise InputError(f"{name} has no column {effect!r}. Its columns are {', '.join(titles[:30])}.")
+    measure = lowered.index(effect.lower() if own else "info") if effect else -1
+    field = re.compile(rf"(?:^|;){re.escape(effect or '')}=([^;]*)", re.IGNORECASE)
+    # PLINK 2 and GWAS tables give the effect of A1, which may be either of REF and ALT.
+    counted = next((plain.index(each) for each in ("a1", "effectallele") if each in plain), alt) if own else alt
+    last = max(*found.values(), measure, counted) + 1
+
+    def parse(line: str) -> Record:
+        cells = cells_of(line, last)
+        measured = cells[measure].strip() if effect else ""
+        if own and separator != ",":
+            measured = measured.replace(",", ".") if listed or "," not in cells[alt] else measured
+        elif effect and not own:
+            measured = match[1] if (match := field.search(measured)) else ""
+        if listed:
+            return *_listed(cells[label])[:5], measured
+        if counted != alt and cells[counted].strip().upper() == cells[ref].strip().upper():
+            measured = str(-_numbers(measured, 1)[0])
+        return (
+            cells[label].strip() if label >= 0 else "",
+            cells[chromosome].strip(),
+            cells[position].strip(),
+            cells[ref].strip(),
+            cells[alt].strip(),
+            measured,
+        )
+
+    return parse, listed or plain[ref].startswith("ref")
+
+
+def _bim(line: str) -> Record:
+    """PLINK's A1 is usually the minor allele, so it is ALT."""
+    chromosome, label, _, position, first, second = line.split()
+    return label, chromosome, position, second, first, ""
+
+
+def _listed(line: str) -> Record:
+    """One variant, with any name of its own after it."""
+    text = line.strip(' \t",;')
+    match, label = _LISTED.fullmatch(text), ""
+    if not match:
+        text, label = text.rsplit(None, 1)
+        if not (match := _LISTED.fullmatch(text)):
+            raise ValueError(line)
+    label = label or ("" if re.search(r"[\s,;]", text) else text)
+    return label, match["chromosome"], match["position"], match["ref"], match["alt"], ""
+
+
+def _numbers(text: str, count: int) -> list[float]:
+    """The measured effect of each of a record's ALT alleles, with 0 for a missing one."""
+    cells = text.replace("−", "-").split(",")
+    if text.upper() in _MISSING:
+        return [0.0] * count
+    if len(cells) != count:
+        raise InputError(f"It has {count} ALT allele{'s' * (count != 1)}, and the effect {text[:20]!r}. Give one each.")
+    try:
+        values = [0.0 if cell.upper() in _MISSING else float(cell) for cell in cells]
+    except ValueError as error:
+        raise InputError(f"Its effect, {text[:20]!r}, is no number. Name a field of signed numbers.") from error
+    return [value if math.isfinite(value) else 0.0 for value in values]

@@ -1,0 +1,71 @@
+"""`motifnest effects`: the binding sites that variants create or break."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from motifnest.engine.effects.settings import EffectsSettings
+from motifnest.engine.examples import is_example, load_example
+from motifnest.engine.jobs.declaration import Function, Job, Keyword
+from motifnest.engine.jobs.sequence_inputs import GENOME, MOTIFS, motifs_from
+from motifnest.engine.runtime.errors import InputError
+
+if TYPE_CHECKING:
+    from motifnest.engine.effects.result import Effects, EffectsInput
+    from motifnest.engine.formats.source import Source
+    from motifnest.engine.report.export import Export
+
+
+def _read(motifs: Source, *variants: Source, genome: Source | None = None, effect: str | None = None) -> EffectsInput:
+    from motifnest.engine.effects.result import EffectsInput
+    from motifnest.engine.examples.variants import EXAMPLES
+    from motifnest.engine.formats.variants import read_variants
+    from motifnest.engine.genome.catalogue import open_genome
+
+    if is_example(motifs) and not (variants or genome or effect):
+        return load_example(motifs, EXAMPLES)
+    if not variants:
+        raise InputError("Give a file of variants after the motifs.")
+    if genome is None:
+        raise InputError("Variants need their genome. Give --genome a FASTA or 2bit file, or a name such as hg38.")
+    return EffectsInput.of(motifs_from(motifs), read_variants(*variants, effect=effect), open_genome(genome))
+
+
+def _types() -> tuple[type[EffectsInput], type[Effects]]:
+    from motifnest.engine.effects.result import Effects, EffectsInput
+
+    return EffectsInput, Effects
+
+
+def _load() -> Function[EffectsInput, EffectsSettings, Effects]:
+    from motifnest.engine.effects.job import variant_effects
+
+    return variant_effects
+
+
+def _exports(result: Effects) -> list[Export]:
+    from motifnest.engine.report.effects import exports
+
+    return exports(result)
+
+
+EFFECTS = Job(
+    name="effects",
+    title="Variant effects",
+    summary="Find the binding sites that variants create or break.",
+    files={
+        "MOTIFS": f"{MOTIFS['MOTIFS']} Or example:reb1 alone, for a simulated example.",
+        "[VARIANTS...]": "A VCF, a .pvar, a .bim, a table or a list such as chr1:12345:A:G; or one per chromosome.",
+    },
+    keywords=GENOME
+    | {
+        "effect": Keyword("text", "The INFO field or column with each ALT's signed effect, to test the motifs against.")
+    },
+    read=_read,
+    settings=EffectsSettings,
+    types=_types,
+    load=_load,
+    exports=_exports,
+    downloads=("assembly",),
+    distributes="parts of the variants",
+)

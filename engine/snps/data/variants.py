@@ -1,0 +1,39 @@
+"""Variants as a file lists them: positions and alleles, without samples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Variants:
+    """Variants of two alleles each, as in a VCF: an indel's alleles share a letter."""
+
+    ids: tuple[str, ...]
+    chromosomes: tuple[str, ...]  # each name once
+    chromosome: np.ndarray  # int32: an index into `chromosomes`
+    positions: np.ndarray  # int64, 1-based
+    refs: tuple[str, ...]
+    alts: tuple[str, ...]
+    effects: np.ndarray | None = None  # float64: the measured effect of ALT, or 0 where there is none
+    tagged_by: tuple[str, ...] = ()  # for a panel with its neighbours in linkage: each one's SNP of the panel
+    ref_is_reference: bool = True  # false where the file's order of alleles says nothing, as in a .bim
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(
+        cls,
+        ids: Sequence[str],
+        chromosomes: Sequence[str],
+        positions: Sequence[int],
+        refs: Sequence[str],
+        alts: Sequence[str],
+    ) -> "Variants":
+        """Variants from lists of equal length. Positions are 1-based, and alleles in upper case."""
+        numbers = {name: number for number, name in enumerate(dict.fromkeys(chromosomes))}
+        chromosome = np.fromiter(map(numbers.__getitem__, chromosomes), np.int32, len(chromosomes))
+        return cls(tuple(ids), tuple(numbers), chromosome, np.array(positions, np.int64), tuple(refs), tuple(alts))
+
+    def __len__(self) -> int:
+        return len(self.ids)
