@@ -1,5 +1,7 @@
 """A model's predictions for new samples, as sections for a page, as a report and as files."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -7,8 +9,8 @@ from motifnest.engine.report.document import html_report
 from motifnest.engine.report.export import Export, as_csv
 from motifnest.engine.report.parts import Chart, Part, Table
 from motifnest.engine.report.scores import HEIGHT, score_parts
-from motifnest.engine.report.theme import class_colour, escape_html, new_figure
-from motifnest.engine.snps.predict.result import Predictions
+from motifnest.engine.report.theme import BLUE, class_colour, escape_html, new_figure
+from motifnest.engine.snps.predict.result import Predictions, TraitValues
 
 _REPORTED_SAMPLES = 5000
 
@@ -28,19 +30,37 @@ def report(result: Predictions) -> bytes:
 
 
 def overview(result: Predictions) -> list[Part]:
-    return [_probabilities(result), _matching(result)]
+    return [_values(result, result.trait) if result.trait else _probabilities(result), _matching(result)]
 
 
 def scores(result: Predictions) -> list[Part]:
-    return score_parts(result.measured, result.rocs, result.classes) if result.measured else []
+    if result.measured:
+        return score_parts(result.measured, result.rocs, result.classes)
+    rows = [(name, f"{each.value:.3f}", f"{each.low:.3f} to {each.high:.3f}") for name, each in result.scores.items()]
+    return [Table("Scores", pd.DataFrame(rows, columns=["Measure", "Value", "95% interval"]))] if rows else []
 
 
 def sample_rows(result: Predictions) -> pd.DataFrame:
-    classes = np.array([*result.classes, ""], object)  # UNLABELLED is -1, the last
-    columns = {"Sample": result.samples, "Predicted": classes[result.predicted]}
-    columns |= {"Known class": classes[result.labels]} if (result.labels >= 0).any() else {}
-    columns |= {f"Probability of {name}": result.probabilities[:, at] for at, name in enumerate(result.classes)}
-    return pd.DataFrame(columns | {"SNPs with a value": result.called})
+    columns: dict[str, Any] = {"Sample": result.samples}
+    if trait := result.trait:
+        columns["Predicted"] = np.where(result.called > 0, trait.values, np.nan)
+        columns |= {} if trait.known is None else {"Measured": trait.known}
+    else:
+        classes = np.array([*result.classes, ""], object)  # UNLABELLED is -1, the last
+        columns["Predicted"] = classes[result.predicted]
+        columns |= {"Known class": classes[result.labels]} if (result.labels >= 0).any() else {}
+        columns |= {f"Probability of {name}": result.probabilities[:, at] for at, name in enumerate(result.classes)}
+    columns["SNPs with a value"] = result.called
+    columns |= {} if result.unusual is None else {"Unusual": result.unusual}
+    columns |= {"Fitted to": result.seen} if result.seen is not None and result.seen.any() else {}
+    return pd.DataFrame(columns)
+
+
+def _values(result: Predictions, trait: TraitValues) -> Chart:
+    heights, edges = np.histogram(trait.values[result.called > 0], 20)
+    figure = new_figure(escape_html(f"Predicted value of {trait.name}"), "Samples", HEIGHT)
+    figure.add_bar(x=(edges[1:] + edges[:-1]) / 2, y=heights, marker_color=BLUE, name="")
+    return Chart("Predicted values", figure.update_layout(bargap=0.05))
 
 
 def _probabilities(result: Predictions) -> Chart:
@@ -49,14 +69,27 @@ def _probabilities(result: Predictions) -> Chart:
     figure = new_figure(
         f"Probability of {escape_html(result.classes[1]) if two else 'the predicted class'}", "Samples", HEIGHT
     )
+    predicted = result.predicted
     for label, name in enumerate(result.classes):
-        members = shown[result.predicted == label]
+        members = shown[predicted == label]
+        if not two and not len(members):
+            continue
         heights, edges = np.histogram(members, 20, (0, 1))
         legend = f"Predicted {escape_html(name)}: {len(members):,}"
         figure.add_bar(x=(edges[1:] + edges[:-1]) / 2, y=heights, name=legend, marker_color=class_colour(label))
     figure.update_layout(barmode="stack", bargap=0.05).update_xaxes(range=[0, 1])
-    caption = "These hold where the classes are equally common. For a rare disease they are not a person's risk."
-    return Chart("Predicted probabilities", figure, caption)
+    return Chart("Predicted probabilities", figure, _meaning(result))
+
+
+def _meaning(result: Predictions) -> str:
+    if result.priors is None or result.thresholds is None:
+        return "These hold where the classes are equally common. For a rare disease they are not a person's risk."
+    if len(result.classes) > 2:
+        return "These hold where the classes are as common as in the model's study."
+    return (
+        f"These hold where {100 * result.priors[1]:.3g}% of samples are {result.classes[1]}. "
+        f"A sample is called so above {result.thresholds[1]:.3g}."
+    )
 
 
 def _matching(result: Predictions) -> Table:
@@ -67,9 +100,13 @@ def _matching(result: Predictions) -> Table:
         ("Matched", result.matched, ""),
         ("Matched, counting the other allele", result.swapped, ""),
         ("Matched, on the other strand", result.flipped, ""),
+        ("Matched by position, under another id", result.by_position, ""),
         ("Absent from the file", len(result.absent), some(result.absent)),
         ("With other alleles", len(result.mismatched), some(result.mismatched)),
+        ("A/T or C/G, on an unknown strand", len(result.ambiguous), some(result.ambiguous)),
     ]
     table = pd.DataFrame(rows, columns=["The model's SNPs", "Count", "Which"])
-    caption = "SNPs are matched by id and allele. One that is not matched counts as missing in every sample."
+    caption = (
+        "SNPs are matched by id or position, and by alleles. One that is not matched counts as missing in every sample."
+    )
     return Table("Matching", table if result.matched < result.snps else table.drop(columns="Which"), caption)

@@ -11,6 +11,7 @@ from motifnest.engine.report.parts import Chart
 from motifnest.engine.report.theme import BLUE, GREY, class_colour, escape_html, new_figure
 from motifnest.engine.snps.data import qc as quality
 from motifnest.engine.snps.data.counts import genotype_counts
+from motifnest.engine.snps.data.dosages import has_genotypes
 from motifnest.engine.snps.data.pca import Ancestry
 from motifnest.engine.snps.data.structure import structure_of
 from motifnest.engine.snps.data.study import Study
@@ -30,24 +31,35 @@ class Overview:
 
 def overview(study: Study) -> Overview:
     """The study must have a label for each sample."""
-    sizes = np.bincount(study.labels, minlength=len(study.classes))
-    features = counted(len(study.markers.ids), "SNP" if study.genotypes else "real-valued feature")
-    sentence = f"{counted(len(study.samples), 'sample')} ({class_sizes(study.classes, sizes)}) and {features}."
+    classes = _classes(study)
+    sizes = np.bincount(study.labels, minlength=len(classes))
+    features = counted(len(study.markers.ids), "SNP" if has_genotypes(study) else "real-valued feature")
+    held = class_sizes(classes, sizes)
+    if study.trait:
+        held = f"{study.trait.name} from {study.trait.values.min():.4g} to {study.trait.values.max():.4g}"
+    sentence = f"{counted(len(study.samples), 'sample')} ({held}) and {features}."
     if len(study.classes) == 2:
         sentence += f" The positive class is {study.classes[1]}."
     if study.covariates:
         sentence += f" Covariates: {', '.join(covariate.name for covariate in study.covariates)}."
 
+    if study.checks:
+        sentence += f" Checked against: {', '.join(each.name for each in study.checks)}."
+
     if study.genotypes is not None:
         by_class = genotype_counts(study.genotypes, study.labels)
         counts, called = by_class.sum(axis=0), by_class.sum(axis=1)
-        charts = [_frequencies(counts), _hardy_weinberg(by_class[sizes.argmax()], study.classes[sizes.argmax()])]
+        charts = [_frequencies(counts), _hardy_weinberg(by_class[sizes.argmax()], classes[sizes.argmax()])]
     else:
         assert study.values is not None
         known = np.isfinite(study.values)
         called = np.array([known[:, study.labels == label].sum(axis=1) for label in range(len(sizes))])
         charts = [_values(study.values)]
     return Overview(sentence, (*study.notes, *_kinship(study)), (_components(study), _missing(study, called), *charts))
+
+
+def _classes(study: Study) -> tuple[str, ...]:
+    return study.classes or ("all samples",)
 
 
 def _kinship(study: Study) -> list[str]:
@@ -75,7 +87,7 @@ def _components(study: Study) -> Chart:
     scores = Ancestry(study).components(fitted, 2)[fitted]
     fractions = scores.var(axis=0)
     figure = new_figure(f"Component 1 ({fractions[0]:.1%})", f"Component 2 ({fractions[1]:.1%})", _HEIGHT)
-    for label, name in enumerate(study.classes):
+    for label, name in enumerate(_classes(study)):
         members = np.flatnonzero(study.labels[fitted] == label)
         figure.add_scatter(
             x=scores[members, 0].astype(np.float32),
@@ -98,7 +110,7 @@ def _missing(study: Study, called: np.ndarray) -> Chart:
     figure = _histogram(fractions, (0, max(0.05, fractions.max())), "Fraction of samples without a value", "SNPs")
     figure.update_xaxes(tickformat=".0%")
     rates = 1 - called.mean(axis=1) / np.bincount(study.labels)
-    by_class = ", ".join(f"{rate:.2%} in {name}" for name, rate in zip(study.classes, rates, strict=True))
+    by_class = ", ".join(f"{rate:.2%} in {name}" for name, rate in zip(_classes(study), rates, strict=True))
     return Chart("Missing values", figure, f"Missing: {by_class}." if fractions.any() else "None is missing.")
 
 

@@ -6,34 +6,59 @@ import streamlit as st
 
 from motifnest.datastore.jobs.request import Request
 from motifnest.datastore.store.run import Run
-from motifnest.engine.formats.models import read_model
-from motifnest.engine.formats.source import name_of
+from motifnest.engine.jobs.predict import reading_for
 from motifnest.engine.snps.predict.result import PredictInput
 from motifnest.engine.snps.predict.settings import PredictSettings
-from motifnest.pages.widgets.inputs.sequence_input import uploaded
+from motifnest.pages.widgets.frame import messages
 from motifnest.pages.widgets.inputs.study_input import study_input
+from motifnest.pages.widgets.inputs.uploads import kept_uploads
+from motifnest.pages.widgets.text import escape_markdown
+from motifnest.pages.widgets.visitor.background import read_in_worker
 from motifnest.pages.widgets.visitor.identity import current_visitor
 from motifnest.pages.widgets.visitor.links import start_runs
 from motifnest.pages.widgets.visitor.server import service
 
-SHOWN, SAVED = "The panel on this page", "A saved model"
+SHOWN, SAVED = "The panel on this page", "A saved model or scoring file"
 
 
 def predict_input(panel: Run | None) -> None:
-    model, file = _choose_model(panel if panel and panel.status == "done" else None)
+    model, file = None, ""
+    with messages():  # a wrong model file leaves the cohort below in place
+        model, file = _choose_model(panel if panel and panel.status == "done" else None)
+    if model and model.covariates:
+        names = ", ".join(term.name for term in model.covariates)
+        st.caption(escape_markdown(f"This model also uses {names}. Give them as the new samples' covariates."))
     st.markdown("**The new samples**")
-    visitor = current_visitor()
-    cohort = study_input(key="cohort", local=visitor.local, limit=visitor.upload_limit, need_labels=False)
-    if st.button("Predict", type="primary", disabled=not (model and cohort)) and cohort:
+    visitor, needed = current_visitor(), reading_for(model) if model else {}
+    cohort = study_input(key="cohort", local=visitor.local, limit=visitor.upload_limit, need_labels=False, **needed)
+    settings = _class_names(model.classes, cohort.data.classes) if model and cohort else PredictSettings()
+    if st.button("Predict", type="primary", disabled=not (model and cohort)) and model and cohort:
         data = PredictInput(model, cohort.data)
         start_runs(
-            [Request("predict", data, PredictSettings(), cohort.name, (file, *cohort.files), cohort.reading)],
-            beside=True,
+            [Request("predict", data, settings, cohort.name, (file, *cohort.files), cohort.reading)], beside=True
         )
 
 
 def _choose_model(panel: Run | None) -> tuple[Any, str]:
     if panel and st.segmented_control("Model", [SHOWN, SAVED], default=SHOWN, required=True) == SHOWN:
         return service().result(panel).model, "panel.motifnest-model"
-    source, _ = uploaded("A model, as downloaded from a panel or saved by the command", "model")
-    return (read_model(source), name_of(source)) if source else (None, "")
+    label = "A model, as downloaded from a panel or saved by the command, or a PGS Catalog scoring file"
+    files = kept_uploads(label, "model", current_visitor().upload_limit)
+    if not files:
+        st.session_state.pop("model_read", None)
+        return None, ""
+    if st.session_state.get("model_read", (None,))[0] != files[0].version:
+        from motifnest.engine.formats.models import read_model  # which loads Numba
+
+        st.session_state["model_read"] = files[0].version, read_in_worker(read_model, files[0].source())
+    return st.session_state["model_read"][1], files[0].name
+
+
+def _class_names(ours: tuple[str, ...], theirs: tuple[str, ...]) -> PredictSettings:
+    """Ask only where the file names a class that the model does not."""
+    if not ours or set(theirs) <= set(ours):
+        return PredictSettings()
+    option = PredictSettings.options()["rename"]
+    example = f"{theirs[-1]}={ours[-1]},{theirs[0]}={ours[0]}"
+    text = st.text_input(option.label, placeholder=example, help=option.help, key=f"rename_{hash((ours, theirs))}")
+    return PredictSettings(rename=text)
