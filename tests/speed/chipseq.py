@@ -23,10 +23,10 @@ TRAINING_PEAKS = 1_000  # in the second table, where the AUC is from the other p
 PSEUDOCOUNT = 0.001
 
 
-def best_scores(sequences, log_odds):
+def best_scores(sequences, log_odds, both_strands=True):
     codes, width = sequences.codes.reshape(len(sequences), -1), len(log_odds)
     best = np.full(len(codes), -np.inf)
-    for strand in (log_odds, log_odds[::-1, ::-1]):
+    for strand in (log_odds, log_odds[::-1, ::-1])[: 1 + both_strands]:
         columns = np.pad(strand, ((0, 0), (0, 1)), constant_values=-np.inf)
         scores = sum(column[codes[:, at : codes.shape[1] - width + at + 1]] for at, column in enumerate(columns))
         best = np.maximum(best, scores.max(axis=1))

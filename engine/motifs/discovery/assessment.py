@@ -47,10 +47,10 @@ def assessed(candidate: Candidate, question: Question, searched: Sequences) -> C
         candidate = replace(candidate if strands[0] > strands[1] else candidate.reversed(), strand_biased=True)
     simple = is_simple_repeat(candidate.counts)
     favoured = max(strands) if question.both_strands else strands[0]
-    if candidate.log10_central <= CENTRAL or (simple and _favours(favoured, sum(strands), ONE_SIDED)):
+    one_sided = simple and _favours(favoured, sum(strands), ONE_SIDED)
+    if question.control is not None or candidate.log10_central <= CENTRAL or one_sided:
         return replace(candidate, specific=not candidate.in_long_repeat)
-    tested = candidate.significant and question.control is None
-    if tested and (cause := _explanation(candidate, question, searched, sites)):
+    if candidate.significant and (cause := _explanation(candidate, question, searched, sites)):
         return replace(candidate, log_p=0.0, explained_by=cause)
     return candidate
 

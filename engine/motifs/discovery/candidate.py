@@ -49,14 +49,20 @@ class Candidate:
     log_p: float  # the natural logarithm of a p-value that accounts for the search; at most 0
     guide: str = ""  # the name of the known motif that led to it, if it does not stand without one
     in_long_repeat: bool = False  # whether its sites are parts of one long element, such as Alu
+    evidence: float = 0.0  # nats for it in all of the sequences, by which one search's candidates are ranked
     centrality: Centrality | None = None
     strand_biased: bool = False
-    specific: bool = False  # whether the position or the strand of its sites shows it to be no ordinary DNA
+    specific: bool = False  # whether a control, or the position or strand of its sites, shows it to be no ordinary DNA
     explained_by: str = ""
 
     @property
     def log10_central(self) -> float:
         return self.centrality.log10_p if self.centrality else 0.0
+
+    @property
+    def central_evidence(self) -> float:
+        """The nats that central sites add. A faint tendency adds none, so that noise reorders nothing."""
+        return -self.log10_central * math.log(10) if self.log10_central <= -2 else 0.0
 
     @property
     def significant(self) -> bool:

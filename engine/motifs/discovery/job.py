@@ -121,7 +121,7 @@ def _search(question: Question, settings: DiscoverySettings, progress: Progress)
     if settings.method != "auto":
         return run(settings.method, 0, 1)
     if fixed_centre(sequences):
-        return "aligned", sorted(search_aligned(question, progress), key=standing)
+        return "aligned", sorted(search_aligned(question, progress), key=lambda each: each.log_p)
     if not question.large:
         return run("small", 0, 1)
     if len(sequences) > MIDDLE_SET[0] or len(sequences.codes) > MIDDLE_SET[1]:
@@ -136,7 +136,8 @@ def _search(question: Question, settings: DiscoverySettings, progress: Progress)
 
 
 def _best_standing(outcome: tuple[str, list[Candidate]]) -> tuple[int, float]:
-    return min(map(standing, outcome[1]), default=(4, 0.0))
+    """Two searches measure evidence differently, so they are compared by their p-values."""
+    return min(((standing(each)[0], each.log_p - each.central_evidence) for each in outcome[1]), default=(4, 0.0))
 
 
 def _found(

@@ -1,7 +1,5 @@
 """The order in which candidates are listed."""
 
-import math
-
 from motifnest.engine.motifs.discovery.candidate import Candidate, Question
 from motifnest.engine.motifs.discovery.similarity import is_new
 
@@ -9,7 +7,7 @@ from motifnest.engine.motifs.discovery.similarity import is_new
 def standing(candidate: Candidate) -> tuple[int, float]:
     """Findings, then significant repeats, chance candidates and ordinary DNA. Central sites add to the evidence."""
     tier = candidate.is_incidental if candidate.significant else 3 if candidate.explained_by else 2
-    return tier, candidate.log_p + candidate.log10_central * math.log(10)
+    return tier, -candidate.evidence - candidate.central_evidence
 
 
 def ranked(candidates: list[Candidate], question: Question) -> list[Candidate]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from motifnest.engine.motifs.discovery.assessment import assessed
+from motifnest.engine.motifs.discovery.assessment import CENTRAL, assessed
 from motifnest.engine.motifs.discovery.candidate import Candidate, Question
 from motifnest.engine.motifs.discovery.large.contrast import (
     CHUNK,
@@ -29,6 +29,7 @@ from motifnest.engine.runtime.tasks import Progress, part
 SPARE_ROUNDS = 4  # for rounds that end in a repeat, or in a copy of an earlier motif
 HELD_OUT_PIECES = 1000
 HELD_OUT_FRACTIONS = (0.2, 0.3)
+SEED_COST = 7.0  # nats that the best of many seeds gains by chance, beyond the cost of its columns
 POLISH_LETTERS = 2_000_000
 
 
@@ -63,7 +64,7 @@ def search_large(question: Question, progress: Progress) -> list[Candidate]:
             if is_new(final.probabilities, (each.counts for each in candidates), question.both_strands):
                 sites = _sites(*uncut, grower.log_odds(final.probabilities), final.level, question)
                 counts = final.probabilities * max(1, len(sites))
-                found = assessed(Candidate(counts, sites, log_p), question, searched)
+                found = _backed(assessed(Candidate(counts, sites, log_p, evidence=final.score), question, searched))
                 candidates.append(found)
                 in_long_repeat = real and found.in_long_repeat
                 if found.explained_by and not (whole.margin or in_long_repeat) and (margin := genomic_margin(searched)):
@@ -80,6 +81,17 @@ def search_large(question: Question, progress: Progress) -> list[Candidate]:
         if real and question.control is None:
             whole = reshuffled(whole, whole.margin, rng)
     return candidates
+
+
+def _backed(candidate: Candidate) -> Candidate:
+    """The search is blind to position, so central sites show that a motif is no overfit, as held-out pieces would.
+
+    Its enrichment may then be judged on all of the pieces.
+    """
+    if candidate.log10_central > CENTRAL:
+        return candidate
+    evidence = min(candidate.central_evidence, candidate.evidence - SEED_COST)
+    return replace(candidate, log_p=min(candidate.log_p, -evidence))
 
 
 def _contrast(question: Question, progress: Progress) -> Contrast:

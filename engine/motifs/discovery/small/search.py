@@ -45,7 +45,7 @@ def search_small(question: Question, progress: Progress = silent) -> list[Candid
         copies |= long_copies(sequences)
     prior, state = motif_prior(question), new_state(question.seed)
 
-    found: list[tuple[float, Candidate]] = []
+    found: list[Candidate] = []
     wanted, pools = question.count, None
     for _ in range(question.count + SPARE_ROUNDS):
         searched = windows.without(copies)
@@ -59,19 +59,21 @@ def search_small(question: Question, progress: Progress = silent) -> list[Candid
             break
         strong = evidence >= SIGNIFICANT
         sites = likely_sites(windows, prior, model, MIN_CHANCE_IF_SIGNIFICANT if strong else MIN_CHANCE)
+        log_p = min(0.0, -evidence)
         if strong:
             pools = None  # a strong motif draws most seeds to itself, so the next one needs seeds of its own
             if control is not None:
-                evidence = min(evidence, -control_log_p(searched, sites, control, prior))
+                evidence = -control_log_p(searched, sites, control, prior)
+                log_p = min(0.0, max(log_p, -evidence))
         counts = Motif.from_words("", sequences.alphabet, sequences.words(sites)).counts
         guide = "" if model.guides[0] == NEW else question.known[model.guides[0]].name
-        candidate = assessed(Candidate(counts, sites, min(0.0, -evidence), guide=guide), question, searched.sequences)
-        if is_new(counts, (earlier.counts for _, earlier in found), both_strands):
-            found.append((evidence, candidate))
+        candidate = assessed(Candidate(counts, sites, log_p, guide, evidence=evidence), question, searched.sequences)
+        if is_new(counts, (earlier.counts for earlier in found), both_strands):
+            found.append(candidate)
             set_aside = strong and (not candidate.significant or candidate.is_incidental)
             wanted -= not set_aside
         windows = windows.without(sequences.covered(sites))
-    return [candidate for _, candidate in sorted(found, key=lambda each: -each[0])]
+    return sorted(found, key=lambda each: -each.evidence)
 
 
 def _sample(control: Sequences, rng: np.random.Generator) -> Sequences:
