@@ -60,6 +60,17 @@ def assert_clean(study, classes=("control", "case")):
     np.testing.assert_array_equal(study.genotypes.calls(), CALLS)
 
 
+def assert_same(study, original):
+    """The same study, but for which of its two alleles each SNP counts."""
+    assert (study.markers.ids, study.classes) == (original.markers.ids, original.classes)
+    np.testing.assert_array_equal(study.labels, original.labels)
+    swapped = np.array(study.markers.counted) != original.markers.counted
+    assert (np.array(study.markers.counted) == original.markers.other)[swapped].all()
+    calls = study.genotypes.calls()
+    calls = np.where(swapped[:, None] & (calls >= 0), 2 - calls, calls)
+    np.testing.assert_array_equal(calls, original.genotypes.calls())
+
+
 def noted(study, words):
     return any(words in note for note in study.notes)
 

@@ -12,7 +12,12 @@ if TYPE_CHECKING:
     from motifnest.engine.formats.source import Source
     from motifnest.engine.snps.data.study import Study
 
-GENOTYPES = {"GENOTYPES...": "PLINK files, a VCF, a table, a GEO series matrix or accession, or example:study."}
+GENOTYPES = {
+    "GENOTYPES...": (
+        "PLINK 1 or 2 files, VCFs, Final Reports, 23andMe or AncestryDNA files, a table, a GEO series matrix or "
+        "accession, or example:study."
+    )
+}
 STUDY = {
     "label": Keyword("text", "The column or characteristic to predict."),
     "labels": Keyword("file", "A table of sample ids and labels, where the genotypes have none."),
@@ -25,6 +30,7 @@ STUDY = {
     "snp_columns": Keyword("texts", "This column of a table is a SNP, whatever its name. Repeat it for each."),
     "id_column": Keyword("text", "The column of sample ids, where its name does not show that."),
     "rows": Keyword("text", "What a table's rows are, samples or snps, where that is ambiguous."),
+    "keep_failed": Keyword("switch", "Keep the records that failed a FILTER or were badly imputed."),
 }
 TRAIT = {name: keyword for name, keyword in STUDY.items() if name not in ("positive", "classes")}
 

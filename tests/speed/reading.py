@@ -1,5 +1,10 @@
-"""Reading 567 samples x 250,000 SNPs in each format, beside pyarrow on the tall table and bed-reader on PLINK's."""
+"""Reading 567 samples x 250,000 SNPs in each format, beside PLINK, pyarrow and bed-reader.
 
+`python -m tests.speed.reading [tables|vcf|plink|memory] [FOLDER]` runs one part, and keeps its files in the folder.
+"""
+
+import gzip
+import shutil
 import sys
 import tempfile
 from functools import partial
@@ -14,23 +19,25 @@ from tests.speed.measure import cpu_seconds, print_table, run_program
 
 SAMPLES, SNPS = 567, 250_000
 COUNTS, LETTERS, VCF = ("0", "1", "2", "NA"), ("AA", "AG", "GG", "NoCall"), ("0/0", "0/1", "1/1", "./.")
+CALLER = ("0/0:31,0:31:90:0,90,1035", "0/1:9,12:21:99:310,0,245", "1/1:0,8:8:24:270,24,0", "./.:0,0:0:.:0,0,0")
 TABLES = {
     "tall, 0/1/2": ("tall.csv", COUNTS),
     "wide, 0/1/2": ("wide.csv", COUNTS),
     "tall, AA/AG/GG": ("tall_letters.csv", LETTERS),
     "wide, AA/AG/GG": ("wide_letters.csv", LETTERS),
-    "VCF": ("calls.vcf", VCF),
 }
 
 
 def write(path, calls, spelling):
-    snps, samples = [f"rs{snp}" for snp in range(SNPS)], [f"s{sample}" for sample in range(SAMPLES)]
+    snps, samples = [f"rs{snp}" for snp in range(len(calls))], [f"s{sample}" for sample in range(SAMPLES)]
     header, starts, delimiter = ["snp", *samples], snps, ","
     if path.name.startswith("wide"):
         header, starts, calls = ["sample", *snps], samples, calls.T
     elif path.suffix == ".vcf":
         header, delimiter = ["#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT", *samples], "\t"
-        starts = [f"1\t{at}\t{snp}\tA\tG\t.\tPASS\t.\tGT" for at, snp in enumerate(snps)]
+        header[0] = "##fileformat=VCFv4.2\n" + header[0]
+        keys = "GT:AD:DP:GQ:PL" if ":" in spelling[0] else "GT"
+        starts = [f"1\t{at + 1}\t{snp}\tA\tG\t.\tPASS\t.\t{keys}" for at, snp in enumerate(snps)]
     cells = np.array([delimiter + word for word in spelling], "S")
     with path.open("wb") as file:
         file.write(delimiter.join(header).encode() + b"\n")
@@ -43,40 +50,89 @@ def pyarrow_seconds(path):
     return cpu_seconds(lambda: csv.read_csv(path, csv.ReadOptions(use_threads=False, block_size=2**24)).num_rows)[0]
 
 
-def main(folder):
-    draws = np.random.default_rng(0).integers(0, 100, (SNPS, SAMPLES), np.uint8)
-    calls = np.repeat(np.int8([0, 1, 2, -1]), [49, 41, 9, 1])[draws]
-    labels = folder / "labels.csv"
-    labels.write_text("sample,label\n" + "".join(f"s{sample},{sample % 2}\n" for sample in range(SAMPLES)))
-    rows, peers = [], {}
+class Bench:
+    def __init__(self, folder):
+        draws = np.random.default_rng(0).integers(0, 100, (SNPS, SAMPLES), np.uint8)
+        self.folder, self.calls, self.rows = folder, np.repeat(np.int8([0, 1, 2, -1]), [49, 41, 9, 1])[draws], []
+        self.labels = folder / "labels.csv"
+        self.labels.write_text("sample,label\n" + "".join(f"s{sample},{sample % 2}\n" for sample in range(SAMPLES)))
 
-    def measure(title, path, peer, peer_seconds):
-        seconds, study = cpu_seconds(partial(read_study, path, labels=labels), 2)
-        assert np.array_equal(study.genotypes.calls(slice(-999, None)), calls[-999:])
-        figures = {"CPU s": seconds, "peer": peer, "peer's CPU s": peer_seconds, "ratio": peer_seconds / seconds}
-        rows.append({"file": title, "MB": round(path.stat().st_size / 1e6)} | figures)
+    def written(self, name, spelling, snps=SNPS):
+        if not (path := self.folder / name).exists():
+            write(path, self.calls[-snps:], spelling)
+        return path
 
+    def plink(self, program, *flags, out="scratch"):
+        return run_program(program, *flags, "--threads", 1, "--memory", 1024, "--out", self.folder / out)[0]
+
+    def measure(self, title, path, peers):
+        seconds, study = cpu_seconds(partial(read_study, path, labels=self.labels), 3)
+        assert np.array_equal(study.genotypes.calls(slice(-999, None)), self.calls[-999:])
+        for peer, other in peers.items():
+            figures = {"CPU s": seconds, "peer": peer, "peer's CPU s": other, "ratio": other / seconds}
+            self.rows.append({"file": title, "MB": round(path.stat().st_size / 1e6)} | figures)
+
+
+def tables(bench):
+    peers = {}
     for title, (name, spelling) in TABLES.items():
-        if not (path := folder / name).exists():
-            write(path, calls, spelling)
-        if name.startswith("tall"):
-            peers[spelling] = "pyarrow, tall", pyarrow_seconds(path)
-        elif spelling == VCF:
-            command = ["plink1.9", "--vcf", path, "--threads", 1, "--memory", 1024, "--out", folder / "from_vcf"]
-            peers[spelling] = "plink1.9 --vcf", run_program(*command)[0]
-        measure(title, path, *peers[spelling])
+        path = bench.written(name, spelling)
+        peers[spelling] = peers.get(spelling) or pyarrow_seconds(path)
+        bench.measure(title, path, {"pyarrow, tall": peers[spelling]})
 
-    bed = folder / "calls.bed"
+
+def vcf(bench):
+    plain, zipped = bench.written("calls.vcf", VCF), bench.folder / "calls.vcf.gz"
+    if not zipped.exists():
+        bench.plink("plink2", "--vcf", plain, "--export", "vcf", "bgz", out="blocked")
+        with plain.open("rb") as source, gzip.open(zipped, "wb", 4) as target:
+            shutil.copyfileobj(source, target)
+    files = {"VCF": plain, "VCF, gzip": zipped, "VCF, bgzip": bench.folder / "blocked.vcf.gz"}
+    files["VCF with AD, DP, GQ and PL, 40,000 SNPs"] = bench.written("caller.vcf", CALLER, 40_000)
+    for title, path in files.items():
+        peers = {name: min(bench.plink(name, "--vcf", path) for _ in range(2)) for name in ("plink1.9", "plink2")}
+        bench.measure(title, path, peers)
+
+
+def plink(bench):
+    bed, calls = bench.folder / "calls.bed", bench.calls
     to_bed(bed, np.where(calls < 0, np.int8(-127), calls).T, {"iid": [f"s{sample}" for sample in range(SAMPLES)]})
 
     def bed_reader():
         with open_bed(bed, num_threads=1) as file:
             return file.read(dtype="int8").shape, len(file.sid)
 
-    measure("PLINK .bed", bed, "bed-reader", cpu_seconds(bed_reader, 2)[0])
-    print_table(rows)
+    bench.measure(".bed", bed, {"bed-reader": cpu_seconds(bed_reader, 2)[0]})
+    bench.plink("plink2", "--bfile", bed.with_suffix(""), "--make-pgen", out="calls")
+    converting = bench.plink("plink2", "--pfile", bed.with_suffix(""), "--make-bed")
+    bench.measure(".pgen", bed.with_suffix(".pgen"), {"plink2 --make-bed": converting})
+
+
+def memory(bench, samples=20_000, snps=500_000):
+    """One sample in fifty has no label. The planes of all take 2,500 MB."""
+    folder, rng = bench.folder, np.random.default_rng(0)
+    fam = "".join(f"s{at} s{at} 0 0 0 {1 + at % 2 if at % 50 else -9}\n" for at in range(samples))
+    for title, parts in {"one set": 1, "20 chromosomes": 20}.items():
+        for part in range(parts):
+            prefix, count = folder / f"large{part + 1}", snps // parts
+            prefix.with_suffix(".fam").write_text(fam)
+            prefix.with_suffix(".bim").write_text(
+                "".join(f"{part + 1} rs{part}_{at} 0 {at} A G\n" for at in range(count))
+            )
+            with prefix.with_suffix(".bed").open("wb") as file:
+                file.writelines([b"\x6c\x1b\x01", *[rng.bytes(1000 * samples // 4)] * (count // 1000)])
+        code = f"import motifnest.engine as m; m.read_study({str(folder / 'large*.bed')!r})"
+        seconds, peak = run_program(sys.executable, "-c", code)
+        bench.rows.append({"20,000 x 500,000": title, "CPU s": seconds, "peak MB": peak})
+        for path in folder.glob("large*"):
+            path.unlink()
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(sys.argv[1] if len(sys.argv) > 1 else scratch))
+        bench = Bench(Path(sys.argv[2] if len(sys.argv) > 2 else scratch))
+        for part in (tables, vcf, plink, memory):
+            if part.__name__ in sys.argv[1:2] or len(sys.argv) == 1:
+                part(bench)
+                print_table(bench.rows)
+                bench.rows = []

@@ -13,8 +13,10 @@ from motifnest.engine.snps.data.study import Markers
 MAX_BYTES = 50 * 10**9
 MAX_SNPS = 5_000_000
 MAX_SAMPLES = 500_000
-MAX_CALLS = 5 * 10**9
+MAX_CALLS = 20 * 10**9
 MAX_VALUES = 300_000_000
+
+Tally = tuple[str, str]  # what was counted, and the rest of its note
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Cohort:
     columns: dict[str, Column] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     doubtful: tuple[str, ...] = ()  # among the SNPs, those that could as well describe the samples
+    tallies: Counter[Tally] = field(default_factory=Counter)  # these become notes once all files are read
 
     def take_snps(self, snps: np.ndarray) -> "Cohort":
         data = self.data.take_snps(snps) if isinstance(self.data, Genotypes) else self.data[snps]

@@ -29,10 +29,12 @@ CHROMOSOMES = ("chr", "chrom", "chromosome")
 POSITIONS = ("pos", "position", "bp", "physicalposition", "mapinfo")
 COUNTED_ALLELES = ("counted", "countedallele", "effectallele", "a1", "alt")
 OTHER_ALLELES = ("otherallele", "a2", "ref", "alt")
+SUMMARIES = frozenset(("total", "totals", "grandtotal", "subtotal", "sum", "mean", "average", "count"))
 ANNOTATIONS = {
     *SNP_IDS, *ANY_IDS, *CHROMOSOMES, *POSITIONS, "counted", "countedallele", "effectallele", "otherallele", "ref",
     "alt", "cm", "alleles", "allele1", "allele2", "allelea", "alleleb", "strand", "assembly", "center", "qccode",
     "protlsid", "assaylsid", "panellsid", "qual", "filter", "info", "format", "maf", "af", "freq", "callrate",
+    *SUMMARIES,
 }  # fmt: skip
 
 _GROUPINGS = {

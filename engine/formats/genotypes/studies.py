@@ -9,6 +9,7 @@ import numpy as np
 from motifnest.engine.formats.genotypes import headings
 from motifnest.engine.formats.genotypes.cohort import Cohort, Column, Roles, counted, listed, quoted, with_distinct_snps
 from motifnest.engine.formats.genotypes.files import read_genotypes
+from motifnest.engine.formats.genotypes.planes import keep_in_place
 from motifnest.engine.formats.genotypes.samples.covariates import default_covariates, read_checks, read_covariate
 from motifnest.engine.formats.genotypes.samples.families import read_families, read_groups
 from motifnest.engine.formats.genotypes.samples.labels import Labels, label_column, read_labels, read_trait
@@ -34,6 +35,7 @@ def read_study(
     snp_columns: Sequence[str] = (),
     id_column: str | None = None,
     rows: str | None = None,
+    keep_failed: bool = False,
     need_labels: bool = True,
 ) -> Study:
     """Read genotypes with their labels and covariates, and return a Study, whose notes say what was left out.
@@ -50,6 +52,7 @@ def read_study(
     snp_columns: columns of a table that are SNPs, whatever their names.
     id_column: the column of sample ids, where its name does not show that.
     rows: "samples" or "snps", for a table that does not show which way round it is.
+    keep_failed: True keeps the records of a VCF or .pvar file that failed a FILTER or were badly imputed.
     need_labels: False keeps every sample, as for prediction, and reads labels only where they are unambiguous.
     """
     cohort = read_cohort(
@@ -60,6 +63,7 @@ def read_study(
         snp_columns=snp_columns,
         id_column=id_column,
         rows=rows,
+        keep_failed=keep_failed,
     )
     return as_study(
         cohort,
@@ -71,6 +75,7 @@ def read_study(
         groups=groups,
         ignore=ignore,
         need_labels=need_labels,
+        overwrite=True,
     )
 
 
@@ -82,6 +87,7 @@ def read_cohort(
     snp_columns: Sequence[str] = (),
     id_column: str | None = None,
     rows: str | None = None,
+    keep_failed: bool = False,
 ) -> Cohort:
     """All that the files hold. This is the slow half of `read_study`."""
     if rows not in (None, "samples", "snps"):
@@ -92,7 +98,7 @@ def read_cohort(
     sheets = {origin: read_sample_sheet(source) for origin, source in files.items() if source is not None}
     known = set().union(*(sheet.possible_ids() for sheet in sheets.values()))
     roles = Roles(frozenset(ignore), frozenset(snp_columns), id_column, rows, known)
-    cohort = with_distinct_snps(read_genotypes(sources, roles))
+    cohort = with_distinct_snps(read_genotypes(sources, roles, keep_failed))
     for origin, sheet in sheets.items():
         cohort = joined(cohort, sheet, origin, id_column)
     return cohort
@@ -109,8 +115,9 @@ def as_study(
     groups: str | None = None,
     ignore: Sequence[str] = (),
     need_labels: bool = True,
+    overwrite: bool = False,
 ) -> Study:
-    """The quick half of `read_study`, which gives the columns their roles."""
+    """The quick half of `read_study`, which gives the columns their roles. `overwrite` spends the cohort's calls."""
     ignored = set(map(headings.key, ignore))
     free = {name: column for name, column in cohort.columns.items() if headings.key(name) not in ignored}
     groups = groups and _column_named(cohort, groups)
@@ -140,8 +147,10 @@ def as_study(
     covariates, covariate_notes = _covariates(cohort, free, label, covariate_columns)
     checks = read_checks(free, [label or "", *(covariate.name for covariate in covariates)])
     data = cohort.data
-    if left_out:
-        data = data.take_samples(kept) if isinstance(data, Genotypes) else data.take(kept, axis=1)
+    if left_out and isinstance(data, Genotypes):
+        data = keep_in_place(data if overwrite else replace(data, planes=data.planes.copy()), kept)
+    elif left_out and isinstance(data, np.ndarray):
+        data = data.take(kept, axis=1)
     return Study(
         samples,
         cohort.markers,

@@ -1,5 +1,6 @@
 """The genotypes that a user brings: uploaded, from GEO, or on the local disk."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -84,18 +85,19 @@ def _more(key: str, limit: int | None, data_set: int) -> tuple[dict[str, File], 
             "id_column": right.text_input("The column of sample ids", placeholder="As its name shows", **state("ids")),
             "ignore": names(left, "ignore", "Columns that are no SNPs", "Each can then be the label or a covariate."),
             "snp_columns": names(right, "snps", "Columns that are SNPs", "They are then SNPs whatever their names."),
+            "keep_failed": st.checkbox("Keep records that failed a FILTER or were badly imputed", **state("failed")),
         }
     return sheets, {keyword: value for keyword, value in options.items() if value}
 
 
 def _path(key: str) -> list[File]:
-    label = "The path of a genotype file; one file of a PLINK set finds the others"
+    label = "The path of a genotype file; one file of a PLINK set finds the others, and chr*.bed all chromosomes"
     text = st.text_input(label, key=f"{key}_path", persist_state="session").strip().strip("\"'")
     if not text:
         return []
     try:
         path = Path(text).expanduser()
-        stem = path.name.partition(".")[0]
+        stem = re.split(r"[.*?[]", path.name)[0]
         beside = [each for each in path.parent.iterdir() if each.name.startswith(stem) and each.is_file()]
         return [File(str(path), [each.stat().st_mtime_ns for each in sorted(beside)], lambda: path)]
     except (OSError, RuntimeError, ValueError) as error:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from motifnest.engine.formats.genotypes import headings
 from motifnest.engine.formats.genotypes.cohort import MAX_SAMPLES, Cohort, Column, counted, listed, quoted
 from motifnest.engine.formats.genotypes.headings import find
-from motifnest.engine.formats.genotypes.plink import PEDIGREE
+from motifnest.engine.formats.genotypes.plink.lists import PEDIGREE
 from motifnest.engine.formats.genotypes.table.sheet import open_sheet
 from motifnest.engine.formats.genotypes.tokenizer.cells import SPACES
 from motifnest.engine.formats.source import MEGABYTE, Source
@@ -42,7 +42,7 @@ def read_sample_sheet(source: Source) -> SampleSheet:
         if len(columns[0]) > 2 * MAX_SAMPLES:
             raise InputError(f"{sheet.name} is over the limit of {2 * MAX_SAMPLES:,} rows. Use a part of it.")
     return SampleSheet(
-        sheet.name, [each for each in columns if any(each)], sheet.delimiter in (SPACES, "\t"), sheet.notes
+        sheet.name, [each for each in columns if any(each)], sheet.delimiter in (SPACES, "\t"), tuple(sheet.notes)
     )
 
 

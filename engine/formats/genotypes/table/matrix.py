@@ -4,12 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from motifnest.engine.formats.genotypes.cohort import counted, listed, quoted
+from motifnest.engine.formats.genotypes.cohort import counted, quoted
 from motifnest.engine.formats.genotypes.table.features import Features
 from motifnest.engine.formats.genotypes.table.sheet import Sheet
 from motifnest.engine.formats.genotypes.tokenizer.codes import NOTED, ODD
 from motifnest.engine.formats.genotypes.tokenizer.numbers import COMMA, DOUBTFUL, POINT, TEXT, WHOLE
-from motifnest.engine.formats.genotypes.tokenizer.packing import Calls, SampleRows, allele_names, calls_of_snps
+from motifnest.engine.formats.genotypes.tokenizer.packing import (
+    Calls,
+    SampleRows,
+    allele_names,
+    calls_of_snps,
+    third_allele_notes,
+)
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.snps.data.genotypes import Genotypes
 
@@ -106,12 +112,3 @@ class NumberMatrix:
 
 def _one_code(values: np.ndarray) -> bool:
     return bool(values[0] in _NUMBERS_FOR_MISSING and (values == values[0]).all())
-
-
-def third_allele_notes(calls: Calls, ids: Sequence[str]) -> list[str]:
-    if not calls.lost.any():
-        return []
-    return [
-        f"In {counted(int(calls.lost.sum()), 'SNP')} with more than two alleles, the two commonest were kept and "
-        f"the other calls read as missing: {listed(ids[snp] for snp in np.flatnonzero(calls.lost).tolist())}."
-    ]

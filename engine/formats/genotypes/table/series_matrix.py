@@ -20,8 +20,13 @@ def read_series_matrix(open_blocks: Callable[[], Iterator[bytes]], name: str, ro
     attributes: list[tuple[str, list[str]]] = []
 
     def open_sheet() -> Sheet:
-        preamble, blocks = split_preamble(open_blocks(), (b"!", b'"!'))
-        lines = [_cells(decoded(line, name)) for line in preamble if line.lstrip(b'"').startswith(b"!Sample_")]
+        preamble, blocks = split_preamble(
+            open_blocks(), (b"!", b'"!'), until=(b"ID_REF", b'"ID_REF', b"!series_matrix_table_begin")
+        )
+        described = re.split(
+            r'\n(?="?!)', decoded(b"\n".join(preamble), name)
+        )  # a submitter's text may hold line breaks
+        lines = [_cells(line.replace("\n", " ")) for line in described if line.lstrip('"').startswith("!Sample_")]
         attributes[:] = [(cells[0].removeprefix("!Sample_"), cells[1:]) for cells in lines]
         table = _table(blocks, name)
         opening = next(table, b"")

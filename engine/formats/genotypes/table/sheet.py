@@ -8,8 +8,8 @@ from itertools import chain
 
 import numpy as np
 
-from motifnest.engine.formats.genotypes.cohort import MAX_BYTES, check_size, counted
-from motifnest.engine.formats.genotypes.headings import IDS, key
+from motifnest.engine.formats.genotypes.cohort import MAX_BYTES, check_size, counted, quoted
+from motifnest.engine.formats.genotypes.headings import IDS, SUMMARIES, key
 from motifnest.engine.formats.genotypes.table.workbook import workbook_blocks
 from motifnest.engine.formats.genotypes.tokenizer.cells import SPACES
 from motifnest.engine.formats.genotypes.tokenizer.codes import EMPTY
@@ -18,6 +18,7 @@ from motifnest.engine.formats.genotypes.tokenizer.scanner import Rows, scan
 from motifnest.engine.formats.source import MEGABYTE, Source, name_of, opened
 from motifnest.engine.runtime.errors import InputError
 
+_LAST_ROWS = 10
 _HEAD_LINES = 200
 _HEAD_BYTES = 4 * MEGABYTE
 
@@ -32,7 +33,7 @@ class Sheet:
     header_codes: np.ndarray
     head: Rows
     rest: Iterator[Rows]
-    notes: tuple[str, ...]
+    notes: list[str]  # complete once all rows are read
     past_head: bool = False
 
     def outer_names(self) -> list[str]:
@@ -45,24 +46,29 @@ class Sheet:
         yield from self.rest
 
 
-def open_sheet(source: Source, limit: int = MAX_BYTES) -> Sheet:
+def open_sheet(source: Source, limit: int = MAX_BYTES, vocabulary: str = "table") -> Sheet:
     with opened(source) as stream:
         zipped = stream.read(4) == b"PK\3\4"
     if zipped:
         blocks, notes = workbook_blocks(source)
-        return sheet_of(blocks, name_of(source), "\t", notes=notes)
-    return sheet_of(line_blocks(source, limit), name_of(source))
+        return sheet_of(blocks, name_of(source), "\t", notes=notes, vocabulary=vocabulary)
+    return sheet_of(line_blocks(source, limit), name_of(source), vocabulary=vocabulary)
 
 
 def sheet_of(
-    blocks: Iterator[bytes], name: str, delimiter: str = "", line: int = 1, notes: tuple[str, ...] = ()
+    blocks: Iterator[bytes],
+    name: str,
+    delimiter: str = "",
+    line: int = 1,
+    notes: tuple[str, ...] = (),
+    vocabulary: str = "table",
 ) -> Sheet:
     """The table in blocks of whole lines, the first of which has the number `line`."""
     opening = _opening(blocks)
     if not opening.strip():
         raise InputError(f"{name} is empty. Choose another file.")
     delimiter = delimiter or _delimiter(opening)
-    scanned = scan(chain([opening], blocks), name, delimiter, "table", line)
+    scanned = scan(chain([opening], blocks), name, delimiter, vocabulary, line)
     rows = next(scanned)
     check_size(name, rows.widths.max(), 1)
     rows = rows[rows.filled() > 0]
@@ -73,11 +79,24 @@ def sheet_of(
         header.insert(0, "")  # R writes no heading above row names
     while not header[-1] and len(header) > 1:
         header.pop()
-    if at:
-        notes = (*notes, f"Skipped {counted(at, 'line')} above the header of {name}.")
-    checked = (block.with_width(len(header), "the header has") for block in chain([below], scanned))
-    codes = rows.codes[rows.cells(at)]
-    return Sheet(name, delimiter, header, codes, next(checked), (block for block in checked if len(block)), notes)
+    said = [*notes, *[f"Skipped {counted(at, 'line')} above the header of {name}."] * bool(at)]
+    checked = (
+        _without_totals(each, said).with_width(len(header), "the header has") for each in chain([below], scanned)
+    )
+    codes, head = rows.codes[rows.cells(at)], next(checked)
+    if not len(head):
+        raise InputError(f"{name} has no rows below a header. Choose a table with a header and data.")
+    return Sheet(name, delimiter, header, codes, head, (block for block in checked if len(block)), said)
+
+
+def _without_totals(rows: Rows, notes: list[str]) -> Rows:
+    """A spreadsheet's rows of totals and means come last."""
+    start = max(0, len(rows) - _LAST_ROWS)
+    totals = [row for row, text in enumerate(rows[start:].column(0), start) if key(text) in SUMMARIES]
+    if not totals:
+        return rows
+    notes += [f"Left out the row {quoted(text)} of {rows.name}." for text in rows[np.array(totals)].column(0)]
+    return rows[np.delete(np.arange(len(rows)), totals)]
 
 
 def _opening(blocks: Iterator[bytes]) -> bytes:

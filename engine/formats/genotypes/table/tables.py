@@ -10,7 +10,7 @@ import numpy as np
 from motifnest.engine.formats.genotypes import headings
 from motifnest.engine.formats.genotypes.cohort import Cohort, Column, Roles, check_size, listed, quoted
 from motifnest.engine.formats.genotypes.headings import find, is_snp, is_wordy
-from motifnest.engine.formats.genotypes.plink import pedigree_names
+from motifnest.engine.formats.genotypes.plink.lists import pedigree_names
 from motifnest.engine.formats.genotypes.table.features import Features, RealValues
 from motifnest.engine.formats.genotypes.table.matrix import CallMatrix, NumberMatrix
 from motifnest.engine.formats.genotypes.table.outliers import without_outliers
@@ -32,7 +32,8 @@ def read_table(open_sheet: Callable[[], Sheet], roles: Roles) -> Cohort:
     try:
         cohort = read(sheet, roles, CallMatrix)
     except RealValues:
-        cohort = read(open_sheet() if sheet.past_head else sheet, roles, NumberMatrix)
+        sheet = open_sheet() if sheet.past_head else sheet
+        cohort = read(sheet, roles, NumberMatrix)
     if not cohort.markers.ids:
         raise InputError(
             f"{sheet.name} holds no genotypes, only {listed(cohort.columns, 4)}. "

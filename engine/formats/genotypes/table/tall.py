@@ -7,13 +7,13 @@ import numpy as np
 from motifnest.engine.formats.genotypes import headings
 from motifnest.engine.formats.genotypes.cohort import Cohort, Column, Roles, check_size, listed, quoted
 from motifnest.engine.formats.genotypes.headings import find
-from motifnest.engine.formats.genotypes.plink import positions_of
 from motifnest.engine.formats.genotypes.table.features import Features
 from motifnest.engine.formats.genotypes.table.matrix import CallMatrix, NumberMatrix
 from motifnest.engine.formats.genotypes.table.sheet import Sheet
-from motifnest.engine.formats.genotypes.tokenizer.codes import ODD
+from motifnest.engine.formats.genotypes.tokenizer.codes import MISSING_WORDS, ODD
 from motifnest.engine.formats.genotypes.tokenizer.numbers import TEXT, parse_numbers
 from motifnest.engine.formats.genotypes.tokenizer.scanner import Rows
+from motifnest.engine.formats.genotypes.variants import positions_of
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.snps.data.study import Markers
 
@@ -61,6 +61,10 @@ def read_tall(sheet: Sheet, roles: Roles, kind: type[CallMatrix | NumberMatrix])
     if not counted and "counted" in fields:
         counted, other = tuple(fields["counted"]), tuple(fields.get("other", [""] * len(fields["id"])))
     positions = positions_of(fields["position"]) if "position" in fields else None
+    if positions is not None:
+        unknown = (fields["position"][snp] for snp in np.flatnonzero(positions == 0).tolist())
+        if unread := [text for text in unknown if text.upper() not in MISSING_WORDS and text != "0"]:
+            matrix.notes.append(f"These positions are no numbers, and were read as unknown: {listed(unread)}.")
     markers = Markers(tuple(fields["id"]), counted, other, tuple(fields.get("chromosome", ())), positions)
     if others := [
         name for name, column in annotations.items() if column != at.get("id") and any(sheet.head.column(column))

@@ -14,9 +14,8 @@ from motifnest.engine.runtime.simd import popcount
 
 SPACES = " "  # as a delimiter: any run of spaces and tabs
 
-_TAB, _NEWLINE, _SPACE, QUOTE, _COLON, _LOWER_A, _LOWER_Z = b'\t\n ":az'
+_TAB, _NEWLINE, _SPACE, QUOTE, _LOWER_A, _LOWER_Z = b'\t\n "az'
 _MINUS, _ZERO, _NINE = b"-09"
-_NEVER = 256  # equals no byte
 _LONGEST_WORD = 12
 _SLOT_BITS = 12
 _WORD = ir.IntType(64)
@@ -28,9 +27,7 @@ class Splitter:
     """Splits the blocks of one file. It remembers short cells byte for byte, as a file spells its calls in few ways."""
 
     def __init__(self, delimiter: str, vocabulary: str) -> None:
-        quote = QUOTE if vocabulary == "table" else _NEVER
-        stop = _COLON if vocabulary == "vcf" else _NEVER  # a genotype ends here, and other fields follow
-        self._rules = (ord(delimiter), quote, stop, *_hashed(vocabulary))
+        self._rules = (ord(delimiter), *_hashed(vocabulary))
         self._memory = np.zeros(2**_SLOT_BITS, np.uint64), np.zeros(2**_SLOT_BITS, np.uint16)
         self._rows = np.empty((0, 3), np.int32)
 
@@ -63,13 +60,13 @@ def _hashed(vocabulary: str) -> tuple[np.ndarray, np.ndarray]:
     return hashes, codes
 
 
-def _load(target: Any, builder: Any, signature: Any, arguments: Any, kind: Any = _WORD) -> Any:
+def load(target: Any, builder: Any, signature: Any, arguments: Any, kind: Any = _WORD) -> Any:
     data = target.make_array(signature.args[0])(target, builder, arguments[0]).data
     return builder.load(builder.bitcast(builder.gep(data, [arguments[1]]), kind.as_pointer()), align=1)
 
 
 def _word_at(_context: Any, content: Any, _position: Any) -> Any:
-    return types.uint64(content, types.int64), _load
+    return types.uint64(content, types.int64), load
 
 
 def _byte_mask(_context: Any, content: Any, _position: Any, _byte: Any) -> Any:
@@ -77,7 +74,7 @@ def _byte_mask(_context: Any, content: Any, _position: Any, _byte: Any) -> Any:
         vector = ir.VectorType(ir.IntType(8), 64)
         one = builder.insert_element(vector(None), arguments[2], ir.IntType(32)(0))
         every = builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), 64)(None))
-        same = builder.icmp_unsigned("==", _load(target, builder, signature, arguments, vector), every)
+        same = builder.icmp_unsigned("==", load(target, builder, signature, arguments, vector), every)
         return builder.bitcast(same, _WORD)
 
     return types.uint64(content, types.int64, types.uint8), generate
@@ -91,8 +88,6 @@ byte_mask: Any = intrinsic(_byte_mask)  # a bit for each of the 64 bytes from a 
 def _split(
     content: np.ndarray,
     delimiter: int,
-    quote: int,
-    stop: int,
     hashes: np.ndarray,
     hash_codes: np.ndarray,
     known: np.ndarray,
@@ -104,19 +99,18 @@ def _split(
     """Takes runs of remembered cells at speed, and byte by byte each new cell and the last of each row."""
     size, spaced = len(content), delimiter == _SPACE
     second = _TAB if spaced else delimiter
-    longest = 7 if stop == _NEVER else 3
     start = cell = count = lines = 0
     row_cell = row_line = row_start = 0
     while start < size:
-        start, cell = _remembered(content, start, cell, delimiter, second, longest, known, known_codes, codes, ends)
+        start, cell = _remembered(content, start, cell, delimiter, second, known, known_codes, codes, ends)
         end = start
         while content[end] == _SPACE and not spaced:
             end += 1
-        may_open, inside = content[end] == quote, False
+        may_open, inside = content[end] == QUOTE, False
         while end < size:
             byte = content[np.uint64(end)]
             lines += byte == _NEWLINE
-            if byte == quote and may_open:
+            if byte == QUOTE and may_open:
                 inside = not inside
             elif not inside and byte in (delimiter, second, _NEWLINE):
                 break
@@ -125,15 +119,15 @@ def _split(
             break
         coded = end > start or not spaced
         if coded:
-            codes[cell], ends[cell] = _code(content, start, end, quote, stop, hashes, hash_codes), end
+            codes[cell], ends[cell] = _code(content, start, end, hashes, hash_codes), end
             cell += 1
         if content[end] == _NEWLINE:
             if end > row_start:
                 rows[count, 0], rows[count, 1], rows[count, 2] = row_cell, cell - row_cell, row_line
                 count += 1
             row_cell, row_line, row_start = cell, lines, end + 1
-        elif coded and start + 8 <= size and (end - start <= longest or content[start + longest] == stop):
-            word = word_at(content, start) & _FIRST_BYTES[end - start if end - start < longest else longest]
+        elif coded and start + 8 <= size and end - start < 8:
+            word = word_at(content, start) & _FIRST_BYTES[end - start]
             known[_slot(word)], known_codes[_slot(word)] = word, codes[cell - 1]
         start = end + 1
     return count, row_cell, row_line, row_start
@@ -146,13 +140,12 @@ def _remembered(
     cell: int,
     delimiter: int,
     second: int,
-    longest: int,
     known: np.ndarray,
     known_codes: np.ndarray,
     codes: np.ndarray,
     ends: np.ndarray,
 ) -> tuple[int, int]:
-    """Code cells for as long as their first bytes, up to and with the delimiter or a stop, are known, or a number's."""
+    """Code cells for as long as their first bytes, up to and with the delimiter, are known, or a number's."""
     one, base = np.uint64(1), start
     while base + 72 <= len(content):  # both kinds of load stay inside it
         newlines = byte_mask(content, base, _NEWLINE)
@@ -160,13 +153,13 @@ def _remembered(
         while marks:
             end = base + popcount(~marks & (marks - one))
             marks &= marks - one
-            word = word_at(content, start) & _FIRST_BYTES[np.uint64(end - start if end - start < longest else longest)]
+            word = word_at(content, start) & _FIRST_BYTES[np.uint64(min(end - start, 7))]
             slot = _slot(word)
             code = known_codes[slot]
             if known[slot] != word:
                 first, last = content[np.uint64(start)], content[np.uint64(end - 1 if end else 0)]
-                # No word of a table's vocabulary is this long, starts like a number and ends in 1 to 9.
-                if not (longest > 3 and end - start > 3 and _MINUS <= first <= _NINE and _ZERO < last <= _NINE):
+                # No word of a vocabulary is this long, starts like a number and ends in 1 to 9.
+                if not (end - start > 3 and _MINUS <= first <= _NINE and _ZERO < last <= _NINE):
                     return start, cell
                 code = np.uint16(ODD | EMPTY)
             codes[np.uint64(cell)], ends[np.uint64(cell)] = code, end
@@ -183,16 +176,12 @@ def _slot(word: np.uint64) -> np.uint64:
 
 
 @inner_kernel
-def _code(
-    content: np.ndarray, start: int, end: int, quote: int, stop: int, hashes: np.ndarray, hash_codes: np.ndarray
-) -> int:
+def _code(content: np.ndarray, start: int, end: int, hashes: np.ndarray, hash_codes: np.ndarray) -> int:
     """The code of a cell, whatever its letter case and the quotes and spaces around it."""
-    start, end = trimmed(content, start, end, quote)
+    start, end = trimmed(content, start, end)
     mixed = np.uint64(1)
     for at in range(start, end):
         byte = np.int64(content[np.uint64(at)])
-        if byte == stop:
-            break
         if at - start == _LONGEST_WORD:
             return ODD | EMPTY
         mixed = (mixed + np.uint64(byte - 32 if _LOWER_A <= byte <= _LOWER_Z else byte)) * np.uint64(_MIXER)
@@ -203,29 +192,29 @@ def _code(
 
 
 @inner_kernel
-def trimmed(content: np.ndarray, start: Any, end: Any, quote: Any) -> tuple[int, int]:
+def trimmed(content: np.ndarray, start: Any, end: Any) -> tuple[int, int]:
     """A cell without its pair of quotes, and without the spaces outside and inside them."""
     for outside in range(1, -1, -1):
         while start < end and content[np.uint64(start)] <= _SPACE:
             start += 1
         while start < end and content[np.uint64(end - 1)] <= _SPACE:
             end -= 1
-        if not (outside and end - start > 1 and content[start] == quote and content[end - 1] == quote):
+        if not (outside and end - start > 1 and content[start] == QUOTE and content[end - 1] == QUOTE):
             break
         start, end = start + 1, end - 1
     return start, end
 
 
 @lean_kernel
-def copy_as_lines(content: np.ndarray, bounds: np.ndarray, cells: np.ndarray, quote: int, lines: np.ndarray) -> int:
+def copy_as_lines(content: np.ndarray, bounds: np.ndarray, cells: np.ndarray, lines: np.ndarray) -> int:
     """Write each cell's text and a newline, and give the length."""
     length = 0
     for cell in cells:
-        at, end = trimmed(content, np.int64(bounds[cell] + 1), np.int64(bounds[cell + 1]), quote)
+        at, end = trimmed(content, np.int64(bounds[cell] + 1), np.int64(bounds[cell + 1]))
         while at < end:
             byte = content[np.uint64(at)]
             lines[np.uint64(length)] = _SPACE if byte == _NEWLINE else byte
-            at += 2 if byte == quote and content[at + 1] == quote else 1
+            at += 2 if byte == QUOTE and content[at + 1] == QUOTE else 1
             length += 1
         lines[length] = _NEWLINE
         length += 1

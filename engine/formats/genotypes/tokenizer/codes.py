@@ -13,11 +13,9 @@ CARRIED = (1 << len(ALLELES)) - 1
 LETTERS = sum(BIT[allele] for allele in ALLELES if allele.isalpha())
 
 NO_CALL = 1 << 12
-NOTED = 1 << 13  # the user is told of these: a number that stands for no call, or a haploid call
+NOTED = 1 << 13  # the user is told of these: a number that stands for no call
 ODD = 1 << 14  # any text that is not in the vocabulary
 EMPTY = 1 << 15  # set in every code, and alone in that of an empty cell
-
-VCF_ALLELES = 10
 
 
 def _pairs(alleles: dict[str, int], unknown: Iterable[str], separators: Iterable[str]) -> dict[str, int]:
@@ -42,14 +40,19 @@ _NO_CALLS = ["NOCALL", "NO CALL", "NO_CALL", "NAN", "NULL", "NONE", "#N/A", "<NA
 # Words that mean a missing value in any column.
 MISSING_WORDS = frozenset(["", "NA", "N/A", "#N/A", "<NA>", "NAN", "NULL", "MISSING", ".", "-", "--", "?"])
 
-VOCABULARIES = {
-    "table": _pairs(_LETTERS, "N-0?.", ["", "/", "|", " ", ":"])
+_TABLE = (
+    _pairs(_LETTERS, "N-0?.", ["", "/", "|", " ", ":"])
     | _pairs(_DIGITS, ".", "/|")
     | _whole_numbers({"0": BIT["0"], "1": BIT["0"] | BIT["1"], "2": BIT["1"]})
     | _whole_numbers(dict.fromkeys(["-1", "-9", "9"], NO_CALL | NOTED))
-    | dict.fromkeys([*_NO_CALLS, *(MISSING_WORDS - {""}), "N", "INF", "-INF"], NO_CALL),
-    "ped": {allele: bit for allele, bit in BIT.items() if allele != "0"} | dict.fromkeys("0N.", NO_CALL),
-    "vcf": _pairs({str(index): 1 << index for index in range(VCF_ALLELES)}, ".", "/|")
-    | {str(index): 1 << index | NOTED for index in range(VCF_ALLELES)}
-    | {".": NO_CALL},
+    | dict.fromkeys([*_NO_CALLS, *(MISSING_WORDS - {""}), "N", "INF", "-INF"], NO_CALL)
+)
+_NUMBERED = {allele: bit for allele, bit in _DIGITS.items() if allele != "0"}
+_ONE_ALLELE = _LETTERS | _NUMBERED | dict.fromkeys("0N.", NO_CALL)
+
+VOCABULARIES = {
+    "table": _TABLE,
+    "ped": _ONE_ALLELE,
+    "compound": _TABLE | _pairs(_NUMBERED, "0", [""]) | _ONE_ALLELE,  # a cell may hold one allele or two
+    "call": _TABLE | _LETTERS,  # one letter is a haploid call
 }

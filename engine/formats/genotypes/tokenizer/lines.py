@@ -42,15 +42,21 @@ def decoded(content: bytes, name: str) -> str:
     return content.decode() if content.isascii() else unicodedata.normalize("NFC", as_text(content, name))
 
 
-def split_preamble(blocks: Iterator[bytes], marks: tuple[bytes, ...]) -> tuple[list[bytes], Iterator[bytes]]:
-    """The opening lines that are blank or start with a mark, and the blocks after them."""
+def split_preamble(
+    blocks: Iterator[bytes], marks: tuple[bytes, ...], until: tuple[bytes, ...] = ()
+) -> tuple[list[bytes], Iterator[bytes]]:
+    """The opening lines that are blank or start with a mark, and the blocks after them.
+
+    Any line counts among them before one that starts as `until` says.
+    """
     lines: list[bytes] = []
     size = 0
     for block in blocks:
         start = 0
         while start < len(block):
             end = block.index(b"\n", start) + 1
-            if not block.startswith(marks, start) and not block[start:end].isspace():
+            until = () if block.startswith(until, start) else until
+            if not until and not block.startswith(marks, start) and not block[start:end].isspace():
                 return lines, chain([block[start:]], blocks)
             lines.append(block[start : end - 1])
             start = end

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from motifnest.engine.formats.genotypes.tokenizer.cells import QUOTE, trimmed
+from motifnest.engine.formats.genotypes.tokenizer.cells import trimmed
 from motifnest.engine.formats.genotypes.tokenizer.codes import EMPTY, NO_CALL
 from motifnest.engine.formats.genotypes.tokenizer.scanner import Rows
 from motifnest.engine.runtime.jit import lean_kernel
@@ -16,12 +16,17 @@ _PLUS, _COMMA, _MINUS, _POINT, _ZERO, _NINE, _E = b"+,-.09e"
 
 def parse_numbers(rows: Rows, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The float32 value and the form of each cell. A missing value is NaN, and not TEXT."""
-    values, forms = np.empty(cells.shape, np.float32), np.empty(cells.shape, np.uint8)
-    content = np.frombuffer(rows.content, np.uint8)
-    _parse(content, rows.bounds, np.ravel(cells), _POWERS, values.reshape(-1), forms.reshape(-1))
+    values, forms = parse_cells(rows.content, rows.bounds, cells)
     texts = np.flatnonzero(forms == TEXT)
     codes = rows.codes[cells.flat[texts]]
     forms.flat[texts[(codes == EMPTY) | (codes & NO_CALL > 0)]] = WHOLE
+    return values, forms
+
+
+def parse_cells(content: bytes, bounds: np.ndarray, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The same for the cells between `bounds`, with all that is no number as NaN and TEXT."""
+    values, forms = np.empty(cells.shape, np.float32), np.empty(cells.shape, np.uint8)
+    _parse(np.frombuffer(content, np.uint8), bounds, np.ravel(cells), _POWERS, values.reshape(-1), forms.reshape(-1))
     return values, forms
 
 
@@ -35,9 +40,7 @@ def _parse(
     forms: np.ndarray,
 ) -> None:
     for index in range(len(cells)):
-        at, end = trimmed(
-            content, np.int64(bounds[cells[index]] + 1), np.int64(bounds[cells[index] + 1]), np.int64(QUOTE)
-        )
+        at, end = trimmed(content, np.int64(bounds[cells[index]] + 1), np.int64(bounds[cells[index] + 1]))
         # The delimiter lies at `end`, so reading one byte past a cell is safe.
         negative = content[np.uint64(at)] == _MINUS
         at += negative | (content[np.uint64(at)] == _PLUS)

@@ -1,10 +1,11 @@
 """From the codes of cells to bit planes, by way of the samples that carry each allele."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from motifnest.engine.formats.genotypes.cohort import counted, listed
 from motifnest.engine.formats.genotypes.tokenizer.codes import BIT, CARRIED, LETTERS
 from motifnest.engine.runtime.jit import lean_kernel
 from motifnest.engine.snps.data.genotypes import pack_bits
@@ -26,13 +27,19 @@ class Calls:
         return cls(*(np.concatenate([vars(part)[name] for part in parts], axis=-1) for name in vars(parts[0])))
 
 
-def calls_of_snps(codes: np.ndarray, seen: np.ndarray, reference: bool = False) -> Calls:
-    """Pack uint16[snps, samples], of which `seen` is the OR over samples. With `reference`, allele 0 is kept."""
+def joined_alleles(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The codes of calls from those of their two alleles. A call that lacks one is missing."""
+    first, second = first & CARRIED, second & CARRIED
+    return (first | second) * ((first > 0) & (second > 0))
+
+
+def calls_of_snps(codes: np.ndarray, seen: np.ndarray) -> Calls:
+    """Pack uint16[snps, samples], of which `seen` is the OR over samples."""
 
     def carriers(snps: np.ndarray) -> np.ndarray:
         return np.array([np.count_nonzero(codes[snps] & bit, axis=1) for bit in _BITS])
 
-    alleles, third = _two_alleles(seen & CARRIED, carriers, reference)
+    alleles, third = _two_alleles(seen & CARRIED, carriers)
     planes = np.array([pack_bits(codes & allele[:, None] != 0).T for allele in alleles])
     if len(lost := np.flatnonzero(third)):
         planes[:, :, lost] &= pack_bits(codes[lost] & third[lost, None] == 0).T
@@ -67,7 +74,7 @@ class SampleRows:
                 counts[bit.bit_length() - 1] += np.bitwise_count(marks[snps])
             return counts
 
-        alleles, third = _two_alleles(self._seen[kept] & CARRIED, carriers, reference=False)
+        alleles, third = _two_alleles(self._seen[kept] & CARRIED, carriers)
         planes = np.zeros((2, -(-self._samples // 64), len(third)), np.uint64)
         lost = np.flatnonzero(third)
         dropped = np.zeros((planes.shape[1], len(lost)), np.uint64)
@@ -89,21 +96,19 @@ def _mark(codes: np.ndarray, allele: int, first_bit: int, marks: np.ndarray) -> 
             marked[snp] |= bit if cells[snp] & wanted else np.uint8(0)
 
 
-def _two_alleles(
-    seen: np.ndarray, carriers: Callable[[np.ndarray], np.ndarray], reference: bool
-) -> tuple[np.ndarray, np.ndarray]:
+def _two_alleles(seen: np.ndarray, carriers: Callable[[np.ndarray], np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     """Each SNP's two commonest alleles, of which the later is counted, and the bits of any others.
 
     `carriers` counts each allele's carriers at some SNPs. Among letters, 0 is PLINK's sign for no allele.
     """
-    kept = seen | BIT["0"] if reference else np.where(seen & LETTERS, seen & (CARRIED - BIT["0"]), seen)
+    kept = np.where(seen & LETTERS, seen & (CARRIED - BIT["0"]), seen)
     if len(crowded := np.flatnonzero(np.bitwise_count(kept) > 2)):
         counts = carriers(crowded)
         counts[0] = np.where(kept[crowded] & BIT["0"], counts.max() + 1, 0)
         kept[crowded] = _BITS[np.argsort(-counts, axis=0, kind="stable")[:2]].sum(axis=0)
     # A SNP with one allele keeps the meaning of its notation: 1/1 is two copies of 1, and BB two copies of B.
     kept[kept <= _COUNTS] = _COUNTS
-    kept[kept == BIT["B"]] |= 0 if reference else BIT["A"]
+    kept[kept == BIT["B"]] |= BIT["A"]
     other = kept & -kept
     return np.stack([other, kept ^ other]), seen & ~kept
 
@@ -120,6 +125,15 @@ def allele_names(calls: Calls) -> tuple[tuple[str, ...], tuple[str, ...]]:
         names[1, calls.alleles[0] == BIT["A"]] = "B"
     # 1 names an allele only in a file that has no allele 0, and so numbers its alleles from 1.
     counts = np.flatnonzero(calls.alleles[0] == BIT["0"])
-    other, counted = (plane[:, counts].any(axis=0) for plane in calls.planes)
-    names[1, counts[other.any() | ~counted]] = ""
+    zeros, ones = (plane[:, counts].any(axis=0) for plane in calls.planes)
+    names[1, counts[zeros.any() | ~ones]] = ""
     return tuple(names[0].tolist()), tuple(names[1].tolist())
+
+
+def third_allele_notes(calls: Calls, ids: Sequence[str]) -> list[str]:
+    if not calls.lost.any():
+        return []
+    return [
+        f"In {counted(int(calls.lost.sum()), 'SNP')} with more than two alleles, the two commonest were kept and "
+        f"the other calls read as missing: {listed(ids[snp] for snp in np.flatnonzero(calls.lost).tolist())}."
+    ]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from motifnest.engine.formats.genotypes.tokenizer.cells import QUOTE, Splitter, copy_as_lines
+from motifnest.engine.formats.genotypes.tokenizer.cells import Splitter, copy_as_lines
 from motifnest.engine.formats.genotypes.tokenizer.codes import EMPTY
 from motifnest.engine.formats.genotypes.tokenizer.lines import decoded
 from motifnest.engine.runtime.errors import InputError
@@ -41,16 +41,7 @@ class Rows:
         return self.texts(self.firsts + column)
 
     def texts(self, cells: np.ndarray) -> list[str]:
-        """The cells as typed, without their quotes and the spaces around them."""
-        if not len(cells):
-            return []
-        lines = np.empty((self.bounds[cells + 1] - self.bounds[cells]).sum(), np.uint8)
-        length = copy_as_lines(np.frombuffer(self.content, np.uint8), self.bounds, cells, QUOTE, lines)
-        text = decoded(lines[:length].tobytes(), self.name)
-        texts = text.split("\n")[:-1]
-        if len(texts) != len(cells):
-            raise InputError(f"{self.name} is not in a known text encoding. Save it as UTF-8.")
-        return texts if text.isascii() else [each.strip() for each in texts]  # of no-break spaces
+        return cell_texts(self.content, self.bounds, cells, self.name)
 
     def filled(self) -> np.ndarray:
         """How many cells of each row are not empty."""
@@ -65,13 +56,27 @@ class Rows:
         filled = self.filled()
         inside = replace(self, widths=np.minimum(self.widths, width)).filled()
         for row in np.flatnonzero((filled > inside) | ((self.widths < width) & (filled > 0)))[:1]:
-            short = self.widths[row] < width
-            fix = "The file may be cut short: copy it again, or" if short else "Quote any cell with a separator, or"
+            fix = "Quote any cell with a separator, or fix" if self.widths[row] > width else "Fix"
+            if self.widths[row] < width and row == len(self) - 1 and row:
+                fix = "If it is the last line, the file may be cut short: copy it again, or fix"
             raise InputError(
                 f"{self.name}, line {self.lines[row]:,}, has {self.widths[row]:,} cells where {expected} {width:,}. "
-                f"{fix} fix that line."
+                f"{fix} that line."
             )
         return self[filled > 0]
+
+
+def cell_texts(content: bytes, bounds: np.ndarray, cells: np.ndarray, name: str) -> list[str]:
+    """The cells as typed, without their quotes and the spaces around them."""
+    if not len(cells):
+        return []
+    lines = np.empty((bounds[cells + 1] - bounds[cells]).sum(), np.uint8)
+    length = copy_as_lines(np.frombuffer(content, np.uint8), bounds, cells, lines)
+    text = decoded(lines[:length].tobytes(), name)
+    texts = text.split("\n")
+    if texts.pop() or len(texts) != len(cells):
+        raise InputError(f"{name} is not in a known text encoding. Save it as UTF-8.")
+    return texts if text.isascii() else [each.strip() for each in texts]  # of no-break spaces
 
 
 def scan(blocks: Iterator[bytes], name: str, delimiter: str, vocabulary: str, line: int = 1) -> Iterator[Rows]:

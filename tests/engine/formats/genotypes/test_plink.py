@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 from dataclasses import replace
 
@@ -5,9 +6,10 @@ import numpy as np
 import pytest
 from bed_reader import open_bed
 
+from motifnest.engine.formats.genotypes.plink import pgen
 from motifnest.engine.formats.genotypes.studies import read_study
 from motifnest.engine.runtime.errors import InputError
-from tests.cohort import CALLS, LABELS, SAMPLES, assert_clean, noted, plink, upload
+from tests.cohort import CALLS, LABELS, SAMPLES, SNPS, assert_clean, assert_same, noted, plink, upload, vcf
 
 
 def test_bed_agrees_with_bed_reader(shared):
@@ -20,25 +22,73 @@ def test_bed_agrees_with_bed_reader(shared):
     np.testing.assert_array_equal(markers.positions, peer.bp_position)
 
 
-@pytest.mark.parametrize(
-    ("recode", "suffix"),
-    [("", "ped"), ("tab", "ped"), ("compound-genotypes", "ped"), ("A", "raw"), ("AD include-alt", "raw"),
-     ("A-transpose", "traw"), ("vcf-iid", "vcf"), ("vcf bgz", "vcf.gz")],
-)  # fmt: skip
-def test_what_plink_exports_is_the_same_study(shared, tmp_path, recode, suffix):
-    prefix = shared / "genotypes" / "asthma" / "asthma"
-    command = ["plink1.9", "--bfile", prefix, "--memory", "256", "--recode", *recode.split(), "--out", tmp_path / "x"]
+def run_plink(command, prefix, out):
+    program, *flags = command.split()
+    if not shutil.which(program):
+        pytest.skip(f"{program} is not installed")
+    reading = ["--bfile", prefix] if prefix else []
+    command = [program, *reading, "--memory", "700", "--threads", "1", *flags, "--out", out]
     subprocess.run(command, check=True, capture_output=True)
-    original = read_study(prefix)
-    study = read_study(tmp_path / f"x.{suffix}", labels=None if suffix in ("ped", "raw") else f"{prefix}.fam")
-    assert (study.markers.ids, study.classes) == (original.markers.ids, original.classes)
-    np.testing.assert_array_equal(study.labels, original.labels)
-    swapped = np.array(study.markers.counted) != original.markers.counted
-    assert (np.array(study.markers.counted) == original.markers.other)[swapped].all()
-    calls = study.genotypes.calls()
-    np.testing.assert_array_equal(
-        np.where(swapped[:, None] & (calls >= 0), 2 - calls, calls), original.genotypes.calls()
+
+
+@pytest.mark.parametrize(
+    ("command", "suffix"),
+    [("plink1.9 --recode", "ped"), ("plink1.9 --recode tab", "ped"), ("plink1.9 --recode compound-genotypes", "ped"),
+     ("plink1.9 --recode A", "raw"), ("plink1.9 --recode AD include-alt", "raw"),
+     ("plink1.9 --recode A-transpose", "traw"), ("plink1.9 --recode vcf-iid", "vcf"),
+     ("plink1.9 --recode vcf bgz", "vcf.gz"), ("plink1.9 --recode transpose", "tped"),
+     ("plink1.9 --recode lgen", "lgen"), ("plink1.9 --recode oxford", "gen"), ("plink2 --make-pgen", "pgen"),
+     ("plink2 --make-pgen vzs", "psam"), ("plink2 --make-bpgen", "pgen"), ("plink2 --export ind-major-bed", "bed"),
+     ("plink2 --export vcf vcf-dosage=DS-force", "vcf"), ("plink2 --export A", "raw"),
+     ("plink2 --export oxford", "gen")],
+)  # fmt: skip
+def test_what_plink_exports_is_the_same_study(shared, tmp_path, command, suffix):
+    prefix = shared / "genotypes" / "asthma" / "asthma"
+    run_plink(command, prefix, tmp_path / "x")
+    labels = f"{prefix}.fam" if suffix in ("traw", "vcf", "vcf.gz") else None
+    assert_same(read_study(tmp_path / f"x.{suffix}", labels=labels), read_study(prefix))
+
+
+@pytest.mark.parametrize(("alt", "calls"), [("G,T", "0/2 2/2 0/1 ./."), ("T", "0/1 1/1 ./. ./.")])
+def test_a_pgen_file_is_the_vcf_that_it_came_from(tmp_path, monkeypatch, alt, calls):
+    pytest.importorskip("pgenlib")
+    records = [
+        ["1", 1, "rs1", "A", alt, ".", "PASS", ".", "GT", *calls.split()],
+        ["1", 2, "rs2", "A", "G", ".", "q10", ".", "GT", "0/0", "0/1", "1/1", "0/0"],
+        ["1", 3, "rs3", "A", "G", ".", ".", "R2=0.1", "GT", "0/0", "0/1", "1/1", "0/0"],
+        ["1", 4, ".", "A", "G", ".", ".", "R2=0.9", "GT:DS", "0/0:0.0625", "0/1:1", "1/1:2", "./.:."],
+    ]
+    header = (
+        '\n##INFO=<ID=R2,Number=1,Type=Float,Description="">\n##FORMAT=<ID=DS,Number=A,Type=Float,Description="">\n'
     )
+    (path := tmp_path / "x.vcf").write_text(vcf(records, "abcd").replace("\n", header, 1))
+    run_plink(f"plink2 --vcf {path} {'dosage=DS' * (alt == 'T')} --make-pgen", None, tmp_path / "x")
+    files = [upload((tmp_path / name).read_bytes(), name) for name in ("x.pvar", "x.pgen", "x.psam")]
+    study, original = read_study(*files, need_labels=False), read_study(path, need_labels=False)
+    assert (study.markers.ids, study.markers.counted) == (("rs1", "1:4:A:G"), ("T", "G"))
+    assert noted(study, "1 record with a failed FILTER") and noted(study, "1 record with an imputation R2")
+    monkeypatch.setattr(pgen, "MAX_VALUES", 4)
+    assert read_study(*files, need_labels=False).genotypes.calls().tolist() == [[1, 2, -1, -1], [0, 1, 2, -1]]
+    if alt == "T":  # PLINK 2 imports no dosages beside a multi-allelic record
+        np.testing.assert_array_equal(study.values, original.values)
+    with pytest.raises(InputError, match="cannot be read with the 4 samples"):
+        read_study(files[0], replace(files[1], content=files[1].content[:-3]), files[2], need_labels=False)
+
+
+@pytest.mark.parametrize("kind", ["bed", "ped"])
+def test_a_negative_position_excludes_its_snp(kind):
+    files = plink(kind=kind)
+    files[1] = replace(files[1], content=files[1].content.replace(b"1001", b"-1001"))
+    study = read_study(*files)
+    assert study.markers.ids == SNPS[:1] + SNPS[2:] and noted(study, "1 SNP with a negative position")
+    np.testing.assert_array_equal(study.genotypes.calls(), np.delete(CALLS, 1, axis=0))
+
+
+def test_more_columns_in_a_fam_file_are_phenotypes_and_a_bim_file_needs_no_distances():
+    bed, bim, fam = plink()
+    fam = replace(fam, content=fam.content.replace(b"\n", b" 1.5\n").replace(b" 1.5", b" 2.5", 1))
+    assert_clean(read_study(bed, replace(bim, content=bim.content.replace(b"\t0\t", b"\t")), fam))
+    assert read_study(bed, bim, fam, label="PHENO2", measured=True).trait.values[:2].tolist() == [2.5, 1.5]
 
 
 @pytest.mark.parametrize("kind", ["bed", "ped"])
@@ -75,12 +125,12 @@ def test_a_set_that_does_not_fit_together():
     sets = {
         "lacks its .fam": [bed, bim],
         "lacks its .map": [ped],
-        "set.bed is cut short": [replace(bed, content=bed.content[:-1]), bim, fam],
+        "set.bed is too short": [replace(bed, content=bed.content[:-1]), bim, fam],
         "set.bed is too long": [bed, replace(bim, content=bim.content.partition(b"\n")[2]), fam],
         "set.bim, line 2, has 5 fields": [bed, replace(bim, content=bim.content.replace(b"rs101\t", b"")), fam],
         "11 SNPs of set.map need": [ped, replace(places, content=places.content.partition(b"\n")[2])],
         "intervals": [upload("chr1\t5\t9\n", "peaks.bed")],
-        "not one PLINK set": [bed, bim, fam, upload("a,b\n")],
+        "set.map is of no use": [bed, bim, fam, places],
     }
     for words, files in sets.items():
         with pytest.raises(InputError, match=words):

@@ -34,3 +34,7 @@ def test_a_real_series_agrees_with_pandas(shared):
 def test_an_empty_table(shared):
     with pytest.raises(InputError, match="holds no values"):
         read_study(shared / "geo" / "GSE99709_series_matrix.txt.gz", label="treated with")
+
+
+def test_line_breaks_in_the_submitters_text():
+    assert_clean(read(series_matrix().replace("A study", "A\rlong\nstudy").replace("state: case", "state:\rcase")))

@@ -209,7 +209,8 @@ def test_without_ids_samples_are_never_joined_by_order():
 def test_tables_of_another_shape_are_refused():
     assert "where its header should be" in refusal(wide()[1:])
     long = [["sample", "snp", "call"], *([sample, snp, "AG"] for sample in SAMPLES for snp in SNPS)]
-    assert "repeats most sample ids" in refusal(long, labels=label_file())
+    assert read(long, labels=label_file()).genotypes.calls().shape == CALLS.shape
+    assert "repeats most sample ids" in refusal([["sample", "snp", "x"], *long[1:]], labels=label_file())
     assert "which is not a genotype" in refusal(wide(("A", "R", "G", "N")))
 
 
@@ -267,3 +268,18 @@ def test_a_measure_alone_in_the_last_block_is_no_snp(spelling, monkeypatch):
 
 def test_a_doubtful_name_among_dosages_is_named(layout):
     assert "describe the samples: 'ldl2'" in refusal(layout(("0.1", "1.1", "1.9", ""), ldl2=AGES))
+
+
+@pytest.mark.parametrize("spelling", [("0", "1", "2", ""), ("AA", "AG", "GG", "")])
+def test_a_row_of_totals_is_left_out(layout, spelling):
+    rows = layout(spelling)
+    study = read([*rows, ["Total", "", *[19] * (len(rows[0]) - 2)], ["Mean", 0.5]])
+    assert_clean(study)
+    assert noted(study, "Left out the row 'Total'")
+
+
+def test_positions_as_people_type_them():
+    typed = ["10 000", "10\u00a0000", '"10,000"', "10.000", "1e4", "10000.0", "here"]
+    rows = [["snp", "chr", "pos", "a", "b"], *([f"rs{at}", 1, each, 0, 1] for at, each in enumerate(typed))]
+    study = read(rows, need_labels=False)
+    assert study.markers.positions.tolist() == [10_000] * 6 + [0] and noted(study, "read as unknown: 'here'")

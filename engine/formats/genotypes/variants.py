@@ -1,0 +1,78 @@
+"""What the files say of each variant: its name, position and alleles, and whether it passed quality control."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import compress
+
+import numpy as np
+
+from motifnest.engine.formats.genotypes.cohort import Tally
+from motifnest.engine.snps.data.study import Markers
+
+MIN_R2 = 0.3
+MULTI_ALLELIC = ("multi-allelic record", ": the commonest ALT allele is counted, and calls of the others are missing")
+_FAILED = ("record", " with a failed FILTER, left out (--keep-failed keeps them)")
+_BADLY_IMPUTED = ("record", f" with an imputation R2 under {MIN_R2}, left out (--keep-failed keeps them)")
+
+_PASSES = {"PASS", ".", "", "GENOTYPED", "GENOTYPED_ONLY"}  # Minimac 3 marks its typed variants in FILTER
+_R2 = re.compile(r"(?:^|;)(?:R2|DR2|RSQ|INFO|IMPINFO|MACH_R2)=(-?\d*\.?\d+(?:[eE][-+]?\d+)?)")
+_THOUSANDS = re.compile(r"[\s,'’_]|\.(?=\d{3}(\.\d{3})*$)")
+
+
+class Variants:
+    """Gathers Markers block by block. A variant without an id is named CHROM:POS:other:counted."""
+
+    def __init__(self) -> None:
+        self.ids: list[str] = []
+        self._chromosomes: list[str] = []
+        self._alleles: tuple[list[str], list[str]] = ([], [])
+        self._positions: list[np.ndarray] = []
+
+    def add(self, chromosomes: list[str], positions: list[str], ids: list[str], *alleles: list[str]) -> None:
+        """`alleles` are the other and the counted one, or none."""
+        if "." in ids or "" in ids:
+            loci = zip(chromosomes, positions, *alleles, strict=True)
+            ids = [":".join(locus) if name in (".", "") else name for name, locus in zip(ids, loci, strict=True)]
+        self.ids += ids
+        self._chromosomes += map({name: name for name in set(chromosomes)}.__getitem__, chromosomes)  # one copy each
+        self._positions.append(positions_of(positions))
+        for whole, part in zip(self._alleles, alleles, strict=False):
+            spelled = {allele: "" if allele in ("0", ".") else allele.upper() for allele in set(part)}
+            whole += part if all(map(str.__eq__, spelled, spelled.values())) else map(spelled.__getitem__, part)
+
+    def markers(self) -> Markers:
+        other, counted = map(tuple, self._alleles)
+        return Markers(tuple(self.ids), counted, other, tuple(self._chromosomes), np.concatenate(self._positions))
+
+
+def passed(filters: list[str], infos: list[str], tallies: Counter[Tally]) -> np.ndarray:
+    """Which records neither failed a FILTER nor were badly imputed. The others are tallied."""
+    good = np.ones(len(filters), bool)
+    if failures := {text for text in set(filters) if not _PASSES.issuperset(text.upper().split(";"))}:
+        good &= [text not in failures for text in filters]
+        tallies[_FAILED] += int((~good).sum())
+    if poor := {text for text in set(infos) if (r2 := _R2.search(text)) and float(r2[1]) < MIN_R2}:
+        imputed = np.array([text in poor for text in infos])
+        tallies[_BADLY_IMPUTED] += int((good & imputed).sum())
+        good &= ~imputed
+    return good
+
+
+def of_kept(columns: Sequence[list[str]], kept: np.ndarray) -> Sequence[list[str]]:
+    return columns if kept.all() else [list(compress(column, kept.tolist())) for column in columns]
+
+
+def positions_of(texts: Sequence[str]) -> np.ndarray:
+    """Positions as int64, with PLINK's 0 for one that is unknown."""
+    try:
+        return np.fromiter(map(int, texts), np.int64, len(texts))
+    except (ValueError, OverflowError):
+        return np.array([_position(text) for text in texts], np.int64)
+
+
+def _position(text: str) -> int:
+    try:
+        return int(np.int64(int(float(_THOUSANDS.sub("", text)))))  # R writes 100000 as 1e+05
+    except (ValueError, OverflowError):
+        return 0

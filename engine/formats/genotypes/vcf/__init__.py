@@ -1,0 +1,1 @@
+"""VCF files, whose calls a kernel packs straight into bit planes."""

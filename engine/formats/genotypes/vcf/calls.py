@@ -1,0 +1,236 @@
+"""Kernels that find a VCF's fields, and pack its calls 64 samples at a time.
+
+A usual call with the tab before it is four bytes, a quad, such as "\\t0/1". A record of only quads is packed where it
+lies. In any other, each call is first written again as a quad.
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from motifnest.engine.formats.genotypes.tokenizer.cells import QUOTE, byte_mask, load, word_at
+from motifnest.engine.runtime.jit import inner_kernel, lean_kernel
+from motifnest.engine.runtime.simd import popcount
+
+# A record's bounds: the byte before each field, the newline, and the index of its line in the block.
+CHROM, POS, ID, REF, ALT, QUAL, FILTER, INFO, FORMAT, SAMPLES, END, LINE = range(12)
+# What `pack_calls` finds in a record.
+COUNTED, HAPLOID, POLYPLOID = range(3)
+# Why it stops.
+WRONG_WIDTH, NO_GENOTYPE, UNKNOWN_ALLELE = range(1, 4)
+
+_TAB, _NEWLINE, _SPACE, _COMMA, _DOT, _SLASH, _ZERO, _NINE, _COLON, _BAR = b"\t\n ,./09:|"
+_UNPHASED, _PHASED, _NO_CALL, _PHASED_NO_CALL = (
+    int.from_bytes(quad, "little") for quad in (b"\t0/0", b"\t0|0", b"\t./.", b"\t.|.")
+)
+_FIRST, _SECOND = 1 << 8, 1 << 24  # the bits that turn each 0 of a quad into 1
+_WHOLE = 2**32 - 1
+_ALLELES = _FIRST | _SECOND
+_SHAPE = _WHOLE ^ _ALLELES
+
+
+def _quad_mask(_context: Any, content: Any, _position: Any, _mask: Any, _value: Any) -> Any:
+    def generate(target: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector = ir.VectorType(ir.IntType(32), 64)
+        mask, value = (
+            builder.shuffle_vector(one, one, vector(None))
+            for one in (builder.insert_element(vector(None), each, ir.IntType(32)(0)) for each in arguments[2:])
+        )
+        quads = builder.and_(load(target, builder, signature, arguments, vector), mask)
+        return builder.bitcast(builder.icmp_unsigned("==", quads, value), ir.IntType(64))
+
+    return types.uint64(content, types.int64, types.uint32, types.uint32), generate
+
+
+quad_mask: Any = intrinsic(_quad_mask)  # a bit for each of the 64 quads from a position on that, masked, equals a value
+
+
+@inner_kernel
+def _find(content: np.ndarray, start: Any, end: Any, byte: Any, found: np.ndarray) -> int:
+    """Write where a byte lies between two positions, as far as `found` has room for 64 more. Gives their count."""
+    one, count = np.uint64(1), 0
+    while start + 64 <= end and count + 64 < len(found):
+        marks = byte_mask(content, start, byte)
+        at, count = count, count + popcount(marks)
+        while marks:
+            for step in range(4):  # writing a few too many is quicker than a branch for each
+                found[np.uint64(at + step)] = start + popcount(~marks & (marks - one))
+                marks &= marks - one
+            at += 4
+        start += 64
+    while start < end and count + 64 < len(found):
+        found[np.uint64(count)] = start
+        count += content[np.uint64(start)] == byte
+        start += 1
+    return count
+
+
+@lean_kernel
+def find_records(content: np.ndarray, newlines: np.ndarray, bounds: np.ndarray) -> tuple[int, int]:
+    """Gives the numbers of records and of lines. A record with too few fields is the last, and ends at SAMPLES."""
+    lines, records = _find(content, np.int64(0), len(content), np.int64(_NEWLINE), newlines), 0
+    for line in range(lines):
+        at, end, field, filled = newlines[line - 1] + 1 if line else 0, newlines[line], CHROM, False
+        bounds[records, CHROM], bounds[records, END], bounds[records, LINE] = at - 1, end, line
+        while at < end and field < SAMPLES:
+            byte = content[np.uint64(at)]
+            if byte == _TAB:
+                field += 1
+                bounds[records, field] = at
+            filled |= byte > _SPACE
+            at += 1
+        if filled and field < SAMPLES:
+            bounds[records, SAMPLES] = end
+            return records + 1, lines
+        records += filled
+    return records, lines
+
+
+@lean_kernel
+def pack_calls(
+    content: np.ndarray,
+    bounds: np.ndarray,
+    samples: int,
+    tabs: np.ndarray,
+    quads: np.ndarray,
+    text: np.ndarray,
+    carriers: np.ndarray,
+    planes: np.ndarray,
+    found: np.ndarray,
+) -> tuple[int, int, int]:
+    """Fills `planes` and `found`. Gives a fault or 0, with its record and the position of its cell.
+
+    `tabs`, `quads` and `carriers` are scratch space, and `text` is the bytes of `quads`.
+    """
+    for record in range(len(bounds)):
+        start, end = np.int64(bounds[record, SAMPLES]), np.int64(bounds[record, END])
+        inside = start + 256 * planes.shape[1] <= len(content)
+        if end - start == 4 * samples and inside and _pack(content, start, samples, planes, record):
+            continue
+        count = _find(content, start, end, np.int64(_TAB), tabs)
+        tabs[count] = end
+        last = np.int64(tabs[min(count, samples)])
+        while last < end and content[last] <= _SPACE:
+            last += 1
+        if count < samples or last < end:
+            return WRONG_WIDTH, record, 0
+        alleles = 2
+        for at in range(bounds[record, ALT], bounds[record, QUAL]):
+            alleles += content[at] == _COMMA
+        commonest = 1
+        for _ in range(2):
+            fault, at = _as_quads(content, tabs, samples, alleles, found[record], carriers, quads)
+            if fault:
+                return fault, record, at
+            for allele in range(1, min(alleles, len(carriers))):
+                commonest = allele if carriers[allele] > carriers[commonest] else commonest
+            if commonest == found[record, COUNTED]:
+                break
+            found[record, COUNTED] = commonest
+        _pack(text, np.int64(0), samples, planes, record)
+    return 0, 0, 0
+
+
+@inner_kernel
+def _pack(text: np.ndarray, start: Any, samples: Any, planes: np.ndarray, record: Any) -> bool:
+    """Whether all of a record's calls are quads. If so, they are now in the planes."""
+    for word in range(planes.shape[1]):
+        at = start + 256 * word
+        present = ~np.uint64(0) >> np.uint64(max(0, 64 * word + 64 - samples))
+        called = present & (quad_mask(text, at, _SHAPE, _UNPHASED) | quad_mask(text, at, _SHAPE, _PHASED))
+        missing = quad_mask(text, at, _WHOLE, _NO_CALL) | quad_mask(text, at, _WHOLE, _PHASED_NO_CALL)
+        if present & ~(called | missing):
+            return False
+        planes[0, word, record] = called & ~quad_mask(text, at, _ALLELES, _ALLELES)
+        planes[1, word, record] = called & ~quad_mask(text, at, _ALLELES, 0)
+    return True
+
+
+@inner_kernel
+def _as_quads(
+    content: np.ndarray,
+    tabs: np.ndarray,
+    samples: int,
+    alleles: int,
+    found: np.ndarray,
+    carriers: np.ndarray,
+    quads: np.ndarray,
+) -> tuple[int, Any]:
+    """Write each call as a quad of REF and the counted allele, and count each ALT's carriers."""
+    counted, found[HAPLOID], found[POLYPLOID] = found[COUNTED], 0, 0
+    for allele in range(min(alleles, len(carriers))):
+        carriers[allele] = 0
+    for sample in range(samples):
+        tab, end = np.int64(tabs[np.uint64(sample)]), np.int64(tabs[np.uint64(sample + 1)])
+        if alleles == 2 and tab + 8 <= len(content):
+            word = np.int64(word_at(content, tab))
+            ended = (word >> 32 & 255 == _COLON) | (end - tab == 4)
+            if ended & ((word & _SHAPE == _UNPHASED) | (word & _SHAPE == _PHASED) | (word & _WHOLE == _NO_CALL)):
+                quads[np.uint64(sample)] = word & _WHOLE
+                continue
+        first, second, ploidy = _call(content, tab + 1, end)
+        if ploidy < 0 or max(first, second) >= alleles:
+            return NO_GENOTYPE if ploidy < 0 else UNKNOWN_ALLELE, tab + 1
+        quads[sample] = _NO_CALL
+        found[POLYPLOID] += ploidy > 2 and first >= 0
+        if min(first, second) >= 0 and ploidy <= 2 and max(first, second) < len(carriers):
+            found[HAPLOID] |= ploidy == 1
+            carriers[first] += 1
+            carriers[second] += second != first
+            if first * (first - counted) == 0 and second * (second - counted) == 0:
+                quads[sample] = _UNPHASED + _FIRST * (first > 0) + _SECOND * (second > 0)
+    return 0, 0
+
+
+@inner_kernel
+def _call(content: np.ndarray, at: Any, end: Any) -> tuple[int, int, int]:
+    """A cell's first and last allele, each -1 if missing, and its ploidy, which is -1 for text that is no GT."""
+    while at < end and (content[at] == QUOTE or content[at] == _SPACE):
+        at += 1
+    if at == end or content[at] == _COLON or content[at] == QUOTE:
+        return -1, -1, 1
+    at += content[at] == _SLASH or content[at] == _BAR  # since VCF 4.4, the first allele's phase may be given
+    first = allele = ploidy = 0
+    while True:
+        start, allele = at, 0
+        while _ZERO <= content[at] <= _NINE and allele < 10**6:
+            allele, at = 10 * allele + content[at] - _ZERO, at + 1
+        if at == start:
+            if content[at] != _DOT:
+                return 0, 0, -1
+            allele, at = -1, at + 1
+        first, ploidy = first if ploidy else allele, ploidy + 1
+        byte = content[at]
+        if byte != _SLASH and byte != _BAR:
+            return first, allele, ploidy if byte <= _SPACE or byte in (_COLON, QUOTE) else -1
+        at += 1
+
+
+@lean_kernel
+def find_values(
+    content: np.ndarray, bounds: np.ndarray, keys: np.ndarray, item: int, tabs: np.ndarray, found: np.ndarray
+) -> None:
+    """Fills int32[records, samples, 3] with the bounds around one item of a FORMAT key's list, and the cell's start.
+
+    `keys` is the key's index in each record's FORMAT. A value that a cell lacks is empty.
+    """
+    for record in range(len(bounds)):
+        end = np.int64(bounds[record, END])
+        tabs[_find(content, np.int64(bounds[record, SAMPLES]), end, np.int64(_TAB), tabs)] = end
+        for sample in range(found.shape[1]):
+            at, end = np.int64(tabs[sample] + 1), np.int64(tabs[sample + 1])
+            found[record, sample, 2] = at
+            colons, commas = keys[record], item
+            while at < end and colons:
+                colons -= content[np.uint64(at)] == _COLON
+                at += 1
+            while at < end and commas and content[np.uint64(at)] != _COLON:
+                commas -= content[np.uint64(at)] == _COMMA
+                at += 1
+            found[record, sample, 0] = at - 1
+            while at < end and content[np.uint64(at)] not in (_COLON, _COMMA, QUOTE):
+                at += 1
+            found[record, sample, 1] = at

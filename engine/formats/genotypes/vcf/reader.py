@@ -1,0 +1,181 @@
+"""The calls or dosages of a VCF file."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from motifnest.engine.formats.genotypes.cohort import Cohort, Tally, check_size, quoted
+from motifnest.engine.formats.genotypes.planes import SnpBlocks, as_dosages
+from motifnest.engine.formats.genotypes.tokenizer.lines import decoded, split_preamble
+from motifnest.engine.formats.genotypes.tokenizer.numbers import parse_cells
+from motifnest.engine.formats.genotypes.tokenizer.scanner import cell_texts
+from motifnest.engine.formats.genotypes.variants import MULTI_ALLELIC, Variants, of_kept, passed
+from motifnest.engine.formats.genotypes.vcf import calls
+from motifnest.engine.formats.genotypes.vcf.calls import END, LINE, SAMPLES
+from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.snps.data.genotypes import Genotypes
+
+_FIELDS = np.array([calls.CHROM, calls.POS, calls.ID, calls.REF, calls.ALT, calls.FORMAT, calls.FILTER, calls.INFO])
+_MOST_ALLELES = 1024
+_UNCALLED = ("record", " without GT, DS or GP, left out")
+_HAPLOID = ("record", " with haploid calls, which are read as homozygotes")
+_POLYPLOID = ("call", " with more than two alleles, read as missing")
+_DOSAGES = ("record", " read as dosages")
+
+
+def read_vcf(blocks: Iterator[bytes], name: str, keep_failed: bool = False) -> Cohort:
+    """Calls count ALT. A record with DS gives dosages, as does one with GP and no GT."""
+    preamble, blocks = split_preamble(blocks, (b"#", b'"#'))
+    reader = _Reader(name, _samples(preamble, name), len(preamble) + 1, keep_failed)
+    for block in blocks:
+        reader.add(block)
+    if not reader.variants.ids:
+        left_out = "; ".join(f"{count:,}{remark}" for (_, remark), count in reader.tallies.items() if count)
+        cause = f"no records to use: {left_out}." if left_out else "a header but no records. Choose another file."
+        raise InputError(f"{name} has {cause}")
+    data = reader.blocks.joined()
+    if isinstance(data, Genotypes):
+        del reader.tallies[_DOSAGES]
+    return Cohort(name, reader.samples, reader.variants.markers(), data, tallies=reader.tallies)
+
+
+def _samples(preamble: list[bytes], name: str) -> list[str]:
+    header = next((line for line in reversed(preamble) if line.upper().lstrip(b'"').startswith(b"#CHROM")), None)
+    if header is None:
+        raise InputError(f"{name} has no #CHROM line above its records, which a VCF needs to name its samples.")
+    cells = [cell.strip().strip('"') for cell in decoded(header, name).rstrip().split("\t")]
+    if len(cells) == 1:
+        raise InputError(f"{name} does not separate its columns with tabs, as a VCF must. Save it tab-separated.")
+    if len(cells) <= SAMPLES:
+        raise InputError(f"{name} lists variants but no samples. Use a VCF with genotype columns.")
+    check_size(name, 1, len(cells) - SAMPLES)
+    return cells[SAMPLES:]
+
+
+class _Reader:
+    """Gathers the records of a file, a block of whole lines at a time."""
+
+    def __init__(self, name: str, samples: list[str], line: int, keep_failed: bool) -> None:
+        self.name, self.samples, self._line, self._keep_failed = name, samples, line, keep_failed
+        self.tallies: Counter[Tally] = Counter()
+        self.variants, self.blocks = Variants(), SnpBlocks(len(samples), self.tallies)
+        self._tabs, self._quads = np.empty(len(samples) + 256, np.int32), np.zeros(len(samples) + 64, np.uint32)
+        self._carriers = np.empty(_MOST_ALLELES, np.int64)
+
+    def add(self, block: bytes) -> None:
+        content = np.frombuffer(block, np.uint8)
+        bounds = np.empty((len(block) // SAMPLES + 2, LINE + 1), np.int32)
+        records, lines = calls.find_records(content, np.empty(len(block) + 128, np.int32), bounds)
+        if records:
+            self._add_records(block, bounds[:records])
+        self._line += lines
+
+    def _add_records(self, block: bytes, bounds: np.ndarray) -> None:
+        if bounds[-1, SAMPLES] == bounds[-1, END]:
+            raise self._refusal(calls.WRONG_WIDTH, block, bounds[-1], 0)
+        count = len(bounds)
+        texts = cell_texts(
+            block, bounds.ravel(), (_FIELDS[:, None] + np.arange(0, bounds.size, LINE + 1)).ravel(), self.name
+        )
+        *columns, filters, infos = (texts[start : start + count] for start in range(0, len(texts), count))
+        kept = np.ones(count, bool) if self._keep_failed else passed(filters, infos, self.tallies)
+        keys = {text: text.split(":") for text in set(columns[-1])}
+        if uncalled := {text for text, each in keys.items() if each[0] != "GT" and {"DS", "GP"}.isdisjoint(each)}:
+            flags = kept & [text in uncalled for text in columns[-1]]
+            self.tallies[_UNCALLED] += int(flags.sum())
+            kept &= ~flags
+        if not kept.any():
+            return
+        bounds, (*locus, alternatives, formats) = bounds[kept], of_kept(columns, kept)
+        check_size(self.name, len(self.variants.ids) + len(bounds), len(self.samples))
+
+        data: Genotypes | np.ndarray
+        if all(each[0] == "GT" and "DS" not in each for text, each in keys.items() if text not in uncalled):
+            data, counted = self._calls(block, bounds)
+        else:
+            data, counted = self._dosages(block, bounds, [keys[text] for text in formats], alternatives)
+        if "," in "".join(alternatives):
+            self.tallies[MULTI_ALLELIC] += sum("," in text for text in alternatives)
+            alternatives = [
+                text.split(",")[allele - 1] for text, allele in zip(alternatives, counted.tolist(), strict=True)
+            ]
+        chromosomes, positions, ids, references = locus
+        self.variants.add(chromosomes, positions, ids, references, alternatives)
+        self.blocks.add(data)
+
+    def _calls(self, block: bytes, bounds: np.ndarray) -> tuple[Genotypes, np.ndarray]:
+        """The records' GT, and which ALT each counts."""
+        samples = len(self.samples)
+        self._require_room(block, bounds)
+        planes = np.empty((2, -(-samples // 64), len(bounds)), np.uint64)
+        found = np.zeros((len(bounds), 3), np.int64)
+        found[:, calls.COUNTED] = 1
+        text = self._quads.view(np.uint8)
+        text.flags.writeable = False  # as the block is, so that one compiled kernel packs both
+        scratch = self._tabs, self._quads, text, self._carriers
+        fault, record, at = calls.pack_calls(np.frombuffer(block, np.uint8), bounds, samples, *scratch, planes, found)
+        if fault:
+            raise self._refusal(fault, block, bounds[record], at)
+        _, haploid, polyploid = found.sum(axis=0).tolist()
+        self.tallies[_HAPLOID] += haploid
+        self.tallies[_POLYPLOID] += polyploid
+        return Genotypes(planes, samples), found[:, calls.COUNTED]
+
+    def _dosages(
+        self, block: bytes, bounds: np.ndarray, keys: list[list[str]], alternatives: list[str]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """A cell without a dosage keeps its call, as does a multi-allelic record."""
+        self._require_room(block, bounds)
+        values = np.full((len(bounds), len(self.samples)), np.nan, np.float32)
+        called, counted = np.array([each[0] == "GT" for each in keys]), np.ones(len(bounds), np.int64)
+        if called.any():
+            genotypes, counted[called] = self._calls(block, bounds[called])
+            values[called] = as_dosages(genotypes)
+        for record in bounds[~called]:
+            if block[record[SAMPLES] : record[END]].rstrip().count(b"\t") != len(self.samples):
+                raise self._refusal(calls.WRONG_WIDTH, block, record, 0)
+        direct = np.array(["DS" in each for each in keys])
+        if len(rows := np.flatnonzero(direct & ~(called & ["," in text for text in alternatives]))):
+            dosages, haploid = self._values(block, bounds[rows], [keys[row].index("DS") for row in rows], 0)
+            # A haploid call's dosage runs from 0 to 1, though PLINK 2 may write it from 0 to 2.
+            haploid &= called[rows, None]
+            dosages *= 1 + (haploid & ~(haploid & (dosages > 1)).any(axis=1, keepdims=True))
+            values[rows] = np.where(np.isnan(dosages), values[rows], dosages)
+        if len(rows := np.flatnonzero(~direct & ~called)):
+            at = [keys[row].index("GP") for row in rows]
+            none, one, two = (self._values(block, bounds[rows], at, item)[0] for item in range(3))
+            with np.errstate(invalid="ignore", divide="ignore"):
+                values[rows] = np.where(np.isnan(two), 2 * one / (none + one), (one + 2 * two) / (none + one + two))
+        if (beyond := (values < 0) | (values > 2.01)).any():
+            line = self._line + bounds[beyond.any(axis=1)][0, LINE]
+            raise InputError(
+                f"{self.name}, line {line:,}, has the dosage {values[beyond][0]:g}. Dosages run from 0 to 2."
+            )
+        self.tallies[_DOSAGES] += int((direct | ~called).sum())
+        return values, counted
+
+    def _values(self, block: bytes, bounds: np.ndarray, keys: list[int], item: int) -> tuple[np.ndarray, np.ndarray]:
+        """One number of each cell, and whether the cell starts with one digit, as a haploid call does."""
+        content = np.frombuffer(block, np.uint8)
+        found = np.empty((len(bounds), len(self.samples), 3), np.int32)
+        calls.find_values(content, bounds, np.array(keys), item, self._tabs, found)
+        values, _ = parse_cells(block, found.ravel(), np.arange(0, found.size, 3).reshape(found.shape[:2]))
+        return values, content.take(found[:, :, 2] + 1, mode="clip") == ord(":")
+
+    def _require_room(self, block: bytes, bounds: np.ndarray) -> None:
+        """A short line is refused before an array of all samples is made for each."""
+        if (short := bounds[:, END] - bounds[:, SAMPLES] < len(self.samples)).any():
+            raise self._refusal(calls.WRONG_WIDTH, block, bounds[short][0], 0)
+
+    def _refusal(self, fault: int, block: bytes, bounds: np.ndarray, at: int) -> InputError:
+        where = f"{self.name}, line {self._line + bounds[LINE]:,},"
+        if fault == calls.WRONG_WIDTH:
+            cells, width = block[bounds[0] + 1 : bounds[END]].rstrip().count(b"\t") + 1, SAMPLES + len(self.samples)
+            last = cells < width and bounds[END] == len(block) - 1
+            fix = "If it is the last line, the file is cut short: copy it again." if last else "Fix that line."
+            return InputError(f"{where} has {cells:,} cells where the #CHROM line has {width:,}. {fix}")
+        cell = quoted(decoded(block[at : bounds[END]].partition(b"\t")[0], self.name))
+        if fault == calls.UNKNOWN_ALLELE:
+            return InputError(f"{where} has {cell}, which calls an allele that ALT lacks. Fix that line.")
+        return InputError(f"{where} has {cell} in place of a genotype such as 0/1. Fix that line.")
