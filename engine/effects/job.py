@@ -1,6 +1,7 @@
 """The `effects` job: the sites that each variant creates or breaks, and the motifs that go with measured effects."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -8,10 +9,11 @@ from motifnest.engine.effects import association
 from motifnest.engine.effects.alleles import Alleles
 from motifnest.engine.effects.chance import Chance
 from motifnest.engine.effects.haplotypes import Haplotypes
-from motifnest.engine.effects.result import LEVEL, AffectedMotif, Changes, Effects, EffectsInput
+from motifnest.engine.effects.result import LEVEL, AffectedMotif, Association, Changes, Effects, EffectsInput
 from motifnest.engine.effects.scoring import Matrices, Pairs, Screen, score, screened
 from motifnest.engine.effects.settings import EffectsSettings
 from motifnest.engine.motifs.known.families import families
+from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.scan.matrix import ScoreMatrix, score_matrix
 from motifnest.engine.motifs.scanner import BATCH
 from motifnest.engine.runtime.errors import InputError
@@ -45,13 +47,14 @@ class _Plan:
 class _Part:
     variants: np.ndarray  # int32: their indices in the whole set
     alleles: Alleles
-    effects: np.ndarray | None
+    effects: np.ndarray | None = None
+    every_pair: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class _Outcome:
     pairs: Pairs
-    tally: np.ndarray | None
+    tally: np.ndarray  # empty without measured effects
 
 
 def variant_effects(
@@ -63,8 +66,7 @@ def variant_effects(
     is called as the job advances. Returns an `Effects`.
     """
     settings = settings or EffectsSettings()
-    scored = data.placement.scored.astype(np.int32)
-    if settings.all and (count := len(scored) * len(data.motifs)) > ALL_PAIRS_LIMIT:
+    if settings.all and (count := len(data.placement.scored) * len(data.motifs)) > ALL_PAIRS_LIMIT:
         raise InputError(
             f"Listing every pair would give {count:,}, over the limit of {ALL_PAIRS_LIMIT:,}. Use fewer motifs or "
             "variants, or list only the sites that are gained or lost."
@@ -75,20 +77,12 @@ def variant_effects(
     matrices = [score_matrix(motif, background, settings.pseudocount) for motif in data.motifs]
     effects = None if data.variants.effects is None else _counted_effects(data)
     plan = _plan(matrices, background, settings, tested=effects is not None)
-    parts = [
-        _Part(chosen, data.alleles.take(chosen), None if effects is None else effects[chosen])
-        for chosen in np.split(scored, range(_PART, len(scored), _PART))
-    ]
-    outcomes = spread(score_part, [(plan, each) for each in parts], part(progress, 0, 0.95))
-    pairs = Pairs.joined([each.pairs for each in outcomes])
-    tests = None
-    if effects is not None:
-        tests = association.associations(
-            np.sum([each.tally for each in outcomes if each.tally is not None], 0), effects
-        )
-    del parts, outcomes
+    pairs, tally = _score_all(data, plan, effects, part(progress, 0, 0.95))
+    tests = None if effects is None else association.associations(tally, effects)
 
+    random = score_part(plan, _Part(np.arange(len(data.decoys), dtype=np.int32), data.decoys), silent).pairs
     chance = Chance.of(matrices, plan.site_limits.tolist())
+    chance = chance.calibrated(len(data.decoys), random.variant, _site_p_values(random, matrices))
     switched, site_p_values = plan.switches(pairs), _site_p_values(pairs, matrices)
     p_values = np.ones(len(pairs))
     p_values[switched] = chance.corrected(site_p_values[switched], pairs.changed_letters[switched])
@@ -96,45 +90,40 @@ def variant_effects(
     notes = _notes(data, effects, len(pairs) - len(listed))
     pairs, p_values = pairs.take(listed), p_values[listed]
 
-    losses, gains = np.bincount(
-        (2 * pairs.motif + (pairs.change > 0))[p_values <= LEVEL], minlength=2 * len(matrices)
-    ).reshape(-1, 2).T  # fmt: skip
-    order = np.lexsort((-gains - losses, np.array([test.log10_p for test in tests] if tests else -gains - losses)))
-    family = families(data.motifs)
-    motifs = tuple(
-        AffectedMotif(data.motifs[at], family[at], int(gains[at]), int(losses[at]), tests[at] if tests else None)
-        for at in order
-    )
-    changes = Changes(
-        pairs.variant,
-        order.argsort().astype(np.int32)[pairs.motif],
-        pairs.change,
-        np.log2(np.maximum(pairs.affinity, np.finfo(float).tiny)).astype(np.float32),
-        site_p_values[listed],
-        p_values,
-        switched[listed],
-        pairs.offset,
-        pairs.reverse,
-    )
-    lettered = np.unique(pairs.variant)
-    by_chance = chance.called_fraction(LEVEL)
+    motifs, ranks = _ranked(data.motifs, pairs.take(p_values <= LEVEL), tests)
+    scores = np.log2(np.maximum(pairs.affinity, np.finfo(float).tiny)).astype(np.float32)
+    measures = (pairs.change, scores, site_p_values[listed], p_values, switched[listed])
+    changes = Changes(pairs.variant, ranks[pairs.motif], *measures, pairs.offset, pairs.reverse)
+    lettered, by_chance = np.unique(pairs.variant), chance.called_fraction(LEVEL)
     alleles = data.alleles.take(lettered)
     return Effects(motifs, data.variants, data.placement, changes, lettered, alleles, by_chance, settings, notes)
+
+
+def _score_all(
+    data: EffectsInput, plan: _Plan, effects: np.ndarray | None, progress: Progress
+) -> tuple[Pairs, np.ndarray]:
+    scored = data.placement.scored.astype(np.int32)
+    parts = [
+        _Part(chosen, data.alleles.take(chosen), None if effects is None else effects[chosen], plan.settings.all)
+        for chosen in np.split(scored, range(_PART, len(scored), _PART))
+    ]
+    outcomes = spread(score_part, [(plan, each) for each in parts], progress)
+    return Pairs.joined([each.pairs for each in outcomes]), reduce(np.add, (each.tally for each in outcomes))
 
 
 def score_part(plan: _Plan, variants: _Part, progress: Progress) -> _Outcome:
     """The pairs to list among a part of the variants, and what the part adds to the test of measured effects."""
     progress(0.0, "Scoring the alleles")
     haplotypes, motifs = Haplotypes.of(variants.alleles), len(plan.site_limits)
-    if plan.settings.all:
+    if variants.every_pair:
         candidates = np.divmod(np.arange(len(variants.alleles) * motifs, dtype=np.int32), motifs)
     else:
         candidates = screened(haplotypes, plan.screens)
     pairs = score(haplotypes, plan.matrices, *candidates)
-    tally = None
+    tally = np.zeros(0, np.int32)
     if variants.effects is not None:
         tally = association.tally(pairs.take(pairs.deficit <= plan.weak_limits[pairs.motif]), variants.effects, motifs)
-    pairs = pairs.take(plan.switches(pairs) | plan.settings.all)
+    pairs = pairs.take(plan.switches(pairs) | variants.every_pair)
     pairs.variant[:] = variants.variants[pairs.variant]
     return _Outcome(pairs, tally)
 
@@ -146,7 +135,7 @@ def _plan(matrices: list[ScoreMatrix], background: np.ndarray, settings: Effects
     stacked = Matrices.of(matrices)
     # Motifs of like width share a screen, since it costs as much as its widest.
     order = stacked.widths.argsort(kind="stable").astype(np.int32)
-    batches = [] if settings.all else np.split(order, range(BATCH, len(order), BATCH))
+    batches = np.split(order, range(BATCH, len(order), BATCH))
     screens = tuple(Screen.of(stacked, batch, weak_limits if tested else site_limits) for batch in batches)
     return _Plan(stacked, screens, site_limits, weak_limits, settings)
 
@@ -185,6 +174,23 @@ def _listed(pairs: Pairs, p_values: np.ndarray, settings: EffectsSettings) -> np
     """The pairs to keep: the called ones, and then the others, each by the size of the change."""
     order = np.lexsort((pairs.motif, pairs.variant, -np.abs(pairs.change), p_values > LEVEL))
     return order if settings.all else order[: np.count_nonzero(p_values <= LEVEL) + UNCALLED_LIMIT]
+
+
+def _ranked(
+    motifs: tuple[Motif, ...], called: Pairs, tests: tuple[Association, ...] | None
+) -> tuple[tuple[AffectedMotif, ...], np.ndarray]:
+    """The motifs by association or else by their called changes, and each given motif's rank."""
+    counts = np.bincount(2 * called.motif + (called.change < 0), minlength=2 * len(motifs)).reshape(-1, 2)
+    affected = [
+        AffectedMotif(motif, family, gains, losses, tests[at] if tests else None)
+        for at, (motif, family, (gains, losses)) in enumerate(
+            zip(motifs, families(motifs), counts.tolist(), strict=True)
+        )
+    ]
+    order = np.lexsort(
+        (-counts.sum(axis=1), np.array([test.log10_p for test in tests] if tests else [0] * len(motifs)))
+    )
+    return tuple(affected[at] for at in order), order.argsort().astype(np.int32)
 
 
 def _notes(data: EffectsInput, effects: np.ndarray | None, unlisted: int) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from operator import eq
 import numpy as np
 
 from motifnest.engine.effects.alleles import LONGEST_ALLELE, REPEAT_REACH, Alleles
+from motifnest.engine.effects.background import gc_fraction
 from motifnest.engine.genome.genome import Genome
 from motifnest.engine.motifs.sequences import DNA
 from motifnest.engine.runtime.errors import InputError
@@ -19,8 +20,6 @@ from motifnest.engine.snps.data.variants import Variants
 
 _CERTAINTY = 0.95  # of the likeliest reading, where two fit
 _TRUST = 20  # as many SNPs' worth of belief that a file is what its format says
-_SAMPLES, _SAMPLE_LENGTH = 1000, 1000  # the windows that give a genome's composition
-_PRIOR_LETTERS = 1000  # spread evenly, so that a short genome cannot make its composition extreme
 
 
 class Reading(IntEnum):
@@ -96,7 +95,7 @@ def place(variants: Variants, genome: Genome, width: int) -> tuple[Placement, Al
     ends = starts + np.where(readings == Reading.SWAPPED, sizes[:, 1], sizes[:, 0])
     firsts = np.column_stack([starts - flank, ends]).ravel()
     flanks = genome.codes(chromosomes, firsts, firsts + flank).reshape(len(variants), 2, flank)
-    placement = Placement(genome.name, readings, lengths, _gc(genome), (*notes, *_notes(readings, variants)))
+    placement = Placement(genome.name, readings, lengths, gc_fraction(genome), (*notes, *_notes(readings, variants)))
     return placement, Alleles(flanks, codes, offsets)
 
 
@@ -168,14 +167,3 @@ def _notes(readings: np.ndarray, variants: Variants) -> list[str]:
             "likely cause is a wrong genome build."
         )
     return notes
-
-
-def _gc(genome: Genome) -> float:
-    """From evenly spaced windows, and rounded, so that a variant's score does not depend on the other variants."""
-    ends = genome.lengths.cumsum()
-    step = max(int(ends[-1]) // _SAMPLES, _SAMPLE_LENGTH)
-    firsts = np.arange(0, ends[-1], step)
-    chromosomes = ends.searchsorted(firsts, "right")
-    starts = firsts - (ends - genome.lengths)[chromosomes]
-    a, c, g, t = np.bincount(genome.codes(chromosomes, starts, starts + _SAMPLE_LENGTH), minlength=5)[:4].tolist()
-    return round((c + g + _PRIOR_LETTERS / 2) / (a + c + g + t + _PRIOR_LETTERS), 2)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from motifnest.engine.effects.alleles import Alleles
+from motifnest.engine.effects.background import decoys
 from motifnest.engine.effects.placement import REASONS, Placement, Reading, place
 from motifnest.engine.effects.settings import EffectsSettings
 from motifnest.engine.genome.genome import Genome
@@ -29,12 +30,14 @@ class EffectsInput:
     variants: Variants
     placement: Placement
     alleles: Alleles
+    decoys: Alleles  # random SNPs of the genome
 
     @classmethod
     def of(cls, motifs: Sequence[Motif], variants: Variants, genome: Genome) -> "EffectsInput":
         """Check the variants' alleles against the genome, and fetch the letters around them."""
         check_motifs(motifs, DNA)
-        return cls(tuple(motifs), variants, *place(variants, genome, max(motif.width for motif in motifs)))
+        width = max(motif.width for motif in motifs)
+        return cls(tuple(motifs), variants, *place(variants, genome, width), decoys(genome, width))
 
 
 @dataclass(frozen=True)
@@ -104,7 +107,7 @@ class Effects:
     changes: Changes  # the called ones first, and then by size
     lettered: np.ndarray  # int32, rising: the variants among the changes
     alleles: Alleles  # of those variants
-    by_chance: float  # at most this fraction of SNPs in background sequence would be called
+    by_chance: float  # at most this fraction of random SNPs would be called
     settings: EffectsSettings
     notes: tuple[str, ...]
 

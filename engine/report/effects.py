@@ -23,7 +23,7 @@ _VERDICTS = {(True, True): "gained", (True, False): "lost", (False, True): "gain
 _HELPS = {
     "site": "Whether ALT gains or loses the site. With a question mark, chance gives as much among so many motifs.",
     "change": "ALT's binding less REF's, in bits. It is small unless one of the alleles is a strong site.",
-    "p-value": "The chance that a variant in background sequence meets a site this good, of any of the motifs.",
+    "p-value": "The chance that a random SNP of the genome gains or loses a site this good, of any of the motifs.",
     "REF score": "The log odds of REF, in bits, summed over the windows on the variant.",
     "ALT score": "The same for ALT.",
     "panel SNP": "The SNP of the panel that this variant is, or is in linkage with.",
@@ -125,8 +125,8 @@ def method(result: Effects) -> str:
         "Its binding is log2(1 + that sum / 10,000), and the change is ALT's less REF's. A site is gained or lost "
         f"where the better allele has a window of p ≤ {settings.p_value:g} that scores like the motif's own sites, and "
         f"the sums differ {settings.min_fold:g}-fold. It is called if its p-value, corrected for all windows and "
-        f"motifs but not for the number of variants, is at most {LEVEL}. Whether the factor is present, and the DNA "
-        "open, is not known from sequence."
+        f"motifs and checked against random SNPs of the genome, is at most {LEVEL}. That does not allow for the number "
+        "of variants. Whether the factor is present, and the DNA open, is not known from sequence."
     )
     if result.tested:
         words += (

@@ -1,0 +1,165 @@
+"""Variant effects: accuracy on measured variants, error rates where there is no signal, and speed beside MOODS.
+
+Name the parts to run: accuracy, families, chance, speed and dask. `chance` and `speed` need Debian's smalt-examples.
+"""
+
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from sklearn.metrics import average_precision_score, roc_auc_score
+
+from motifnest.engine.api import read_input, run
+from motifnest.engine.effects.job import variant_effects
+from motifnest.engine.effects.result import EffectsInput
+from motifnest.engine.effects.settings import EffectsSettings
+from motifnest.engine.formats.variants import read_variants
+from motifnest.engine.genome.catalogue import open_genome
+from motifnest.engine.motifs.known.jaspar import find_in_jaspar
+from motifnest.engine.motifs.sequences import DNA
+from motifnest.engine.runtime.codec import fingerprint
+from motifnest.engine.runtime.tasks import threads
+from tests.speed.measure import DATA, cpu_seconds, print_table, run_program
+
+HUMAN = DATA / "human"
+CHROMOSOME_X = Path("/usr/share/doc/smalt/test/data/hs37chrXtrunc.fa.gz")
+MILLION, PEER_SAMPLE = 1_000_000, 20_000
+
+
+def measured(name, motifs, effect=None):
+    variants = read_variants(HUMAN / f"{name}.vcf.gz", effect=effect)
+    return EffectsInput.of(motifs, variants, open_genome(HUMAN / f"{name}.fasta.gz"))
+
+
+def random_snps(genome, count, path):
+    """A VCF of SNPs at random known positions, in order."""
+    random, ends = np.random.default_rng(1), genome.lengths.cumsum()
+    places = random.permutation(np.unique(random.integers(ends[-1], size=int(1.3 * count))))
+    chromosome = ends.searchsorted(places, "right")
+    position = places - (ends - genome.lengths)[chromosome]
+    ref = genome.codes(chromosome, position, position + 1)
+    kept = np.flatnonzero(ref < 4)[:count]
+    kept = kept[places[kept].argsort()]
+    alt, names = (ref[kept] + random.integers(1, 4, count)) % 4, genome.chromosomes
+    rows = zip(chromosome[kept].tolist(), position[kept].tolist(), DNA.decode(ref[kept]), DNA.decode(alt), strict=True)
+    with path.open("w") as file:
+        file.write("##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n")
+        file.writelines(f"{names[c]}\t{p + 1}\tv{n}\t{r}\t{a}\t.\t.\t.\n" for n, (c, p, r, a) in enumerate(rows))
+    return path
+
+
+def accuracy():
+    """The score's form was chosen on the even-numbered variants of both sets, so the odd ones are reported."""
+    peaks, unbound = HUMAN / "ctcf.peaks.fasta.gz", HUMAN / "ctcf.unbound.fasta.gz"
+    motifs = {
+        "Found in the peaks, against the unbound": run("motifs", peaks, control=unbound).motifs[0].motif,
+        "Found in the peaks alone": run("motifs", peaks).motifs[0].motif,
+        "JASPAR's MA0139": find_in_jaspar(["MA0139"])[0],
+    }
+    unequal, delta_svm = (
+        read_variants(HUMAN / "ctcf_allelic.vcf.gz", effect=each).effects for each in ("EFFECT", "DELTASVM")
+    )
+
+    def ranking(scores):
+        return {
+            f"{label}{half}": float(measure(unequal[chosen], np.abs(scores[chosen])))
+            for half, chosen in (("", slice(1, None, 2)), (", all", slice(None)))
+            for label, measure in (("AUC", roc_auc_score), ("AP", average_precision_score))
+        }
+
+    rows = [{"Motif": "deltaSVM, as published"} | ranking(delta_svm) | {"Called QTLs": "", "Right direction": ""}]
+    for name, motif in motifs.items():
+        changes = variant_effects(measured("ctcf_allelic", [motif]), EffectsSettings(all=True)).changes
+        qtls = variant_effects(measured("dnase_qtl", [motif], "EFFECT"))
+        odd = qtls.changes.called & (qtls.changes.variant % 2 == 1)
+        right = (qtls.changes.change * qtls.variants.effects[qtls.changes.variant] > 0)[odd]
+        direction = {"Called QTLs": len(right), "Right direction": float(right.mean())}
+        rows.append({"Motif": name} | ranking(changes.change[changes.variant.argsort()]) | direction)
+    return rows
+
+
+def families(shuffles=100):
+    data, random = measured("dnase_qtl", find_in_jaspar(["vertebrates"]), "EFFECT"), np.random.default_rng(1)
+    effects = data.variants.effects
+
+    def found(values):
+        result = variant_effects(replace(data, variants=replace(data.variants, effects=values)))
+        return [each for each in result.family_leaders() if each.association.significant]
+
+    halves = {"All": effects, "Odd-numbered": effects * (np.arange(len(effects)) % 2)}
+    rows = [
+        {"Signs": name, "Families": ", ".join(f"{each.family} ({each.row()['p-value']})" for each in found(values))}
+        for name, values in halves.items()
+    ]
+    false = sum(bool(found(random.permutation(effects))) for _ in range(shuffles))
+    return [*rows, {"Signs": "Shuffled", "Families": f"any in {false} of {shuffles} runs"}]
+
+
+def chance(count=20_000):
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        for genome, motifs in ((CHROMOSOME_X, "jaspar:vertebrates"), ("yeast", "jaspar:fungi")):
+            file = random_snps(open_genome(genome), count, Path(folder) / "random.vcf")
+            changes = run("effects", motifs, file, genome=genome).changes
+            called = len(np.unique(changes.variant[changes.called])) / count
+            rows.append({"Genome": Path(genome).name, "Motifs": motifs, "Random SNPs called": called})
+    return rows
+
+
+def moods_seconds(data):
+    """MOODS's scan alone, of a sample of the flanks joined end to end, scaled up. Building its tables is left out."""
+    from MOODS import scan, tools
+
+    gc, times = data.placement.gc, {}
+    background = [(1 - gc) / 2, gc / 2, gc / 2, (1 - gc) / 2]
+    words = [DNA.decode(each) for variant in range(PEER_SAMPLE) for each in data.alleles.written_out(variant)]
+    groups = {"": [(1, 200)], ", flanks cut to three classes of width": [(1, 10), (11, 16), (17, 200)]}
+    for name, bounds in groups.items():
+        times[name] = 0.0
+        for low, high in bounds:
+            motifs = [motif for motif in data.motifs if low <= motif.width <= high]
+            matrices = [tools.log_odds(motif.counts.T.tolist(), background, 1.0) for motif in motifs]
+            matrices += [tools.reverse_complement(matrix) for matrix in matrices]
+            scanner = scan.Scanner(7)
+            scanner.set_motifs(matrices, background, [tools.threshold_from_p(m, background, 1e-4) for m in matrices])
+            spare = data.alleles.flanks.shape[2] - max(motif.width for motif in motifs) + 1
+            text = "N".join(word[spare : len(word) - spare] for word in words)
+            times[name] += cpu_seconds(lambda s=scanner, t=text: s.scan(t))[0] * len(data.alleles) / PEER_SAMPLE
+    return times
+
+
+def speed():
+    with tempfile.TemporaryDirectory() as folder:
+        file = random_snps(open_genome(CHROMOSOME_X), MILLION, Path(folder) / "million.vcf")
+        reading, data = cpu_seconds(lambda: read_input("effects", "jaspar:vertebrates", file, genome=CHROMOSOME_X))
+        run("effects", "jaspar:CTCF", HUMAN / "dnase_qtl.vcf.gz", genome=HUMAN / "dnase_qtl.fasta.gz")
+        job, _ = cpu_seconds(lambda: variant_effects(data))
+        command = ("motifnest", "effects", "jaspar:vertebrates", file, "--genome", CHROMOSOME_X, "--threads", "1")
+        whole, megabytes = run_program(sys.executable, "cli.py", *command[1:], "--json")
+    return [
+        {"Peer": f"MOODS{name}", "Peer s": peer, "Job s": job, "Speed-up": peer / job, "Reading s": reading}
+        | {"Command s": whole, "Its speed-up": peer / whole, "Its peak MB": megabytes}
+        for name, peer in moods_seconds(data).items()
+    ]
+
+
+def dask(count=100_000):
+    from distributed import LocalCluster
+
+    from motifnest.datastore.jobs.cluster import cluster
+
+    with tempfile.TemporaryDirectory() as folder:
+        file = random_snps(open_genome("yeast"), count, Path(folder) / "random.vcf")
+        data = read_input("effects", "jaspar:vertebrates", file, genome="yeast")
+    workers = LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address=None, host="127.0.0.1")
+    with workers, cluster(workers.scheduler_address):
+        spread = variant_effects(data)
+    return [{"Variants": count, "Equal to the local result": fingerprint(spread) == fingerprint(variant_effects(data))}]
+
+
+if __name__ == "__main__":
+    with threads(1):
+        for name in sys.argv[1:] or ("accuracy", "families", "chance", "speed", "dask"):
+            print_table(globals()[name]())
