@@ -6,6 +6,7 @@ from itertools import repeat
 import numpy as np
 
 from motifnest.engine.formats.source import MEGABYTE, Source, name_of, opened, read_text
+from motifnest.engine.motifs.regions import Regions
 from motifnest.engine.motifs.sequences import Sequences, Sites
 from motifnest.engine.runtime.errors import InputError
 
@@ -36,6 +37,20 @@ def read_sites(source: Source, sequences: Sequences) -> Sites:
             raise InputError(f"{where} runs from {start} to {end}. Keep it within 0 to {length}, start before end.")
         rows.append((index_of[name], start, end - start, cells[5:6] == ["-"]))
     return Sites.of(*np.array(rows, np.int64).reshape(-1, 4).T)
+
+
+def write_genome_bed(labelled: Sequence[tuple[Regions, str]]) -> bytes:
+    """Six-column BED of several sets of sites in one genome, each with its name, sorted as genome browsers like."""
+    rows = sorted(
+        (sites.chromosomes[chromosome], start, end, "_".join(label.split()), "-" if reverse else "+")
+        for sites, label in labelled
+        for chromosome, start, end, reverse in zip(
+            sites.chromosome.tolist(), sites.start.tolist(), sites.end.tolist(), sites.reverse.tolist(), strict=True
+        )
+    )
+    return "".join(
+        f"{name}\t{start}\t{end}\t{label}\t0\t{strand}\n" for name, start, end, label, strand in rows
+    ).encode()
 
 
 def write_bed(sites: Sites, names: Sequence[str], label: str | Sequence[str] = "site") -> bytes:

@@ -1,26 +1,40 @@
 """The words, report and files of a search for significant motifs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 
 from motifnest.engine.formats.motifs.writers import Evidence
 from motifnest.engine.motifs.discovery.result import Discovery, FoundMotif
-from motifnest.engine.motifs.known.jaspar import CREDIT, jaspar_url
+from motifnest.engine.motifs.known.jaspar import CREDIT, jaspar_url, species_of
 from motifnest.engine.motifs.known.match import Match
+from motifnest.engine.motifs.sequences import DNA
 from motifnest.engine.report.document import html_report
 from motifnest.engine.report.export import Export, as_csv
-from motifnest.engine.report.logo import aligned_logos, logo_picture
-from motifnest.engine.report.motifs import logo_exports, motif_exports, site_exports, site_parts, title
+from motifnest.engine.report.figures import motif_panel, position_plot
+from motifnest.engine.report.known import family_parts, family_rows
+from motifnest.engine.report.logo import KINDS, aligned_logos, logo_picture
+from motifnest.engine.report.motifs import core_motif, logo_exports, motif_exports, site_exports, site_parts, title
 from motifnest.engine.report.parts import Heading, Link, Part, Table
 from motifnest.engine.report.sites import MotifSites
+from motifnest.engine.report.spacing import spacing_parts, spacing_rows
 
-NOT_SIGNIFICANT = "Not significant: chance alone can give a candidate like this, so don't take it for a motif."
 MATCH_CAUTION = "Related factors bind alike, so a match points to a family more surely than to one factor."
 
 
 def motif_sites(result: Discovery, found: FoundMotif) -> MotifSites:
-    return MotifSites(found.motif, found.sites, found.words, result.names, result.lengths, result.truth)
+    sequences = result.names, result.lengths, result.truth
+    return MotifSites(
+        found.motif,
+        found.sites,
+        found.words,
+        *sequences,
+        regions=result.regions,
+        centrality=found.centrality,
+        fitted=True,
+    )
 
 
 def evidence(result: Discovery, found: FoundMotif) -> str:
@@ -28,9 +42,35 @@ def evidence(result: Discovery, found: FoundMotif) -> str:
     return f"p = {found.p_text}; {sites} in {found.support:,} of {len(result.names):,} sequences"
 
 
+def verdict(found: FoundMotif) -> str:
+    if found.explained_by:
+        return f"Not significant: ordinary genomic DNA explains this ({found.explained_by}), so it is no finding."
+    chance = "Not significant: chance alone can give a candidate like this, so don't take it for a motif."
+    return "Significant." if found.significant else chance
+
+
 def match_evidence(match: Match) -> str:
     doubt = ", which may be chance" * (not match.convincing)
-    return f"{'reverse complement, ' * match.reverse}E = {match.e_value:.2g}{doubt}"
+    said = [species_of(match.motif), "reverse complement" * match.reverse, f"E = {match.e_value:.2g}{doubt}"]
+    return ", ".join(filter(None, said))
+
+
+def library_scope(result: Discovery) -> str:
+    """Which known motifs were compared, and how to change that."""
+    if result.known and not any(jaspar_url(row.motif) for row in result.known):
+        return "The known motifs are those of your file."
+    if result.alphabet != DNA:
+        return f"No {result.alphabet.name} motifs are built in. To compare with known ones, give a file of your own."
+    if result.organism == "bacteria":
+        return "JASPAR has no bacterial motif. To compare with known ones, give a file of your own."
+    if result.organism:
+        return f"The known motifs are those of {result.organism}."
+    return "The known motifs are of every organism. Set Organism, or give a genome, to keep to yours."
+
+
+def credit(result: Discovery) -> str:
+    shown = [*(match.motif for found in result.motifs for match in found.matches), *(row.motif for row in result.known)]
+    return CREDIT * any(map(jaspar_url, shown))
 
 
 def guidance(found: FoundMotif) -> str:
@@ -42,13 +82,40 @@ def guidance(found: FoundMotif) -> str:
 def exports(result: Discovery) -> list[Export]:
     motifs = [found.motif for found in result.motifs]
     tested = {each.motif: Evidence(each.log10_p, each.words, each.support, len(result.names)) for each in result.motifs}
+    tables = (
+        ("motifs.csv", "Table of motifs (CSV)", result.motifs, lambda: pd.DataFrame(result.rows())),
+        ("known.csv", "Enrichment of known motifs (CSV)", result.known, lambda: family_rows(result.known)),
+        ("spacings.csv", "Preferred spacings (CSV)", result.spacings, lambda: spacing_rows(result.spacings)),
+    )
     return [
         Export("report.html", "Report (HTML)", lambda: html_report("Significant motifs", _parts(result)), True),
-        *([Export("motifs.csv", "Table of motifs (CSV)", lambda: as_csv(pd.DataFrame(result.rows())))] * bool(motifs)),
+        *(Export(name, label, partial(_csv, rows)) for name, label, present, rows in tables if present),
         *motif_exports(motifs, tested),
         *site_exports([motif_sites(result, found) for found in result.motifs]),
-        *(file for rank, motif in enumerate(motifs, 1) for file in logo_exports(motif, f"motif_{rank}")),
+        *_figures(result),
     ]
+
+
+def _csv(rows: Callable[[], pd.DataFrame]) -> bytes:
+    return as_csv(rows())
+
+
+def _figures(result: Discovery) -> Iterator[Export]:
+    """The panel and the position plot hold the significant motifs, or the candidates if there is none."""
+    shown = [found for found in result.motifs if found.significant] or result.motifs
+    rows = [(f"{found.iupac}\n{evidence(result, found)}", motif_sites(result, found)) for found in shown]
+    for kind in KINDS if shown else ():
+        yield Export(f"motifs.{kind}", f"All motifs in one panel ({kind.upper()})", partial(motif_panel, rows, kind))
+    for kind in KINDS if shown else ():
+        yield Export(
+            f"positions.{kind}", f"Positions of the sites ({kind.upper()})", partial(position_plot, rows, kind)
+        )
+    for rank, found in enumerate(result.motifs, 1):
+        core = core_motif(found.motif)
+        yield from logo_exports(core, f"motif_{rank}")
+        if core.alphabet.two_strands:
+            reverse = replace(core.reverse_complement(), name=f"{core.name}, reverse complement")
+            yield from logo_exports(reverse, f"motif_{rank}_rc")[:1]
 
 
 def _parts(result: Discovery) -> Iterator[Part]:
@@ -58,20 +125,26 @@ def _parts(result: Discovery) -> Iterator[Part]:
         yield Table("", pd.DataFrame(result.rows()))
     for rank, found in enumerate(result.motifs, 1):
         kind = "Motif" if found.significant else "Candidate"
-        yield Heading(f"{kind} {rank}: {found.motif.consensus}")
-        yield f"{'Significant.' if found.significant else NOT_SIGNIFICANT} {evidence(result, found)}."
-        yield logo_picture(found.motif)
+        yield Heading(f"{kind} {rank}: {found.iupac}")
+        yield f"{verdict(found)} {evidence(result, found)}."
+        yield logo_picture(core_motif(found.motif))
         yield from filter(None, [guidance(found)])
         for number, match in enumerate(found.matches):
             words = f"{'Also like' if number else 'Best match:'} {title(match.motif)} ({match_evidence(match)})"
             yield Link(words, url) if (url := jaspar_url(match.motif)) else words
             if not number:
-                yield "The motif, and the known motif below it:"
+                yield "The whole fitted matrix, and the known motif below it:"
                 yield from aligned_logos(found.motif, match.aligned, match.offset)
         yield from site_parts(motif_sites(result, found))
+    yield Heading("Known motifs")
+    yield library_scope(result)
+    yield from family_parts(result.known, result.controls > 0)
+    if result.spacings:
+        yield Heading("Preferred spacing")
+        yield from spacing_parts(result.spacings)
     yield Heading("Method")
     control = f"{result.controls:,} control sequences" if result.controls else "a background made from them"
     yield f"MotifNest compared {len(result.names):,} {result.alphabet.name} sequences with {control}. {result.method}"
     yield Table("Settings", pd.DataFrame([vars(result.settings)]))
-    if any(jaspar_url(match.motif) for found in result.motifs for match in found.matches):
+    if credit(result):
         yield f"{MATCH_CAUTION} {CREDIT}"

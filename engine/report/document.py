@@ -7,10 +7,11 @@ from html import escape
 from plotly.offline import get_plotlyjs
 
 from motifnest.engine.report.parts import Chart, Heading, Link, Part, Picture, Table
-from motifnest.engine.report.theme import CHART_CONFIG
+from motifnest.engine.report.theme import CHART_CONFIG, CHART_STYLE, scrollable
 
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1b1f24; max-width: 60rem; margin: 2rem auto; padding: 0 1rem }
+p, h2, h3 { overflow-wrap: anywhere }
 table { border-collapse: collapse; display: block; overflow-x: auto; margin: 1rem 0 }
 td { white-space: nowrap } th, td { border-bottom: 1px solid #d0d7de; padding: .25rem .75rem; text-align: left }
 figure { margin: 1rem 0 } figure > svg { max-width: 100%; height: auto }
@@ -23,7 +24,8 @@ def html_report(title: str, parts: Iterable[Part]) -> bytes:
     body = "\n".join(map(_as_html, parts))
     return (
         f'<!doctype html><html lang="en"><head><meta charset="utf-8"><title>{escape(title)}</title>'
-        f'<meta name="viewport" content="width=device-width, initial-scale=1"><style>{_STYLE}</style>'
+        f'<meta name="viewport" content="width=device-width, initial-scale=1"><style>{_STYLE}'
+        f"{CHART_STYLE}</style>"
         f"<script>{get_plotlyjs()}</script></head><body><h1>{escape(title)}</h1>\n{body}\n</body></html>"
     ).encode()
 
@@ -39,7 +41,7 @@ def _as_html(part: Part) -> str:
         case Picture():
             return f'<figure role="img" aria-label="{escape(part.description)}">{part.svg}</figure>'
         case Chart():
-            chart = part.figure.to_html(full_html=False, include_plotlyjs=False, config=CHART_CONFIG)
+            chart = scrollable(part.figure).to_html(full_html=False, include_plotlyjs=False, config=CHART_CONFIG)
             return _titled(part.title, chart, [part.caption])
         case Table():
             formats = {name: partial(_number, form) for name, form in part.formats.items() if name in part.rows}

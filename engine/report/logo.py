@@ -5,12 +5,15 @@ from functools import cache, lru_cache
 
 import logomaker
 import numpy as np
+from matplotlib import rc_context
+from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 from scipy.special import digamma
 
+from motifnest.engine.motifs.consensus import iupac
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.sequences import PROTEIN, Alphabet
 from motifnest.engine.report.parts import Picture
@@ -22,7 +25,9 @@ _PROTEIN_COLOURS = {"GSTYC": GREEN, "NQ": PINK, "KRH": BLUE, "DE": RED, "PAWFLIM
 INK = "#7d7d7d"
 # Percent of each amino acid in proteins at large, in alphabet order: the composition that WebLogo assumes.
 _AMINO_ACIDS = (8.2, 1.7, 5.3, 6.2, 3.9, 7.2, 2.2, 5.2, 5.7, 9.0, 2.4, 4.4, 5.1, 4.0, 5.7, 6.9, 5.8, 6.6, 1.3, 3.2)
-COLUMN, HEIGHT, LEFT, _BOTTOM, _EDGE = 0.3, 1.5, 0.5, 0.26, 0.08  # inches
+COLUMN, HEIGHT, LEFT, BOTTOM, EDGE = 0.3, 1.5, 0.5, 0.26, 0.08  # inches
+_SIGNED = {"svg": ["Creator", "Date", "Format", "Type"], "png": ["Software"], "pdf": ["CreationDate"]}  # left out
+KINDS = tuple(_SIGNED)
 _MIN_BITS = 0.004  # a shorter letter is thinner than a pixel
 
 
@@ -52,12 +57,16 @@ def logo_svg(motif: Motif, before: int = 0, after: int = 0) -> str:
 
 
 def logo_picture(motif: Motif, before: int = 0, after: int = 0) -> Picture:
-    return Picture(logo_svg(motif, before, after), f"Sequence logo of {motif.consensus}")
+    return Picture(logo_svg(motif, before, after), f"Sequence logo of {iupac(motif)}")
 
 
-def logo_png(motif: Motif) -> bytes:
-    """A logo on white, at 300 dots per inch."""
-    return _picture(letter_heights(motif).tobytes(), motif.alphabet, 0, 0, "png")
+def logo_file(motif: Motif, kind: str) -> bytes:
+    """A logo as one of KINDS."""
+    return (
+        logo_svg(motif).encode()
+        if kind == "svg"
+        else _picture(letter_heights(motif).tobytes(), motif.alphabet, 0, 0, kind)
+    )
 
 
 def aligned_logos(query: Motif, target: Motif, offset: int) -> tuple[Picture, Picture]:
@@ -70,11 +79,16 @@ def aligned_logos(query: Motif, target: Motif, offset: int) -> tuple[Picture, Pi
 @lru_cache(maxsize=128)
 def _picture(content: bytes, alphabet: Alphabet, before: int, after: int, kind: str) -> bytes:
     heights = np.frombuffer(content).reshape(-1, alphabet.size)
-    width = len(heights)
-    inches = LEFT + COLUMN * (before + width + after) + _EDGE
+    inches = LEFT + COLUMN * (before + len(heights) + after) + EDGE
     figure = Figure(figsize=(inches, HEIGHT))
-    figure.subplots_adjust(LEFT / inches, _BOTTOM / HEIGHT, 1 - _EDGE / inches, 1 - _EDGE / HEIGHT)
-    axes = figure.add_subplot()
+    figure.subplots_adjust(LEFT / inches, BOTTOM / HEIGHT, 1 - EDGE / inches, 1 - EDGE / HEIGHT)
+    draw_logo(figure.add_subplot(), heights, alphabet, before, after)
+    figure.text(0.03 / inches, 0.56, "bits", color=INK, size=11, rotation=90, va="center")
+    return saved(figure, kind)
+
+
+def draw_logo(axes: Axes, heights: np.ndarray, alphabet: Alphabet, before: int = 0, after: int = 0) -> None:
+    width = len(heights)
     axes.add_collection(_stacks(heights, alphabet), autolim=False)
 
     top = max(np.log2(alphabet.size), heights.sum(axis=1).max())
@@ -82,13 +96,15 @@ def _picture(content: bytes, alphabet: Alphabet, before: int, after: int, kind: 
     axes.set_xticks([1, *range(5, width + 1, 5)])
     axes.set_yticks(range(0, int(top) + 1, 1 if top < 3 else 2))
     axes.tick_params(colors=INK, labelsize=11, length=2, pad=2)
-    figure.text(0.03 / inches, 0.56, "bits", color=INK, size=11, rotation=90, va="center")
     axes.spines[["top", "right"]].set_visible(False)
     axes.spines[["left", "bottom"]].set_color(INK)
 
+
+def saved(figure: Figure, kind: str) -> bytes:
+    """An SVG with no background, a PNG at 300 dots per inch, or a PDF with the fonts that journals ask for."""
     file = io.BytesIO()
-    unsigned = dict.fromkeys(["Creator", "Date", "Format", "Type"] if kind == "svg" else ["Software"])
-    figure.savefig(file, format=kind, dpi=300, transparent=kind == "svg", metadata=unsigned)
+    with rc_context({"pdf.fonttype": 42}):
+        figure.savefig(file, format=kind, dpi=300, transparent=kind == "svg", metadata=dict.fromkeys(_SIGNED[kind]))
     return file.getvalue()
 
 

@@ -1,19 +1,29 @@
 """The files and report sections that every result with motifs has."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from motifnest.engine.formats.motifs.writers import WRITERS, Evidences
-from motifnest.engine.formats.sites import write_bed
+from motifnest.engine.formats.sites import write_bed, write_genome_bed
+from motifnest.engine.motifs.consensus import core_of
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.sequences import PROTEIN
 from motifnest.engine.report.export import Export, as_csv
-from motifnest.engine.report.logo import logo_png, logo_svg
+from motifnest.engine.report.logo import KINDS, logo_file
 from motifnest.engine.report.parts import Chart, Part, Table
-from motifnest.engine.report.sites import MotifSites, position_figure, recovery, site_columns, site_map, site_table
+from motifnest.engine.report.sites import (
+    MotifSites,
+    centrality_text,
+    position_figure,
+    recovery,
+    site_columns,
+    site_map,
+    site_table,
+)
 
 _REPORTED_SITES = 25
 MIN_HISTOGRAM_SITES = 30  # sites; fewer are better seen on the map
@@ -30,8 +40,8 @@ def motif_exports(motifs: Sequence[Motif], evidence: Evidences | None = None) ->
 
 def logo_exports(motif: Motif, stem: str) -> list[Export]:
     return [
-        Export(f"{stem}.svg", f"Logo of {motif.name} (SVG)", lambda: logo_svg(motif).encode()),
-        Export(f"{stem}.png", f"Logo of {motif.name} (PNG)", lambda: logo_png(motif)),
+        Export(f"{stem}.{kind}", f"Logo of {motif.name} ({kind.upper()})", partial(logo_file, motif, kind))
+        for kind in KINDS
     ]
 
 
@@ -45,8 +55,21 @@ def site_exports(motifs: Sequence[MotifSites]) -> list[Export]:
         ]
         return as_csv(pd.DataFrame({name: np.concatenate([table[name] for table in tables]) for name in tables[0]}))
 
-    files = [("sites.bed", "Sites (BED, 0-based)", bed), ("sites.csv", "Sites (CSV, 1-based)", csv)]
-    return [Export(*file, private=True) for file in files if motifs]
+    def genome_bed() -> bytes:
+        return write_genome_bed(
+            [(each.sites.in_genome(each.regions), title(each.motif)) for each in motifs if each.regions]
+        )
+
+    if not motifs:
+        return []
+    regions = motifs[0].regions
+    files = [
+        ("sites.bed", "Sites (BED, 0-based)", genome_bed if regions and regions.genome else bed),
+        ("sites.csv", "Sites (CSV, 1-based)", csv),
+    ]
+    if regions and not regions.genome:
+        files.append(("genome_sites.bed", "Sites in genome coordinates (BED)", genome_bed))
+    return [Export(*file, private=True) for file in files]
 
 
 def site_parts(located: MotifSites) -> Iterator[Part]:
@@ -54,7 +77,7 @@ def site_parts(located: MotifSites) -> Iterator[Part]:
     if not len(located.sites):
         return
     if len(located.sites) >= MIN_HISTOGRAM_SITES:
-        yield Chart("", position_figure(located))
+        yield Chart("", position_figure(located), centrality_text(located))
     figure, caption = site_map(located)
     yield Chart("", figure, f"{caption} {recovery(located)}")
     cut = f"The first {_REPORTED_SITES} of {len(located.sites):,} sites." * (len(located.sites) > _REPORTED_SITES)
@@ -62,5 +85,10 @@ def site_parts(located: MotifSites) -> Iterator[Part]:
 
 
 def title(motif: Motif) -> str:
-    """The name, with the accession that tells two matrices of one factor apart."""
-    return f"{motif.name} {motif.accession}" if motif.accession not in ("", motif.name) else motif.name
+    """The name, with any database's accession, which tells two matrices of one factor apart."""
+    plain = motif.accession in ("", motif.name) or motif.accession.startswith("found-")
+    return motif.name if plain else f"{motif.name} {motif.accession}"
+
+
+def core_motif(motif: Motif) -> Motif:
+    return replace(motif, counts=motif.counts[core_of(motif)])

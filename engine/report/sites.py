@@ -3,19 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from html import escape
+from os.path import commonprefix
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from motifnest.engine.motifs.centrality import Centrality
 from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.motifs.p_values import p_text
+from motifnest.engine.motifs.regions import Regions
 from motifnest.engine.motifs.sequences import Sites
+from motifnest.engine.motifs.significance import LEVEL
 from motifnest.engine.report.logo import letter_colours
 from motifnest.engine.report.theme import BLUE, GREEN, GREY, ORANGE, escape_html, new_figure
 
 MAPPED_SEQUENCES = 40
 _MAPPED_SITES = 2000
 _BINS = 50
+_LABEL = 24  # letters of a sequence's name on the map
 _ALIGNMENT_STYLE = """
 .alignment { max-height: 26rem; overflow: auto; white-space: nowrap }
 .alignment td, .alignment th { padding: 0 1.2rem 0 0; border: 0; text-align: left }
@@ -34,6 +40,9 @@ class MotifSites:
     lengths: np.ndarray
     truth: Sites | None = None
     measures: dict[str, np.ndarray] = field(default_factory=dict)  # further columns, with a value for each site
+    regions: Regions | None = None  # where the sequences lie in a genome
+    centrality: Centrality | None = None
+    fitted: bool = False  # whether the matrix came from a search, and may differ from these sites' letters
 
 
 def matrix_table(motif: Motif) -> pd.DataFrame:
@@ -44,15 +53,27 @@ def matrix_table(motif: Motif) -> pd.DataFrame:
 
 
 def site_columns(located: MotifSites, limit: int | None = None) -> dict[str, np.ndarray]:
-    """The first sites as a table's columns, with 1-based positions on the forward strand."""
-    sites, letters = located.sites, located.motif.alphabet.decode(located.words[:limit])
-    return {
-        "sequence": np.array([located.names[index] for index in sites.sequence[:limit].tolist()], object),
-        "start": sites.start[:limit] + 1,
-        "end": sites.end[:limit],
-        "strand": np.where(sites.reverse[:limit], "-", "+"),
-        "site": np.frombuffer(letters.encode(), f"S{located.motif.width}").astype(str),
-    } | {name: values[:limit] for name, values in located.measures.items()}
+    """The first sites as a table's columns, with 1-based positions on the forward strand.
+
+    Sites that were cut from a genome lie on its chromosomes. Where only FASTA headers gave coordinates, they follow.
+    """
+    sites, letters = located.sites.take(np.arange(len(located.sites))[:limit]), located.motif.alphabet.decode(located.words[:limit])
+    names = np.array([located.names[index] for index in sites.sequence.tolist()], object)
+    words = {"site": np.frombuffer(letters.encode(), f"S{located.motif.width}").astype(str)}
+    columns = {"sequence": names} | _span_columns(sites) | words
+    if regions := located.regions:
+        in_genome = sites.in_genome(regions)
+        chromosomes = np.array(regions.chromosomes, object)[in_genome.chromosome]
+        if regions.genome:
+            columns = {"sequence": chromosomes} | _span_columns(in_genome) | words | {"region": names}
+        else:
+            columns |= {"chromosome": chromosomes} | _span_columns(in_genome, "genome ")
+    return columns | {name: values[:limit] for name, values in located.measures.items()}
+
+
+def _span_columns(spans: Sites | Regions, prefix: str = "") -> dict[str, np.ndarray]:
+    strands = np.where(spans.reverse, "-", "+")
+    return {f"{prefix}start": spans.start + 1, f"{prefix}end": spans.end, f"{prefix}strand": strands}
 
 
 def site_table(located: MotifSites, limit: int | None = None) -> pd.DataFrame:
@@ -64,7 +85,8 @@ def alignment_html(located: MotifSites, limit: int) -> str:
     table = site_table(located, limit)
     colours = letter_colours(located.motif.alphabet)
     coloured = {ord(letter): f'<b style="color:{colour}">{letter}</b>' for letter, colour in colours.items()}
-    table["sequence"] = [escape(name) for name in table["sequence"]]
+    for column in table.columns.intersection(["sequence", "region", "chromosome"]):
+        table[column] = [escape(name) for name in table[column]]
     table.insert(0, "site", [f"<tt>{letters.translate(coloured)}</tt>" for letters in table.pop("site")])
     rows = "".join(
         "<tr>" + "".join(f"<td>{cell:.3g}" if isinstance(cell, float) else f"<td>{cell}" for cell in row)
@@ -110,7 +132,7 @@ def site_map(located: MotifSites) -> tuple[go.Figure, str]:
     forward = "Site, + strand" if located.motif.alphabet.two_strands else "Site"
     figure.add_trace(_bars(sites, shown[~sites.reverse[shown]], row_of, forward, BLUE))
     figure.add_trace(_bars(sites, shown[sites.reverse[shown]], row_of, "Site, − strand", ORANGE))
-    labels = [escape_html(name if len(name := located.names[row]) <= 24 else f"{name[:23]}…") for row in rows.tolist()]
+    labels = list(map(escape_html, short_names([located.names[row] for row in rows.tolist()])))
     figure.update_layout(barmode="overlay", xaxis={"showgrid": False, "zeroline": False})
     figure.update_yaxes(
         tickvals=np.arange(len(rows)), ticktext=labels, range=(len(rows) - 0.4, -0.6), showgrid=False, zeroline=False
@@ -121,6 +143,21 @@ def site_map(located: MotifSites) -> tuple[go.Figure, str]:
     if len(shown) < len(drawn):
         caption += f" The first {len(shown):,} of their {len(drawn):,} sites are drawn."
     return figure, caption
+
+
+def short_names(names: Sequence[str]) -> list[str]:
+    """Labels that still differ: long names lose their end, their middle or their start, or else gain a number."""
+    shared = len(commonprefix(list(names)))  # noqa: RUF071
+    for start in (0, max(0, shared - 4)):
+        rests = [name if len(name) <= _LABEL or not start else f"…{name[start:]}" for name in names]
+        for head in (_LABEL - 1, _LABEL // 2, 0):
+            labels = [
+                f"{rest[:head]}…{rest[len(rest) - _LABEL + head + 1 :]}" if len(rest) > _LABEL else rest
+                for rest in rests
+            ]
+            if len(set(labels)) == len(set(names)):
+                return labels
+    return [f"{name[: _LABEL - 6]}… ({number})" for number, name in enumerate(names, 1)]
 
 
 def _bars(sites: Sites, chosen: np.ndarray, row_of: np.ndarray, name: str, colour: str, hollow: bool = False) -> go.Bar:
@@ -140,26 +177,58 @@ def _bars(sites: Sites, chosen: np.ndarray, row_of: np.ndarray, name: str, colou
     )
 
 
-def position_figure(located: MotifSites) -> go.Figure:
-    """Where sites lie along their sequences, beside an even spread. Sites of a ChIP-seq factor peak in the middle."""
+@dataclass(frozen=True, eq=False)
+class Histogram:
+    """Sites along their sequences: by distance from the centre, or by percent of the length where lengths differ."""
+
+    edges: np.ndarray
+    density: np.ndarray
+    even: float  # the density of as many sites, spread evenly
+    titles: tuple[str, str]  # of the axes
+    centred: bool
+
+
+def position_histogram(located: MotifSites) -> Histogram:
     sites, width = located.sites, located.motif.width
     lengths = located.lengths[located.lengths >= width]
-    if len(lengths) and lengths.min() == lengths.max():
-        windows = int(lengths[0]) - width + 1
-        edges = np.linspace(0, windows, min(windows, _BINS) + 1).round()
-        positions, origin = sites.start + 0.5, windows / 2
-        titles = f"Distance from the sequence's centre ({_unit(located)})", "Sites at each position"
+    # A few windows are short where a chromosome ends.
+    if centred := bool(len(lengths) and np.mean(lengths == lengths.max()) >= 0.95):
+        windows = int(lengths.max()) - width + 1
+        edges = np.linspace(0, windows, min(windows, _BINS) + 1).round() - windows / 2
+        positions = sites.start - (located.lengths[sites.sequence] - width) / 2
+        titles = f"Distance from the centre ({_unit(located)})", "Sites per position"
     else:
         edges = np.linspace(0, 100, _BINS // 2 + 1)
-        positions, origin = 100 * (sites.start + 0.5) / (located.lengths[sites.sequence] - width + 1), 0
-        titles = "Position along the sequence (% of length)", "Sites in each 1%"
-    spans = np.diff(edges)
-    density = np.histogram(positions, edges)[0] / spans
-    figure = new_figure(*titles, height=280)
-    figure.add_bar(x=edges[:-1] + spans / 2 - origin, y=density, width=spans, name="Sites", marker_color=BLUE)
+        positions = 100 * (sites.start + 0.5) / (located.lengths[sites.sequence] - width + 1)
+        titles = "Position (% of the length)", "Sites per 1%"
+    density = np.histogram(positions, edges)[0] / np.diff(edges)
+    return Histogram(edges, density, len(sites) / np.ptp(edges), titles, centred)
+
+
+def position_figure(located: MotifSites) -> go.Figure:
+    """Where sites lie along their sequences, beside an even spread. Sites of a ChIP-seq factor peak in the middle."""
+    histogram = position_histogram(located)
+    edges, spans = histogram.edges, np.diff(histogram.edges)
+    figure = new_figure(*histogram.titles, height=280)
+    figure.add_bar(x=edges[:-1] + spans / 2, y=histogram.density, width=spans, name="Sites", marker_color=BLUE)
     even = {"mode": "lines", "line": {"color": ORANGE, "dash": "dash"}, "name": "If spread evenly"}
-    figure.add_scatter(x=edges[[0, -1]] - origin, y=[len(sites) / edges[-1]] * 2, **even)
+    figure.add_scatter(x=edges[[0, -1]], y=[histogram.even] * 2, **even)
+    if histogram.centred and (test := located.centrality) and test.p_value <= LEVEL:
+        figure.add_vrect(-test.window / 2, test.window / 2, fillcolor=GREY, opacity=0.2, line_width=0, layer="below")
     return figure.update_xaxes(zeroline=False)
+
+
+def centrality_text(located: MotifSites) -> str:
+    """A sentence on central enrichment, or nothing where it was not tested."""
+    if not (test := located.centrality):
+        return ""
+    if test.p_value > LEVEL:
+        return f"The sites do not gather at the centre (p = {p_text(test.log10_p)})."
+    return (
+        f"Centrally enriched (p = {p_text(test.log10_p)}): {test.inside:,} of {test.sequences:,} sequences have their "
+        f"best site in the central {test.window} {_unit(located)}, where chance gives {test.expected:,.0f}. In peaks, "
+        "that suggests direct binding."
+    )
 
 
 def _unit(located: MotifSites) -> str:

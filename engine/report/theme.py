@@ -8,7 +8,9 @@ BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW, GREY = (
     "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#C9B800", "#8C8C8C",
 )  # fmt: skip
 PALETTE = (BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW, GREY)
-CHART_CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["select2d", "lasso2d"]}
+CHART_CONFIG = {"displaylogo": False, "scrollZoom": False, "modeBarButtonsToRemove": ["select2d", "lasso2d"]}
+# On a phone a chart's toolbar is always shown, and covers its legend or whatever stands above it.
+CHART_STYLE = "@media (hover: none), (max-width: 640px) { .modebar-container { display: none !important } }"
 
 
 def method_colour(method: str) -> str:
@@ -31,6 +33,12 @@ def class_colour(label: int) -> str:
 def escape_html(text: str) -> str:
     """A user's text for a Plotly label, which would otherwise render HTML and fill in %{...} templates."""
     return html.escape(text, quote=False).replace("%{", "&#37;{")
+
+
+def scrollable(figure: go.Figure) -> go.Figure:
+    """The figure, such that a swipe over it scrolls the page. With a mouse, its toolbar turns zooming on."""
+    figure.layout.dragmode = False
+    return figure
 
 
 def new_figure(x_title: str = "", y_title: str = "", height: int = 380) -> go.Figure:

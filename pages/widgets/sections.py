@@ -7,12 +7,13 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from motifnest.engine.report.parts import Chart, Heading, Link, Part, Picture, Table
-from motifnest.engine.report.theme import CHART_CONFIG
+from motifnest.engine.report.theme import CHART_CONFIG, CHART_STYLE, scrollable
 from motifnest.pages.widgets.text import escape_markdown
 
 T = TypeVar("T")
 _KEPT = 4
 _ROWS_SHOWN = 20
+_CHART_STYLE = f"<style>{CHART_STYLE}</style>"
 
 
 def drawn(subject: object, name: str, draw: Callable[[], T]) -> T:
@@ -56,7 +57,8 @@ def show_part(part: Part, key: str) -> None:
 
 def show_chart(figure: go.Figure, key: str | None = None, **selection: Any) -> None:
     """Every chart goes through here. `selection` takes the `on_select` and `selection_mode` of `st.plotly_chart`."""
-    st.plotly_chart(figure, key=key, config=CHART_CONFIG, **selection)
+    st.html(_CHART_STYLE)
+    st.plotly_chart(scrollable(figure), key=key, config=CHART_CONFIG, **selection)
 
 
 def show_picture(picture: Picture, scale: float = 0.95) -> None:

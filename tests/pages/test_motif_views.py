@@ -41,7 +41,7 @@ def test_a_link_restores_the_motif_and_the_tab():
 def test_matches_say_when_a_known_motif_guided_the_search():
     result = discovered()
     guided = replace(result, motifs=(replace(result.motifs[0], guide="CTCF"),))
-    app = shown("discovery_view", guided, m_part="Known motifs")
+    app = shown("discovery_view", guided, m_part="Matches")
     assert "no further evidence" in app.info[0].value and "CC BY 4.0" in everything(app)
 
 
@@ -70,4 +70,4 @@ def test_a_scan_with_no_site(tab):
 
 
 def test_a_search_with_no_candidate():
-    assert not shown("discovery_view", replace(discovered(), motifs=())).tabs
+    assert [tab.label for tab in shown("discovery_view", replace(discovered(), motifs=())).tabs] == ["Known motifs"]

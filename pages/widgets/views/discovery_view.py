@@ -1,32 +1,38 @@
-"""Significant motifs: the ranked list with logos, and then one motif in detail."""
+"""Significant motifs: the ranked list with logos, then one in detail, the enriched known motifs, or the spacings."""
 
 import streamlit as st
 
 from motifnest.engine.motifs.discovery.result import Discovery, FoundMotif
-from motifnest.engine.motifs.known.jaspar import CREDIT, jaspar_url
+from motifnest.engine.motifs.known.jaspar import jaspar_url
 from motifnest.engine.motifs.known.match import Match
+from motifnest.engine.motifs.significance import LEVEL
 from motifnest.engine.report.discovery import (
     MATCH_CAUTION,
-    NOT_SIGNIFICANT,
+    credit,
     evidence,
     guidance,
+    library_scope,
     match_evidence,
     motif_sites,
+    verdict,
 )
+from motifnest.engine.report.known import family_parts
 from motifnest.engine.report.logo import aligned_logos, logo_picture
-from motifnest.engine.report.motifs import title
-from motifnest.pages.widgets.sections import show_picture
+from motifnest.engine.report.motifs import core_motif, title
+from motifnest.engine.report.spacing import spacing_parts
+from motifnest.pages.widgets.sections import drawn, open_tab, show_part, show_picture
 from motifnest.pages.widgets.text import escape_markdown
 from motifnest.pages.widgets.views import motif_panel
 from motifnest.pages.widgets.visitor.access import fragment
+
+MOTIF, KNOWN, SPACING = "Each motif", "Known motifs", "Spacing"
 
 
 def show(result: Discovery, *, key: str, private: bool) -> None:
     for rank, found in enumerate(result.motifs, 1):
         _summary(result, rank, found)
-    if result.motifs:
-        _detail(result, key, private)
-    for note in result.notes:
+    _sections(result, key, private)
+    for note in result.notes if private else ():  # a reader's note can name sequences
         st.caption(escape_markdown(note))
     with st.expander("How this was found"):
         st.write(escape_markdown(result.method))
@@ -35,8 +41,13 @@ def show(result: Discovery, *, key: str, private: bool) -> None:
 def _summary(result: Discovery, rank: int, found: FoundMotif) -> None:
     with st.container(border=True):
         words, logo = st.columns([2, 3], vertical_alignment="center")
-        verdict = ":green-badge[Significant]" if found.significant else ":orange-badge[Not significant]"
-        lines = [f"**{'Motif' if found.significant else 'Candidate'} {rank}** {verdict}", evidence(result, found)]
+        badges = [":green-badge[Significant]" if found.significant else ":orange-badge[Not significant]"]
+        if found.significant and found.centrality and found.centrality.p_value <= LEVEL:
+            badges.append(":blue-badge[Central]")
+        badges += [":violet-badge[One strand]"] * (found.significant and found.strand_biased)
+        badges += [f":gray-badge[{found.explained_by.capitalize()}]"] * bool(found.explained_by)
+        heading = f"**{'Motif' if found.significant else 'Candidate'} {rank}** `{found.iupac}`"
+        lines = [f"{heading} {' '.join(badges)}", evidence(result, found)]
         if found.matches and found.significant:
             best = found.matches[0]
             lines.append(f"Most like {_named(best)}" if best.convincing else "No known motif is a close match.")
@@ -44,10 +55,27 @@ def _summary(result: Discovery, rank: int, found: FoundMotif) -> None:
             lines.append(f"Found with the help of {escape_markdown(found.guide)}")
         words.markdown("  \n".join(lines))
         with logo:
-            show_picture(logo_picture(found.motif))
+            show_picture(logo_picture(core_motif(found.motif)))
 
 
 @fragment
+def _sections(result: Discovery, key: str, private: bool) -> None:
+    titles = [*[MOTIF] * bool(result.motifs), KNOWN, *[SPACING] * bool(result.spacings)]
+    opened, tab = open_tab(titles, key)
+    with tab:
+        if opened == MOTIF:
+            _detail(result, key, private)
+            return
+        if opened == KNOWN:
+            parts = drawn(result, opened, lambda: list(family_parts(result.known, result.controls > 0)))
+        else:
+            parts = drawn(result, opened, lambda: list(spacing_parts(result.spacings)))
+        for at, part in enumerate(parts):
+            show_part(part, f"{key}_{opened[0]}{at}")
+        if opened == KNOWN:
+            st.caption(f"{library_scope(result)} {credit(result)}")
+
+
 def _detail(result: Discovery, key: str, private: bool) -> None:
     ranks = range(1, len(result.motifs) + 1)
     rank = st.segmented_control(
@@ -55,14 +83,14 @@ def _detail(result: Discovery, key: str, private: bool) -> None:
     )
     found = result.motifs[rank - 1]
     if not found.significant:
-        st.warning(NOT_SIGNIFICANT)
-    matches = {"Known motifs": lambda: _matches(found)}
+        st.warning(verdict(found))
+    matches = {"Matches": lambda: _matches(result, found)}
     motif_panel.show(motif_sites(result, found), key=key, private=private, more_tabs=matches)
 
 
-def _matches(found: FoundMotif) -> None:
+def _matches(result: Discovery, found: FoundMotif) -> None:
     if not found.matches:
-        st.caption("No known motif is like this one. JASPAR has only DNA motifs; you can give a file of your own.")
+        st.caption(f"No known motif is like this one. {library_scope(result)}")
         return
     if found.guide:
         st.info(escape_markdown(guidance(found)))
@@ -72,8 +100,8 @@ def _matches(found: FoundMotif) -> None:
         with st.container(gap=None):
             for logo in logos:
                 show_picture(logo)
-    credit = CREDIT * any(jaspar_url(match.motif) for match in found.matches)
-    st.caption(f"E is how many of the known motifs would match as well by chance. {MATCH_CAUTION} {credit}")
+    meaning = "E is how many of the known motifs would match as well by chance."
+    st.caption(f"{meaning} {MATCH_CAUTION} {library_scope(result)} {credit(result)}")
 
 
 def _named(match: Match) -> str:

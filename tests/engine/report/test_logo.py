@@ -10,7 +10,7 @@ from matplotlib.image import imread
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.sequences import DNA, PROTEIN, RNA
 from motifnest.engine.motifs.simulate import noisy_motif
-from motifnest.engine.report.logo import aligned_logos, letter_colours, letter_heights, logo_png, logo_svg
+from motifnest.engine.report.logo import aligned_logos, letter_colours, letter_heights, logo_file, logo_svg
 
 
 @pytest.mark.parametrize("sites", [1, 10, 5000])
@@ -26,7 +26,7 @@ def test_heights_are_weblogos(alphabet, sites):
 
 def test_letters_are_drawn_as_tall_as_their_heights_with_the_tallest_on_top():
     motif = Motif("", DNA, np.array([[900.0, 0, 0, 0], [0, 300, 600, 0]]))
-    picture = imread(io.BytesIO(logo_png(motif)))[:, :, :3]
+    picture = imread(io.BytesIO(logo_file(motif, "png")))[:, :, :3]
     colours = letter_colours(DNA)
     rows = [np.flatnonzero((abs(picture - to_rgb(colours[each])).max(axis=2) < 0.1).any(axis=1)) for each in "ACG"]
     drawn, heights = np.array([len(each) for each in rows]), letter_heights(motif).max(axis=0)[:3]
