@@ -57,7 +57,8 @@ def site_columns(located: MotifSites, limit: int | None = None) -> dict[str, np.
 
     Sites that were cut from a genome lie on its chromosomes. Where only FASTA headers gave coordinates, they follow.
     """
-    sites, letters = located.sites.take(np.arange(len(located.sites))[:limit]), located.motif.alphabet.decode(located.words[:limit])
+    sites = located.sites.take(np.arange(len(located.sites))[:limit])
+    letters = located.motif.alphabet.decode(located.words[:limit])
     names = np.array([located.names[index] for index in sites.sequence.tolist()], object)
     words = {"site": np.frombuffer(letters.encode(), f"S{located.motif.width}").astype(str)}
     columns = {"sequence": names} | _span_columns(sites) | words
