@@ -22,7 +22,16 @@ _REPORTED_ROWS, _REPORTED_MOTIFS = 100, 5
 
 def motif_sites(result: Scan, scanned: ScannedMotif) -> MotifSites:
     measures = {"score (bits)": scanned.scores, "p-value": scanned.p_values, "q-value": scanned.q_values}
-    return MotifSites(scanned.motif, scanned.sites, scanned.words, result.names, result.lengths, result.truth, measures)
+    return MotifSites(
+        scanned.motif,
+        scanned.sites,
+        scanned.words,
+        result.names,
+        result.lengths,
+        result.truth,
+        measures,
+        result.regions,
+    )
 
 
 def evidence(result: Scan, scanned: ScannedMotif) -> str:
