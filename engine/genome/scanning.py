@@ -47,7 +47,7 @@ class _GenomeTarget:
     def chunks(self, progress: Progress) -> Iterator[tuple[Chunk, Progress]]:
         """A part reads on past its end, for the windows that start in it."""
         for parts, sequences, report in self._read(max(self._widths) - 1, progress):
-            pieces = Pieces.of(sequences, self._widths, np.ones(len(parts), bool), own=parts.lengths)
+            pieces = Pieces.of(sequences, self._widths, own=parts.lengths)
             yield Chunk(pieces, parts.chromosome, parts.start - sequences.offsets[:-1]), report
 
     def words(self, sites: Sites) -> np.ndarray:

@@ -38,11 +38,11 @@ class Margin:
     def __bool__(self) -> bool:
         return self.rate > 0
 
-    def allowed(self, control_hits: Any, control_total: Any, length: float) -> Any:
+    def allowed(self, control_hits: Any, control_total: Any, length: Any) -> Any:
         """How many of the control's pieces, of this mean length, would hold a site if it used the whole margin."""
         if not self:
             return control_hits
-        return control_total * (1 - (1 - control_hits / control_total) ** self.fold * math.exp(-self.rate * length))
+        return control_total * (1 - (1 - control_hits / control_total) ** self.fold * np.exp(-self.rate * length))
 
 
 NO_MARGIN = Margin()
@@ -84,6 +84,14 @@ def shuffle_null(masked: Sequences, seed: int, max_pieces: int | None = None) ->
     return Null(masked, shuffled(laid_out, seed, *(genomic_shuffle(pieces) if margin else ())), margin)
 
 
+def excluded_starts(sequences: Sequences, null: Null) -> np.ndarray | None:
+    """Whether a site that starts at each letter lies, for the most part, in what the null hypothesis has masked."""
+    excluded = null.sequences.codes != sequences.codes
+    for step in (1, 2, 4) if null.margin else ():
+        excluded[:-step] |= excluded[step:]
+    return excluded if excluded.any() else None
+
+
 def duplicates(sequences: Sequences) -> np.ndarray:
     """Whether each letter was given before, in an identical sequence or an overlapping window."""
     mask = (sequences.originals() != np.arange(len(sequences))).repeat(sequences.lengths)
@@ -123,7 +131,7 @@ def word_dispersion(sequences: Sequences) -> float:
     for _ in range(WORD - 3):
         expected = expected[..., None] * triplets / triplets.sum(axis=2, keepdims=True)
     common = expected >= max(MIN_COUNT, np.median(expected))
-    if not common.any():
+    if common.sum() < common.size / 4:
         return 0.0
     squares = np.log((counts[common] + 0.5) / (expected[common] + 0.5)) ** 2
     # A fifth more than the Poisson variance covers the error of the median.

@@ -2,32 +2,20 @@
 
 A piece either holds a site or does not, so a tandem repeat counts once, and one long sequence still gives a sample.
 The counts are compared at a few fixed site p-values, and Fisher's p-value at the best is multiplied by their number.
+Without a control of the user's, the sequences must beat their shuffle by the margin that ordinary DNA can.
 """
 
 import math
 
 import numpy as np
 
+from motifnest.engine.motifs.null import Margin
 from motifnest.engine.motifs.scan.matrix import ScoreMatrix
 from motifnest.engine.motifs.scan.pieces import LONGEST_PIECE, Pieces
 from motifnest.engine.motifs.scan.result import Enrichment
-from motifnest.engine.motifs.sequences import Alphabet, Sequences
-from motifnest.engine.motifs.shuffle import shuffled
 from motifnest.engine.motifs.significance import fisher_log_p, log_likelihood_ratio
 
 _SITE_P_VALUES = (1e-3, 3e-4, 1e-4, 1e-5, 1e-6)
-_PIECES_FOR_A_MOTIF = 1000  # the more motifs there are to correct for, the larger the control
-
-
-def shuffled_pieces(side: Pieces, alphabet: Alphabet, motifs: int, seed: int) -> Sequences:
-    """A control made by shuffling each counted piece alone, or each of a random sample of them."""
-    pieces = side.bounds[side.counted, :2]
-    if len(pieces) > (enough := _PIECES_FOR_A_MOTIF * motifs):
-        pieces = pieces[np.sort(np.random.default_rng(seed).choice(len(pieces), enough, replace=False))]
-    spans = np.diff(pieces.ravel(), prepend=0)
-    inside = np.repeat(np.arange(len(spans)) % 2 == 1, spans)
-    offsets = np.append(0, spans[1::2].cumsum())
-    return shuffled(Sequences(("",) * len(pieces), side.layout.codes[: len(inside)][inside], offsets, alphabet), seed)
 
 
 def thresholds(matrix: ScoreMatrix) -> list[int]:
@@ -35,7 +23,9 @@ def thresholds(matrix: ScoreMatrix) -> list[int]:
     return sorted({max(matrix.allowed(p_value), 0) for p_value in _SITE_P_VALUES})
 
 
-def enrichment(matrix: ScoreMatrix, sides: tuple[Pieces, Pieces], least: tuple[np.ndarray, np.ndarray]) -> Enrichment:
+def enrichment(
+    matrix: ScoreMatrix, sides: tuple[Pieces, Pieces], least: tuple[np.ndarray, np.ndarray], margin: Margin
+) -> Enrichment:
     """Each pair is the sequences and then the control. `least` has the least deficit in each piece."""
     allowed = thresholds(matrix)
     hit = (deficits[(deficits <= allowed[-1]) & side.counted] for side, deficits in zip(sides, least, strict=True))
@@ -52,11 +42,12 @@ def enrichment(matrix: ScoreMatrix, sides: tuple[Pieces, Pieces], least: tuple[n
     expected = sizes @ -np.expm1(-windows[:, None] * rate)
     totals = np.rint(expected / (expected / pieces).min(axis=0))
 
-    ratio, others = totals[0] / totals[1], totals - holders
-    evidence = log_likelihood_ratio(holders[0], holders[1], ratio) + log_likelihood_ratio(others[0], others[1], ratio)
-    best = int(np.where(holders[0] > holders[1] * ratio, evidence, -evidence).argmax())
+    ordinary = np.rint(margin.allowed(holders[1], totals[1], (sizes[1] @ windows) / totals[1]))
+    ratio, others = totals[0] / totals[1], totals - [holders[0], ordinary]
+    evidence = log_likelihood_ratio(holders[0], ordinary, ratio) + log_likelihood_ratio(others[0], others[1], ratio)
+    best = int(np.where(holders[0] > ordinary * ratio, evidence, -evidence).argmax())
     (hits, control_hits), (total, control_total) = holders[:, best].tolist(), totals[:, best].astype(int).tolist()
-    log_p = fisher_log_p(hits, total, control_hits, control_total) + math.log(len(allowed))
+    log_p = fisher_log_p(hits, total, int(ordinary[best]), control_total) + math.log(len(allowed))
     return Enrichment(
         log10_p=min(log_p / math.log(10), 0.0),
         fold=(hits + 1) / (total + 1) / ((control_hits + 1) / (control_total + 1)),

@@ -8,8 +8,9 @@ import numpy as np
 
 from motifnest.engine.motifs.known.families import families
 from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.motifs.null import NO_MARGIN, Margin
 from motifnest.engine.motifs.scan.best_sites import BestSites
-from motifnest.engine.motifs.scan.enrichment import enrichment, shuffled_pieces, thresholds
+from motifnest.engine.motifs.scan.enrichment import enrichment, thresholds
 from motifnest.engine.motifs.scan.matrix import score_matrix
 from motifnest.engine.motifs.scan.pieces import Pieces
 from motifnest.engine.motifs.scan.result import LEVEL, Enrichment, Scan, ScanInput, ScannedMotif
@@ -33,6 +34,7 @@ class _Plan:
     settings: ScanSettings
     best: BestSites
     control: Pieces | None
+    margin: Margin
     mark: str
 
     def tests(self, motif: Motif) -> bool:
@@ -86,19 +88,12 @@ def _plan(data: ScanInput, target: Target, settings: ScanSettings, progress: Pro
     if both_strands:
         letters = letters + letters[::-1]
 
-    control, mark = None, ""
-    if settings.enrichment and isinstance(target, SequencesTarget):
-        control, mark = _control(data, target, settings), target.sequences.mark
+    control, margin, mark = None, NO_MARGIN, ""
+    if isinstance(target, SequencesTarget) and (null := target.null):
+        control = Pieces.of(null.control, {motif.width for motif in data.motifs})
+        margin, mark = null.margin, target.sequences.mark
     best = BestSites(settings.max_sites)
-    return _Plan(alphabet, letters / letters.sum(), both_strands, settings, best, control, mark)
-
-
-def _control(data: ScanInput, target: SequencesTarget, settings: ScanSettings) -> Pieces:
-    widths = {motif.width for motif in data.motifs}
-    if data.control:
-        return SequencesTarget(data.control, widths, count_copies=False).pieces
-    shuffle = shuffled_pieces(target.pieces, target.alphabet, len(data.motifs), settings.seed)
-    return SequencesTarget(shuffle, widths, count_copies=True).pieces
+    return _Plan(alphabet, letters / letters.sum(), both_strands, settings, best, control, margin, mark)
 
 
 class _Batch:
@@ -148,7 +143,9 @@ class _Batch:
             by_chance = self._scanner.scan(plan.control, [-1] * len(self._motifs), take, part(progress, 0.5, 1))
             for at, (motif, matrix) in enumerate(zip(self._motifs, self._matrices, strict=True)):
                 if plan.tests(motif):
-                    self._tests[at] = enrichment(matrix, (pieces, plan.control), (least[at], by_chance[at]))
+                    self._tests[at] = enrichment(
+                        matrix, (pieces, plan.control), (least[at], by_chance[at]), plan.margin
+                    )
 
     def scanned(self, at: int, listed: np.ndarray, target: Target) -> ScannedMotif:
         """One motif's result. `listed` has the rows deficit, sequence, start and strand."""
@@ -194,8 +191,14 @@ def _notes(scanned: tuple[ScannedMotif, ...], target: Target, settings: ScanSett
             f"Motifs that were found in these same sequences: {own:,}. They fit them even by chance, so they are not "
             "tested for enrichment. The p-values from their discovery say whether they are real."
         )
-    if isinstance(target, SequencesTarget) and not target.pieces.counted.all():
-        notes.append("Identical sequences count once for enrichment. The sites of every copy are listed.")
+    if isinstance(target, SequencesTarget) and target.null and target.null.margin:
+        notes.append(
+            "These sequences look genomic, and there is no control. So interspersed repeats, simple repeats and "
+            "overlaps were left out of the test of enrichment, the shuffle keeps codons, and a motif had to beat it "
+            f"{target.null.margin.fold:.1f}-fold, as ordinary words can. A genome or a control makes the test keener."
+        )
+    elif isinstance(target, SequencesTarget) and not target.pieces.counted.all():
+        notes.append("Identical or overlapping sequences count once for enrichment. Every copy's sites are listed.")
     if (found := sum(each.found for each in scanned)) > settings.max_sites:
         notes.append(
             f"Of {found:,} sites, the {settings.max_sites:,} with the smallest p-values are listed. Counts and "

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from motifnest.engine.motifs.scan.targets import Target
 
 LEVEL = 0.05  # the false discovery rate at which sites and enriched motifs are called
+_PIECES_FOR_A_MOTIF = 1000  # of a shuffle: the more motifs there are to correct for, the larger the control
 _ROWS = 20
 
 
@@ -37,6 +38,7 @@ class ScanInput:
 
     def target(self, settings: ScanSettings) -> "Target":
         """The input, laid out for scanning."""
+        from motifnest.engine.motifs.null import null_model
         from motifnest.engine.motifs.scan.targets import SequencesTarget
 
         if self.sequences is None:
@@ -46,7 +48,9 @@ class ScanInput:
             raise InputError(
                 f"The control is {self.control.alphabet.name}. Give one of {alphabet.name}, like the data."
             )
-        return SequencesTarget(self.sequences, self.widths(alphabet), count_copies=not settings.enrichment)
+        widths, shuffled = self.widths(alphabet), _PIECES_FOR_A_MOTIF * len(self.motifs)
+        null = null_model(self.sequences, self.control, settings.seed, shuffled) if settings.enrichment else None
+        return SequencesTarget(self.sequences, widths, null)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
+from motifnest.engine.motifs.null import Null, excluded_starts
 from motifnest.engine.motifs.scan.pieces import Pieces
 from motifnest.engine.motifs.sequences import Alphabet, Sequences, Sites
 from motifnest.engine.runtime.tasks import Progress
@@ -39,10 +40,10 @@ class Target(Protocol):
 class SequencesTarget:
     genome = ""
 
-    def __init__(self, sequences: Sequences, widths: set[int], count_copies: bool) -> None:
-        """Unless `count_copies`, only the first of identical sequences counts for enrichment."""
-        counted = np.ones(len(sequences), bool) if count_copies else sequences.originals() == np.arange(len(sequences))
-        self.sequences, self.pieces = sequences, Pieces.of(sequences, widths, counted)
+    def __init__(self, sequences: Sequences, widths: set[int], null: Null | None) -> None:
+        """`null` is what enrichment is tested against, if it is."""
+        self.sequences, self.null = sequences, null
+        self.pieces = Pieces.of(sequences, widths, excluded_starts(sequences, null) if null else None)
         self.alphabet, self.names, self.lengths = sequences.alphabet, sequences.names, sequences.lengths
 
     def letter_counts(self, progress: Progress) -> np.ndarray:
