@@ -17,6 +17,8 @@ from .motifs.sequences import Sequences as Sequences
 from .runtime.errors import InputError as InputError
 from .runtime.tasks import threads as threads
 from .snps.job import classify as classify
+from .snps.job import regress as regress
 from .snps.predict.job import predict as predict
 from .snps.predict.result import PredictInput as PredictInput
 from .snps.settings import ClassifySettings as ClassifySettings
+from .snps.settings import RegressSettings as RegressSettings

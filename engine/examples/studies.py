@@ -1,13 +1,33 @@
 """Simulated studies, whose causal SNPs are known."""
 
+from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from motifnest.engine.examples import Example
 from motifnest.engine.snps.data.simulate import Population
+from motifnest.engine.snps.data.study import Covariate, Study
 
 
 def _simulated(title: str, description: str, samples: int, **population: Any) -> Example:
     return Example(title, description, lambda: Population(**population).sample(samples))
+
+
+def _yield_trial() -> Study:
+    study, random = Population(1500, causal=0, linkage=0.9).sample(700), np.random.default_rng(1)
+    assert study.genotypes
+    causal = random.choice(1500, 103, replace=False)
+    effects = np.append([0.6, -0.5, 0.4], random.normal(0, 0.08, 100))
+    tonnes = 8 + effects @ study.genotypes.calls(causal) + random.normal(0, 0.6, 700)
+    return replace(
+        study,
+        samples=tuple(f"plant{number + 1}" for number in range(700)),
+        labels=np.zeros(700, np.int32),
+        classes=(),
+        trait=Covariate("yield", tonnes.round(2)),
+        causal=tuple(study.markers.ids[snp] for snp in np.sort(causal[:3])),
+    )
 
 
 EXAMPLES = {
@@ -45,4 +65,10 @@ EXAMPLES = {
         linkage=0.8,
         classes=3,
     ),
+    "yield": Example(
+        "A measured trait (simulated)",
+        "700 plants and 1,500 linked SNPs. Yield follows three large effects and a hundred small ones.",
+        _yield_trial,
+    ),
 }
+MEASURED = ("yield",)  # the examples of `regress`

@@ -8,6 +8,7 @@ from motifnest.engine.jobs.motifs import MOTIFS
 from motifnest.engine.jobs.front import FRONT
 from motifnest.engine.jobs.scan import SCAN
 from motifnest.engine.jobs.classify import CLASSIFY
+from motifnest.engine.jobs.regress import REGRESS
 from motifnest.engine.jobs.predict import PREDICT
 from motifnest.engine.jobs.effects import EFFECTS
 from motifnest.engine.jobs.benchmark import BENCHMARK

@@ -4,31 +4,38 @@ import numpy as np
 import pandas as pd
 
 from motifnest.engine.formats.models import write_model
+from motifnest.engine.formats.scoring_files import write_scoring_file
 from motifnest.engine.report import panel
 from motifnest.engine.report.checks import confounder_parts
 from motifnest.engine.report.document import html_report
 from motifnest.engine.report.export import Export, as_csv
+from motifnest.engine.report.panel_sizes import front_chart, front_table
 from motifnest.engine.report.parts import Chart, Heading, Part, Table
-from motifnest.engine.report.scores import CHANCE, HEIGHT, score_parts
+from motifnest.engine.report.scores import HEIGHT, score_parts, trait_parts
 from motifnest.engine.report.study import class_sizes
-from motifnest.engine.report.theme import BLUE, GREEN, GREY, ORANGE, RED, new_figure
-from motifnest.engine.snps.result import Classification, Permutations
+from motifnest.engine.report.theme import BLUE, GREY, RED, new_figure
+from motifnest.engine.snps.result import Classification, PanelResult, Permutations, Regression
 
 MODEL_NAME = "panel.motifnest-model"
 _REPORTED_SNPS = 200
 
 
-def exports(result: Classification) -> list[Export]:
-    return [
+def exports(result: PanelResult) -> list[Export]:
+    model = result.model
+    label = "The model, for new samples" + " (holds rows of your samples)" * model.holds_samples
+    files = [
         Export("report.html", "Report (HTML)", lambda: report(result)),
-        Export("panel.csv", "The panel's SNPs (CSV)", lambda: as_csv(panel.panel_rows(result))),
+        Export("panel.csv", "The panel's SNPs (CSV)", lambda: as_csv(panel.all_panel_rows(result))),
         Export("scores.csv", "Held-out scores (CSV)", lambda: as_csv(pd.DataFrame(result.rows()))),
+        Export("front.csv", "Scores by panel size (CSV)", lambda: as_csv(front_table(result).rows)),
         Export("samples.csv", "Each held-out sample (CSV)", lambda: as_csv(sample_rows(result)), private=True),
-        Export(MODEL_NAME, "The model, for new samples", lambda: write_model(result.model), private=True),
+        Export(MODEL_NAME, label, lambda: write_model(model), private=True),
     ]
+    weights = Export("weights.txt", "Allele weights (PGS Catalog format)", lambda: write_scoring_file(model), True)
+    return [*files, weights] if model.allele_weights() is not None else files
 
 
-def report(result: Classification) -> bytes:
+def report(result: PanelResult) -> bytes:
     """The report names no sample, so that it can be passed on."""
     snps: list[Part] = [panel.manhattan(result), panel.panel_table(result, _REPORTED_SNPS), panel.stability(result)]
     snps += [panel.interaction_table(result)] if result.interactions else []
@@ -36,6 +43,7 @@ def report(result: Classification) -> bytes:
         result.headline(),
         summary(result),
         *scores(result),
+        front_chart(result),
         *checks(result),
         *snps,
         *selection(result),
@@ -44,34 +52,40 @@ def report(result: Classification) -> bytes:
     return html_report("SNP panel", [*parts, Heading("Methods"), result.methods, *notes])
 
 
-def summary(result: Classification) -> str:
+def summary(result: PanelResult) -> str:
     """The data, the method, and what it chose."""
-    classes = class_sizes(result.classes, result.class_sizes)
+    classes = f"measured for {result.model.trait}"
+    if isinstance(result, Classification):
+        classes = class_sizes(result.classes, result.class_sizes)
     features = "SNPs" if result.model.genotyped else "features"
     text = f"{result.samples:,} samples ({classes}) and {result.snps:,} {features}, by {result.method}."
-    text += f" The label is {result.label}." * bool(result.label)
-    text += f" The positive class is {result.classes[-1]}." * (len(result.classes) == 2)
+    text += f" The label is {result.label}." * bool(result.label and not result.model.trait)
+    if len(result.model.classes) == 2:
+        text += f" The positive class is {result.model.classes[1]}."
     text += "".join(f" {choice.name}: {choice.value}." for choice in result.choices)
     if result.method == "cmim-ibcs":
         text += " IBCS is our reconstruction of the paper's search."
     if result.causal:
-        found = sum(snp.causal for snp in result.panel)
+        found = len(set(result.causal) & set(result.selected))
         text += f" The panel holds {found} of this simulated study's {len(result.causal)} causal SNPs."
     return text
 
 
-def scores(result: Classification) -> list[Part]:
-    return score_parts(result.held_out, result.rocs, result.classes)
+def scores(result: PanelResult) -> list[Part]:
+    if isinstance(result, Classification):
+        return score_parts(result.held_out, result.rocs, result.classes)
+    assert isinstance(result, Regression)
+    return trait_parts(result.held_out, result.model.trait)
 
 
-def checks(result: Classification) -> list[Part]:
+def checks(result: PanelResult) -> list[Part]:
     """Whether something other than the SNPs could give these scores."""
     parts = confounder_parts(result)
     return [*parts, _permutations(result, result.permutations)] if result.permutations else parts
 
 
-def selection(result: Classification) -> list[Part]:
-    parts: list[Part] = [_size_curve(result)]
+def selection(result: PanelResult) -> list[Part]:
+    parts: list[Part] = []
     if result.convergence is not None:
         parts.append(_convergence(result.convergence))
     if result.choices:
@@ -81,17 +95,19 @@ def selection(result: Classification) -> list[Part]:
     return parts
 
 
-def sample_rows(result: Classification) -> pd.DataFrame:
-    held, classes = result.held_out_samples, np.array(result.classes, object)
-    columns = {"Sample": held.names, "Fold": held.folds + 1, "Class": classes[held.labels]}
+def sample_rows(result: PanelResult) -> pd.DataFrame:
+    held, classes = result.held_out_samples, np.array(result.model.classes, object)
+    columns = {"Sample": held.names, "Fold": held.folds + 1}
+    if result.model.trait:
+        return pd.DataFrame(columns | {"Measured": held.labels, "Predicted": held.predicted})
     by_class = {f"Score for {name}": held.scores[:, label] for label, name in enumerate(classes)}
-    return pd.DataFrame(columns | {"Predicted": classes[held.predicted]} | by_class)
+    return pd.DataFrame(columns | {"Class": classes[held.labels], "Predicted": classes[held.predicted]} | by_class)
 
 
-def _permutations(result: Classification, permutations: Permutations) -> Chart:
-    figure = new_figure("Held-out AUC", "Runs on shuffled labels", HEIGHT)
+def _permutations(result: PanelResult, permutations: Permutations) -> Chart:
+    figure = new_figure(f"Held-out {result.held_out.name}", "Runs on shuffled labels", HEIGHT)
     figure.add_histogram(x=permutations.aucs, marker_color=GREY, name="")
-    auc = result.held_out.auc.value
+    auc = result.held_out.score.value
     figure.add_vline(auc, line={"color": RED, "width": 3}, annotation_text="True labels", annotation_position="top")
     figure.update_xaxes(range=[min(auc, permutations.aucs.min()) - 0.05, max(auc, permutations.aucs.max()) + 0.05])
     caption = (
@@ -99,31 +115,6 @@ def _permutations(result: Classification, permutations: Permutations) -> Chart:
         f"{np.count_nonzero(permutations.aucs >= auc):,} did as well: p = {permutations.p_value:.2g}."
     )
     return Chart("Permutation test", figure, caption)
-
-
-def _size_curve(result: Classification) -> Chart:
-    curve = result.size_curve
-    figure = new_figure("Leading SNPs used", "Held-out score", HEIGHT)
-    lines = (
-        ("AUC", curve.auc, BLUE, "circle"),
-        ("Accuracy", curve.accuracy, ORANGE, "square-open"),
-        ("Balanced accuracy", curve.balanced_accuracy, GREEN, "diamond"),
-    )
-    for name, values, colour, symbol in lines:
-        figure.add_scatter(
-            x=curve.sizes,
-            y=values,
-            name=name,
-            mode="lines+markers",
-            line_color=colour,
-            marker={"symbol": symbol, "size": 9},
-        )
-    majority = [result.held_out.majority_rate] * len(curve.sizes)
-    figure.add_scatter(x=curve.sizes, y=majority, name="Majority rate", mode="lines", line=CHANCE)
-    figure.update_xaxes(type="log", tickvals=[1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000])
-    sizes = result.fold_panel_sizes
-    caption = f"The folds' panels held {min(sizes):,} to {max(sizes):,} SNPs. No size was chosen from these curves."
-    return Chart("Accuracy against the number of SNPs", figure, caption)
 
 
 def _convergence(best: np.ndarray) -> Chart:

@@ -1,12 +1,14 @@
 """Figures and tables of the SNPs in a panel."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from motifnest.engine.report.parts import Chart, Table
 from motifnest.engine.report.scores import CHANCE, HEIGHT
 from motifnest.engine.report.theme import GREEN, GREY, RED, SKY, class_colour, escape_html, new_figure
-from motifnest.engine.snps.result import ChosenSnp, Classification
+from motifnest.engine.snps.result import ChosenSnp, PanelResult
 
 _MAX_BARS = 20
 _FORMATS = {
@@ -19,7 +21,7 @@ _FORMATS = {
 }
 
 
-def manhattan(result: Classification) -> Chart:
+def manhattan(result: PanelResult) -> Chart:
     points = result.manhattan
     x_title = "Chromosome" if points.chromosomes else "Position in the file"
     figure = new_figure(x_title, "−log₁₀ p", HEIGHT)
@@ -37,7 +39,7 @@ def manhattan(result: Classification) -> Chart:
         (
             "In the panel",
             points.panel,
-            result.selected,
+            [snp.id for snp in result.panel],
             {"color": RED, "size": 8 if len(result.panel) < 100 else 4, "symbol": "diamond"},
         ),
         (
@@ -64,7 +66,7 @@ def manhattan(result: Classification) -> Chart:
     return Chart("Manhattan plot", figure, caption)
 
 
-def stability(result: Classification) -> Chart:
+def stability(result: PanelResult) -> Chart:
     leading = result.panel[:_MAX_BARS]
     figure = new_figure("", "Fraction of folds", HEIGHT)
     figure.add_bar(
@@ -80,11 +82,11 @@ def stability(result: Classification) -> Chart:
     return Chart("How often the folds chose each SNP", figure, caption)
 
 
-def genotypes(result: Classification, snp: ChosenSnp) -> Chart:
+def genotypes(result: PanelResult, snp: ChosenSnp) -> Chart:
     """The fraction of each class that has each genotype."""
     figure = new_figure("Genotype" if snp.counted and snp.other else "Copies", "Fraction of the class", HEIGHT - 70)
     calls = [escape_html(name) for name in _genotype_names(snp)]
-    for label, (name, counts) in enumerate(zip(result.classes, snp.counts, strict=True)):
+    for label, (name, counts) in enumerate(zip(result.model.classes or ["All samples"], snp.counts, strict=True)):
         fractions = np.array(counts) / max(sum(counts), 1)
         figure.add_bar(
             x=calls,
@@ -106,7 +108,7 @@ def _genotype_names(snp: ChosenSnp) -> list[str]:
     return [f"{snp.other}/{snp.other}", f"{snp.other}/{snp.counted}", f"{snp.counted}/{snp.counted}", "no call"]
 
 
-def panel_rows(result: Classification) -> pd.DataFrame:
+def panel_rows(result: PanelResult) -> pd.DataFrame:
     """A row for each SNP, with numbers as numbers, and without the columns that the study cannot fill."""
     rows = []
     for snp in result.panel:
@@ -125,20 +127,39 @@ def panel_rows(result: Classification) -> pd.DataFrame:
             "95% from": ratio and ratio.low,
             "95% to": ratio and ratio.high,
         }
-        for name, counts in zip(result.classes, snp.counts, strict=False):
+        for name, counts in zip(result.model.classes or ["All samples"], snp.counts, strict=False):
             row[f"{name}: 0, 1, 2 copies, no call"] = " | ".join(map(str, counts))
         rows.append(row)
     return pd.DataFrame(rows).astype({"Position": "Int64"}).dropna(axis=1, how="all")
 
 
-def panel_table(result: Classification, most: int | None = None) -> Table:
+def panel_table(result: PanelResult, most: int | None = None) -> Table:
     caption = "Counts, p-values and odds ratios use all samples, which also chose the panel, so they flatter it."
-    if most and len(result.panel) > most:
-        caption += f" These are the first {most} of {len(result.panel):,} SNPs."
-    return Table("The panel", panel_rows(result)[:most], caption, _FORMATS)
+    rows = panel_rows(result)[:most]
+    if len(rows) < result.size:
+        caption += f" These are the first {len(rows):,} of {result.size:,} SNPs, which panel.csv lists."
+    return Table("The panel", rows, caption, _FORMATS)
 
 
-def interaction_table(result: Classification) -> Table:
+def all_panel_rows(result: PanelResult) -> pd.DataFrame:
+    """The rows of the whole panel. Past the leading SNPs of a very large one, there are no statistics."""
+    rows, markers, importances = panel_rows(result), result.model.markers, result.model.importances[: result.size]
+    rest = np.argsort(-importances, kind="stable")[len(rows) :]
+    if not len(rest):
+        return rows
+    fields: dict[str, Any] = {
+        "SNP": markers.ids,
+        "Chromosome": markers.chromosomes,
+        "Position": markers.positions,
+        "Counted allele": markers.counted,
+        "Other allele": markers.other,
+        "Fraction of weight": importances,
+    }
+    others = pd.DataFrame({name: np.asarray(values)[rest] for name, values in fields.items() if name in rows})
+    return pd.concat([rows, others], ignore_index=True)
+
+
+def interaction_table(result: PanelResult) -> Table:
     rows = [(pair.first, pair.second, pair.p_value, pair.fold_share) for pair in result.interactions]
     table = pd.DataFrame(rows, columns=["SNP", "Partner", "p-value", "Fraction of folds"])
     caption = "The p-values are corrected for the number of pairs that were tested."

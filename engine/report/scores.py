@@ -8,22 +8,22 @@ import plotly.graph_objects as go
 
 from motifnest.engine.report.parts import Chart, Part, Table
 from motifnest.engine.report.theme import BLUE, GREY, ORANGE, class_colour, escape_html, new_figure
-from motifnest.engine.snps.result import Estimate, HeldOut, Roc
+from motifnest.engine.snps.result import Estimate, HeldOut, HeldOutTrait, Roc
 
 HEIGHT = 340
+_MAX_CURVES = 6
+_MAX_NUMBERED = 15  # classes whose confusions have room for their counts
 CHANCE = {"color": GREY, "dash": "dot", "width": 1.5}
 
 
 def score_parts(measured: HeldOut, rocs: Sequence[Roc], classes: Sequence[str]) -> list[Part]:
     whose = f"those of {classes[1]}" if len(classes) == 2 else "means over the classes, each against the rest"
-    rows = [
-        {"Measure": name, "Value": f"{each.value:.3f}", "95% interval": f"{each.low:.3f} to {each.high:.3f}"}
-        for name, each in measured.measures().items()
-    ]
+    rows = _rows(measured)
     rows.insert(2, {"Measure": "Majority rate", "Value": f"{measured.majority_rate:.3f}", "95% interval": ""})
+    shown = f" These are the {_MAX_CURVES} classes that are hardest to tell." * (len(rocs) > _MAX_CURVES)
     caption = f"Sensitivity, specificity, precision and F1 are {whose}."
     return [
-        Chart("ROC curve", _roc(rocs, classes), "The dotted line is chance."),
+        Chart("ROC curve", _roc(rocs, classes), f"The dotted line is chance.{shown}"),
         Chart(
             "Scores, with 95% intervals",
             _measures(measured),
@@ -34,6 +34,38 @@ def score_parts(measured: HeldOut, rocs: Sequence[Roc], classes: Sequence[str]) 
         ),
         Table("Scores", pd.DataFrame(rows), caption),
     ]
+
+
+def trait_parts(measured: HeldOutTrait, trait: str) -> list[Part]:
+    """Samples are shown only as the means of bins, so that no sample's value is given away."""
+    predicted, observed, deviations, sizes = measured.bins.T
+    figure = new_figure(f"Predicted {escape_html(trait)}", f"Measured {escape_html(trait)}", HEIGHT)
+    ends = [predicted.min(), predicted.max()]
+    figure.add_scatter(x=ends, y=ends, mode="lines", line=CHANCE, showlegend=False, hoverinfo="skip")
+    figure.add_scatter(
+        x=predicted,
+        y=observed,
+        error_y={"array": deviations, "color": BLUE, "width": 0, "thickness": 1.5},
+        mode="markers",
+        marker={"color": BLUE, "size": 10},
+        customdata=sizes,
+        hovertemplate="%{customdata:,} samples: predicted %{x:.3g}, measured %{y:.3g}<extra></extra>",
+        showlegend=False,
+    )
+    about = "Held-out samples in bins of their prediction: mean and standard deviation. The dotted line is equality."
+    caption = (
+        "r is the correlation of predicted and measured values. R2 is the fraction of the variance that is predicted. "
+        f"RMSE is the typical error, in the trait's units; always naming the mean gives {measured.deviation:.3g}."
+    )
+    return [Chart("Measured against predicted", figure, about), Table("Scores", pd.DataFrame(_rows(measured)), caption)]
+
+
+def _rows(measured: HeldOut | HeldOutTrait) -> list[dict[str, str]]:
+    rows = []
+    for name, each in measured.measures().items():
+        value, low, high = (format(number, ".4g" if name == "RMSE" else ".3f") for number in vars(each).values())
+        rows.append({"Measure": name, "Value": value, "95% interval": f"{low} to {high}"})
+    return rows
 
 
 def add_intervals(
@@ -77,7 +109,7 @@ def _measures(measured: HeldOut) -> go.Figure:
 def _roc(rocs: Sequence[Roc], classes: Sequence[str]) -> go.Figure:
     figure = new_figure("False positive rate", "True positive rate", HEIGHT)
     figure.add_scatter(x=[0, 1], y=[0, 1], mode="lines", line=CHANCE, showlegend=False, hoverinfo="skip")
-    for roc in rocs:
+    for roc in sorted(rocs, key=lambda each: each.auc)[:_MAX_CURVES] if len(rocs) > _MAX_CURVES else rocs:
         figure.add_scatter(
             x=roc.false_positive_rate,
             y=roc.true_positive_rate,
@@ -98,15 +130,15 @@ def _confusion(confusion: np.ndarray, classes: Sequence[str]) -> go.Figure:
         y=names,
         z=confusion / np.maximum(confusion.sum(axis=1, keepdims=True), 1),
         text=confusion.tolist(),
-        texttemplate="%{text:,}",
+        texttemplate="%{text:,}" if len(classes) <= _MAX_NUMBERED else None,
         textfont={"size": 18 if len(classes) < 6 else 10},
         hovertemplate="%{z:.0%} of %{y} called %{x}<extra></extra>",
         colorscale=["#F2F7FB", BLUE],
         zmin=0,
         zmax=1,
         showscale=False,
-        xgap=2,
-        ygap=2,
+        xgap=2 * (len(classes) <= _MAX_NUMBERED),
+        ygap=2 * (len(classes) <= _MAX_NUMBERED),
     )
     figure.update_xaxes(type="category", showgrid=False)
     return figure.update_yaxes(type="category", showgrid=False, autorange="reversed")

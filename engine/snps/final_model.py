@@ -1,17 +1,20 @@
 """The model that a run hands over: the panel of all samples, with its covariates and its calibration."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from motifnest.engine.snps.data.ancestry import Ancestry
 from motifnest.engine.snps.data.study import Study
-from motifnest.engine.snps.methods.panel import Panel
+from motifnest.engine.snps.methods.panel import Panel, leading, mean_coding
 from motifnest.engine.snps.methods.training import Training
 from motifnest.engine.snps.models.calibration import calibrate
 from motifnest.engine.snps.models.covariates import CovariateTerm, common_levels
 from motifnest.engine.snps.models.encoding import CELLS
+from motifnest.engine.snps.models.fitted import Classifier, Polynomial
 from motifnest.engine.snps.models.model import Model
 from motifnest.engine.snps.predict.resemblance import fit_reference
 from motifnest.engine.snps.settings import ClassifySettings
-from motifnest.engine.snps.validation.association import take_markers
 from motifnest.engine.snps.validation.nested_cv import Design
 
 
@@ -27,9 +30,13 @@ def final_model(
             priors = np.array([1 - settings.prevalence, settings.prevalence])
         slope, offsets = calibrate(held_out, training.classes, priors)
     importances = _importances(training, panel)
+    leaders = panel.snps[np.argsort(-importances)]
+    if settings.ancestry and panel.adjustment and plan.structure.ancestry.count:
+        panel = _with_ancestry(training, panel, plan.structure.ancestry)
+        importances = np.append(importances, np.zeros(len(panel.snps) - len(importances)))
     return Model(
         classes=study.classes,
-        markers=take_markers(study.markers, panel.snps),
+        markers=study.markers.take(panel.snps),
         genotyped=training.genotyped,
         coding=panel.coding,
         classifier=panel.classifier,
@@ -41,8 +48,27 @@ def final_model(
         priors=priors,
         offsets=offsets,
         covariates=_terms(study, panel),
-        reference=fit_reference(study, plan.structure, plan.rows, panel.snps[np.argsort(-importances)]),
+        reference=fit_reference(study, plan.structure, plan.rows, leaders),
     )
+
+
+def _with_ancestry(training: Training, panel: Panel, ancestry: Ancestry) -> Panel:
+    """Components of ancestry are sums over SNPs, so their part of the score becomes further weights of those SNPs."""
+    adjustment, polynomial, coding = panel.adjustment, panel.classifier.polynomial, panel.coding
+    assert adjustment and polynomial
+    snps, size = leading(panel.snps, ancestry.snps), len(panel.snps)
+    added, slopes = mean_coding(training, snps[size:]), adjustment.weights[-ancestry.count :]
+    coding = replace(
+        coding,
+        fills=np.hstack([coding.fills, added.fills]),
+        means=np.insert(coding.means, size, added.means),
+        scales=np.insert(coding.scales, size, added.scales),
+    )
+    weights = np.insert(polynomial.weights, size, np.zeros((len(added.means), slopes.shape[1])), axis=0)
+    order = np.argsort(snps)
+    positions = order[snps.searchsorted(ancestry.snps, sorter=order)]
+    weights[positions] += ancestry.loadings @ slopes * coding.scales[positions, None]
+    return Panel(snps, coding, Classifier(polynomial=Polynomial(weights, polynomial.biases)), adjustment)
 
 
 def _terms(study: Study, panel: Panel) -> tuple[CovariateTerm, ...]:

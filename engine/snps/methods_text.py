@@ -8,7 +8,7 @@ from motifnest.engine.snps.methods.panel import Fitted
 from motifnest.engine.snps.methods.training import Training
 from motifnest.engine.snps.metrics import CROSS_VALIDATED
 from motifnest.engine.snps.models.model import Model
-from motifnest.engine.snps.settings import CLASSIFIERS, METHODS, SEARCHES, ClassifySettings
+from motifnest.engine.snps.settings import METHODS, SEARCHES, ClassifySettings
 from motifnest.engine.snps.validation.nested_cv import Design
 from motifnest.engine.snps.validation.structure_text import structure_methods, structure_notes
 
@@ -48,8 +48,9 @@ def _in_a_sentence(text: str) -> str:
 
 def _method_details(plan: Design, fitted: Fitted) -> list[str]:
     settings, details = plan.settings, []
-    if settings.method == "auto":
+    if settings.method == "auto" and not plan.study.trait:
         details.append("It also left out any SNP whose calls failed more often in one class.")
+    details += fitted.details
     if isinstance(settings, ClassifySettings) and settings.method in SEARCHES:
         weight = settings.accuracy_weight
         objective = f"{weight:g} x accuracy + {1 - weight:g} x the fraction of the pool left out"
@@ -58,12 +59,16 @@ def _method_details(plan: Design, fitted: Fitted) -> list[str]:
             f"The search scored {settings.population} subsets in each of {settings.generations} generations by an "
             f"SVM's inner cross-validation, and maximised {objective}."
         )
-    if fitted.choices:
-        chosen = ", ".join(f"{name.lower()} ({value})" for name, value in fitted.choices.items())
-        details.append(f"An inner cross-validation chose the final model's {chosen}.")
-    else:
-        details.append(f"The classifier was {CLASSIFIERS[fitted.classifier]}.")
+    if settings.method == "auto" and not settings.panel:
+        details.append("The panel was the smallest that lost next to nothing on an inner held-out set.")
+    if fitted.panel.adjustment:
+        details.append(f"The selection and the model were adjusted for {', '.join(_adjusted_for(plan))}.")
     return details
+
+
+def _adjusted_for(plan: Design) -> list[str]:
+    components = plan.structure.ancestry.count if plan.settings.ancestry else 0
+    return [each.name for each in plan.study.covariates] + [f"{components} components of ancestry"] * bool(components)
 
 
 def run_notes(plan: Design, training: Training, fitted: Fitted, model: Model) -> list[str]:
@@ -84,7 +89,20 @@ def run_notes(plan: Design, training: Training, fitted: Fitted, model: Model) ->
             )
     if (size := len(fitted.panel.snps)) < plan.settings.panel:
         notes.append(f"The panel has {size:,} SNPs, not {plan.settings.panel:,}, as the method had no more to give.")
-    return [*notes, *fitted.notes, *_probability_notes(plan, model)]
+    return [*notes, *fitted.notes, *_covariate_notes(plan, fitted, model), *_probability_notes(plan, model)]
+
+
+def _covariate_notes(plan: Design, fitted: Fitted, model: Model) -> list[str]:
+    notes, names = [], ", ".join(_adjusted_for(plan))
+    if plan.settings.ancestry and not plan.structure.ancestry.count:
+        notes.append("The genotypes show no ancestry to adjust for.")
+    if names and not fitted.panel.adjustment:
+        notes.append(f"This classifier holds SNPs alone, so its score is only checked against {names}.")
+    elif names:
+        notes.append(f"The model and its score include {names}, and the SNPs were chosen for what they add.")
+    if extra := len(model.importances) - len(fitted.panel.snps):
+        notes.append(f"Besides the panel, the model reads {extra:,} SNPs to measure ancestry.")
+    return notes
 
 
 def _probability_notes(plan: Design, model: Model) -> list[str]:

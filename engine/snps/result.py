@@ -299,7 +299,10 @@ class PanelResult:
         held_out = self.held_out
         panel = f"The panel of {self.size:,} {'SNP' if self.model.genotyped else 'feature'}{'s' * (self.size != 1)}"
         samples = "unrelated held-out samples" if self.for_relatives else "held-out samples"
-        figures = f"its {held_out.name} on {samples} is {held_out.score}, where chance gives {held_out.chance:g}"
+        joined = " with the covariates" * bool(self.model.covariates or self.ancestry_snps)
+        figures = (
+            f"its {held_out.name}{joined} on {samples} is {held_out.score}, where chance gives {held_out.chance:g}"
+        )
         if self.permutations:
             figures += f", and the permutation p-value is {self.permutations.p_value:.2g}"
         if self.for_relatives:

@@ -15,7 +15,7 @@ class Method:
 
 
 METHODS = {
-    "auto": Method("A filter, panel size, pruning and classifier chosen in the training data"),
+    "auto": Method("Large effects on a polygenic background, in the fewest SNPs that lose next to nothing"),
     "cmim-ibcs": Method("CMIM, then improved binary cuckoo search (reconstructed)", searches=True),
     "cmim-bcs": Method("CMIM, then plain binary cuckoo search", searches=True),
     "cmim-bpso": Method("CMIM, then binary particle swarm optimisation", searches=True),
@@ -25,7 +25,9 @@ METHODS = {
     "relieff": Method("The best SNPs by ReliefF, which compares neighbours", ranks=True),
     "cbfs": Method("The best SNPs by clearness, their classes' separation", ranks=True),
     "rfs": Method("The best SNPs by R-value, their classes' overlap", ranks=True),
-    "lasso": Method("Logistic regression with an L1 penalty, tuned by cross-validation"),
+    "lasso": Method("Regression with an L1 penalty, tuned by cross-validation"),
+    "elastic-net": Method("Regression with L1 and L2 penalties, tuned by cross-validation"),
+    "gblup": Method("Genomic best linear unbiased prediction, with a small effect for every SNP"),
 }
 CLASSIFIERS = {
     "svm": "an SVM with an RBF kernel",
@@ -55,6 +57,12 @@ class PanelSettings(Settings):
         between=(0, 100_000_000),
         expert=False,
     )
+    ancestry: bool = setting(
+        False,
+        "Adjust for ancestry",
+        "Principal components steer the selection as covariates do, and stay in the model.",
+        methods=LINEAR_METHODS,
+    )
     folds: int = setting(
         10, "Folds", "Each fold is held out in turn, and the whole method is rerun on the rest.", between=(2, 20)
     )
@@ -82,7 +90,7 @@ class PanelSettings(Settings):
     pair_snps: int = setting(
         10_000,
         "SNPs in a full pair scan",
-        "Every pair is tested up to this many SNPs, and a screened set above it. 0 tests no pairs.",
+        "Every pair is tested up to this many SNPs, and a screened set above it. 0 tests no pairs, nor dominance.",
         between=(0, 1_000_000),
         methods=("auto",),
     )
@@ -115,7 +123,7 @@ class ClassifySettings(PanelSettings):
     classifier: str = setting(
         "default",
         "Classifier",
-        "By default auto chooses one, and the paper's methods use an SVM with an RBF kernel.",
+        "By default auto fits a linear model, and the paper's methods use an SVM with an RBF kernel.",
         choices=("default", *CLASSIFIERS),
         methods=("auto", *SEARCHES, *RANKINGS),
     )

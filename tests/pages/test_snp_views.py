@@ -29,11 +29,11 @@ def all_text(app):
         ("auto", "Scores", "Majority rate", 3),
         ("auto", "Panel", "Odds ratio", 3),
         ("auto", "Checks", "3 shuffles", 2),
-        ("auto", "Selection", "What was chosen", 1),
-        ("auto", "Methods", "fold", 0),
+        ("auto", "Methods", "What was chosen", 0),
+        ("auto", "Panel size", "Pareto front", 1),
         ("values", "Scores", "means over the classes", 3),
         ("values", "Panel", "Fraction of folds", 2),
-        ("values", "Selection", "Convergence of the search", 2),
+        ("values", "Methods", "Convergence of the search", 1),
     ],
 )
 def test_a_shared_link_restores_each_tab_and_names_no_sample(kind, tab, words, charts):

@@ -1,164 +1,162 @@
-"""The default method, which chooses its steps by a cross-validation inside the training set.
-
-Picking the best of many noisy scores costs more accuracy than it finds. So one candidate, which is hard to beat where
-effects add up, holds the title, and a challenger must beat it by more than noise. Challengers that trail are dropped
-after each inner fold.
+"""The default method: an additive model of all SNPs, any terms that prove themselves, and the smallest panel that
+loses next to nothing of them. Many classes are told apart by their allele frequencies instead.
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from itertools import islice
 
 import numpy as np
+from scipy.special import chdtri
 
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.tasks import Progress, part
 from motifnest.engine.snps.data.call_rates import unevenly_called
 from motifnest.engine.snps.data.counts import class_sizes
-from motifnest.engine.snps.filters.cmim import cmim
+from motifnest.engine.snps.methods.additive import Additive, background_of, fit_additive, targets_of
+from motifnest.engine.snps.methods.assignment import Assignment
 from motifnest.engine.snps.methods.interactions import Interactions, find_interactions
-from motifnest.engine.snps.methods.panel import Fitted, Panel, coding_kind, features_of, fit_panel, front_sizes, leading
-from motifnest.engine.snps.methods.shrunk import Shrunk, shrink
-from motifnest.engine.snps.methods.training import Training
-from motifnest.engine.snps.metrics import placements
-from motifnest.engine.snps.searches.cuckoo import ibcs
-from motifnest.engine.snps.searches.plan import SearchPlan
-from motifnest.engine.snps.searches.scorer import SubsetScorer
-from motifnest.engine.snps.settings import CLASSIFIERS, ClassifySettings
+from motifnest.engine.snps.methods.linear import LinearPanels
+from motifnest.engine.snps.methods.panel import REFITTED_SIZES, Fitted, Panel, coding_kind, fit_panel, front_sizes
+from motifnest.engine.snps.methods.sizing import assignment_size, linear_size
+from motifnest.engine.snps.methods.terms import Pair, fit_terms
+from motifnest.engine.snps.methods.training import INNER_FOLDS, Training
+from motifnest.engine.snps.metrics import score
+from motifnest.engine.snps.settings import CLASSIFIERS, ClassifySettings, PanelSettings
 
-SHRINKAGE = "shrinkage"
-_BARS = (0.0, 1.0, 2.0, 3.0)  # the lead that a challenger needs after each inner fold, in standard errors
-_BAR_AMONG_CHALLENGERS = 1.0
-_CONTEST_SAMPLES = 3000  # enough to choose by, and an SVM's cost grows with their square
-_INNER_POOL = 400
-_CMIM_POOL = 30
+_FEW_CLASSES = 5  # up to which classes may be traits that a few SNPs shape, rather than populations
+_STRUCTURED = 1.5  # the median chi-square, over that by chance, from which classes differ all along the genome
+_BEYOND_FAILED_CALLS = 5.0  # and from which they differ more than failed calls could make them
 
 
-@dataclass(frozen=True)
-class Candidate:
-    filter: str
-    size: int  # 0 leaves it to the shrinkage
-    classifier: str
-    pruned: bool = False
+def fit(training: Training, settings: PanelSettings, progress: Progress) -> Fitted:
+    notes: tuple[str, ...] = ()
+    classes, inflation = len(training.counts), 0.0
+    if training.trait is None:
+        trend = training.trend()
+        inflation = float(np.median(trend[training.eligible]) / chdtri(classes - 1, 0.5))
+        if classes < 3 or inflation < _BEYOND_FAILED_CALLS:
+            training, notes = _evenly_called(training, trend)
+    populations = classes > _FEW_CLASSES or (classes > 2 and inflation > _STRUCTURED)
+    assigned = populations and not training.inputs.standardised and not training.inputs.covariates.size
+    linear = _assign if assigned else _regress
+    if isinstance(settings, ClassifySettings) and settings.classifier != "default":
+        fitted = _reclassified(linear, training, settings, progress)
+    else:
+        fitted = linear(training, settings, progress)
+    return replace(fitted, notes=(*notes, *fitted.notes))
 
 
-HOLDER = Candidate("trend test", 0, SHRINKAGE)
-CHALLENGERS = (  # the simpler first
-    Candidate("trend test", 3, "logistic"),
-    Candidate("CMIM", 3, "naive-bayes"),
-    Candidate("CMIM", 3, "svm"),
-    Candidate("trend test", 10, "logistic"),
-    Candidate("CMIM", 10, "naive-bayes"),
-    Candidate("CMIM", 10, "svm"),
-    Candidate("CMIM", _CMIM_POOL, "naive-bayes"),
-    Candidate("CMIM", _CMIM_POOL, "svm"),
-    Candidate("trend test", 100, "logistic"),
-)
-
-
-def fit(training: Training, settings: ClassifySettings, progress: Progress) -> Fitted:
-    uneven = training.eligible & unevenly_called(training.counts, class_sizes(training.labels), training.trend())
-    training = replace(training, eligible=training.eligible & ~uneven)
-    if not training.eligible.any():
+def _evenly_called(training: Training, trend: np.ndarray) -> tuple[Training, tuple[str, ...]]:
+    uneven = training.eligible & unevenly_called(training.counts, class_sizes(training.labels), trend)
+    if uneven.sum() == training.eligible.sum():
         raise InputError(
             "At every SNP, calls fail more often in one class, so genotypes cannot be told from batch effects. "
             "Call all samples together, or leave out those with many missing calls."
         )
-    pairs = find_interactions(training, settings.pair_snps, part(progress, 0, 0.5))
+    note = f"SNPs left out because their calls fail more often in one class: {uneven.sum():,}."
+    return replace(training, eligible=training.eligible & ~uneven), (note,) * bool(uneven.any())
 
-    candidates = [HOLDER, *CHALLENGERS]
-    if settings.classifier != "default":
-        candidates = list(dict.fromkeys(replace(each, classifier=settings.classifier) for each in candidates))
-    winner = _contest(training.at_most(_CONTEST_SAMPLES), pairs, candidates, part(progress, 0.5, 0.9))
 
-    builder = _Builder(training, pairs, shrink(training, pairs))
-    ranking, size = builder.ranking(winner, part(progress, 0.9, 1))
-    choices = {
-        "Filter": winner.filter + " and interacting pairs" * bool(pairs.p_values),
-        "Pool": f"{winner.size} SNPs" if winner.size else "sized by the estimated number of effects",
-        "Pruning": "by IBCS" if winner.pruned else "none" if winner.size else "by weight",
-        "Classifier": CLASSIFIERS.get(winner.classifier, "a linear model with Bayesian shrinkage"),
-    }
-    return Fitted(
-        builder.panel(winner, ranking, size),
-        "logistic" if winner.classifier == SHRINKAGE else winner.classifier,
-        lambda count: builder.panel(winner, ranking, count),
-        front_sizes(len(ranking) if winner.classifier == SHRINKAGE else min(len(ranking), 100)),
-        choices,
-        pairs=pairs.p_values,
-        notes=_notes(int(uneven.sum()), pairs.scanned, int(training.eligible.sum())),
+def _assign(training: Training, settings: PanelSettings, progress: Progress) -> Fitted:
+    panels = Assignment(training, part(progress, 0, 0.5))
+    sizes = front_sizes(len(panels.ranking))
+    size = settings.panel or sizes[-1]
+    if not settings.panel and (split := next(training.splits(INNER_FOLDS), None)):
+        size = assignment_size(Assignment(split[0], part(progress, 0.5, 1)), sizes, split[1], training)
+    details = (
+        "SNPs were added by their gain in expected balanced accuracy, given linkage, and samples were assigned by the "
+        "classes' allele frequencies, shrunk towards those of similar classes.",
     )
+    choices = {"Model": "the classes' allele frequencies"}
+    return Fitted(panels.panel(size), "logistic", panels.panel, sizes, choices, details=details)
 
 
-class _Builder:
-    """Builds candidates in one training set, running each filter once."""
+def _regress(training: Training, settings: PanelSettings, progress: Progress) -> Fitted:
+    model = _additive(training, part(progress, 0, 0.4))
+    found = Interactions({}, 0)
+    if len(training.counts) <= _FEW_CLASSES:
+        found = find_interactions(training, model, settings.pair_snps, part(progress, 0.4, 0.7))
+    terms = list(found.p_values)
+    panels = _panels(training, model, terms, part(progress, 0.7, 0.75))
+    sizes = front_sizes(len(panels.ranking))
+    size = settings.panel or sizes[-1]
+    if not settings.panel and (split := next(training.splits(INNER_FOLDS), None)):
+        inner, report = split[0], part(progress, 0.75, 1)
+        trial = _panels(inner, _additive(inner, report), terms, part(report, 1, 1))
+        size = linear_size(trial, sizes, split[1], measured=training.trait is not None)
+        size = max(size, len({snp for term in terms for snp in term}))
 
-    def __init__(self, training: Training, pairs: Interactions, shrunk: Shrunk) -> None:
-        self._training, self._pairs, self._shrunk = training, pairs, shrunk
-        self._orders = {"trend test": shrunk.by_trend}
-
-    def ranking(self, candidate: Candidate, progress: Progress) -> tuple[np.ndarray, int]:
-        """The SNPs in order, with those of interacting pairs first, and how many of them make the panel."""
-        if not candidate.size:
-            return self._shrunk.ranking, self._shrunk.size()
-        training, paired = self._training, self._pairs.snps
-        if candidate.filter not in self._orders:
-            self._orders["CMIM"] = cmim(training.genotypes, training.labels, _CMIM_POOL, eligible=training.eligible)[0]
-        order = self._orders[candidate.filter]
-        chosen = order[: candidate.size]
-        chosen = leading(paired, self._prune(chosen, progress) if candidate.pruned else chosen)
-        return leading(chosen, order), len(chosen)
-
-    def panel(self, candidate: Candidate, ranking: np.ndarray, size: int) -> Panel:
-        if candidate.classifier == SHRINKAGE:
-            return self._shrunk.panel(size)
-        kind = coding_kind(self._training, candidate.classifier, as_published=False)
-        return fit_panel(self._training, ranking[:size], candidate.classifier, kind, self._pairs.positions)
-
-    def _prune(self, pool: np.ndarray, progress: Progress) -> np.ndarray:
-        training = self._training
-        features, folds = features_of(training, pool, "drawn"), training.folds(2)[training.rows]
-        plan = SearchPlan(population=10, generations=8, accuracy_weight=0.98, start_size=len(pool), seed=training.seed)
-        return pool[ibcs(SubsetScorer(features, training.classes, folds, balanced=True), plan, progress).chosen]
-
-
-def _contest(training: Training, pairs: Interactions, candidates: list[Candidate], progress: Progress) -> Candidate:
-    folds: list[tuple[_Builder, np.ndarray]] = []
-    parts: dict[Candidate, list[np.ndarray]] = {}
-
-    def lead(one: Candidate, other: Candidate) -> float:
-        """How far one's AUC is above the other's on the folds so far, in standard errors of the difference."""
-        for candidate in (one, other):
-            done = parts.setdefault(candidate, [])
-            for builder, rows in folds[len(done) :]:
-                report = part(progress, len(folds) / len(_BARS), len(folds) / len(_BARS))
-                report(0, "Comparing candidates")
-                scores = builder.panel(candidate, *builder.ranking(candidate, report)).scores(training.data, rows)
-                done.append(placements(scores, training.labels[rows]))
-        differences = np.concatenate(parts[one]) - np.concatenate(parts[other])
-        return float(differences.sum() / (2 * np.linalg.norm(differences) + 1e-12))
-
-    winner, *challengers = candidates
-    for (inner, rows), bar in zip(training.splits(len(_BARS)), _BARS, strict=False):
-        folds.append((_Builder(inner, pairs, shrink(inner, pairs, _INNER_POOL)), rows))
-        challengers = [each for each in challengers if lead(each, winner) > bar]
-        if not challengers:
-            break
-    if not challengers or len(folds) < len(_BARS):
-        return winner
-
-    winner, *challengers = challengers
-    for each in challengers:
-        winner = each if lead(each, winner) > _BAR_AMONG_CHALLENGERS else winner
-    pruned = replace(winner, pruned=True)
-    return pruned if winner.size > 3 and lead(pruned, winner) > 0 else winner
-
-
-def _notes(uneven: int, scanned: int, eligible: int) -> tuple[str, ...]:
-    notes = []
-    if uneven:
-        notes.append(f"SNPs left out because their calls fail more often in one class: {uneven:,}.")
-    if 0 < scanned < eligible:
-        notes.append(
-            f"Pairs were tested among the {scanned:,} SNPs that tell most alone, so a pair with no effect alone may "
-            "have been missed."
+    panel = panels.panel(size)
+    held = {tuple(pair) for pair in panel.snps[panel.coding.pairs].tolist()}
+    pairs = {pair: p_value for pair, p_value in found.p_values.items() if pair in held and pair[0] != pair[1]}
+    extras = ["interacting pairs"] * bool(pairs) + ["dominance"] * (len(held) > len(pairs))
+    choices = {"Model": "additive" + f", with {' and '.join(extras)}" * bool(extras)}
+    choices["Additive effects"] = _architecture(model)
+    details = (
+        "A Bayesian linear mixed model gave every SNP a small normal effect, and some a larger one from a mixture of "
+        "normals. The panel was the projection of that model on fewer SNPs.",
+        *(
+            "Pairs and dominance were tested on its leave-one-out residuals with Bonferroni's correction, and had to "
+            "raise the score of an inner cross-validation.",
         )
-    return tuple(notes)
+        * bool(found.scanned),
+    )
+    notes = (
+        f"Pairs were tested among the {found.scanned:,} SNPs that tell most alone, so a pair with no effect alone may "
+        "have been missed.",
+    ) * bool(0 < found.scanned < np.sum(training.eligible & training.inputs.autosomal))
+    return Fitted(panel, "logistic", panels.panel, sizes, choices, pairs=pairs, notes=notes, details=details)
+
+
+def _additive(training: Training, progress: Progress) -> Additive:
+    background = background_of(training, part(progress, 0, 0.5))
+    return fit_additive(training, background, targets_of(training), True, part(progress, 0.5, 1))
+
+
+def _panels(training: Training, model: Additive, pairs: list[Pair], progress: Progress) -> LinearPanels:
+    terms = fit_terms(training, pairs, model.held_out_residuals)
+    if pairs:
+        model = fit_additive(training, model.background, model.targets - terms.fitted, True, progress)
+    return LinearPanels(training, model, terms)
+
+
+def _architecture(model: Additive) -> str:
+    fraction = model.large_variance / (np.trace(model.explained) + 1e-12)
+    return "mostly a few large ones" if fraction > 0.8 else "mostly small ones" if fraction < 0.2 else "large and small"
+
+
+def _reclassified(
+    linear: Callable[[Training, PanelSettings, Progress], Fitted],
+    training: Training,
+    settings: ClassifySettings,
+    progress: Progress,
+) -> Fitted:
+    """The linear model's panels under a classifier of the user's choice, at the size that suits that one best."""
+    kind = coding_kind(training, settings.classifier, as_published=False)
+    unsized = replace(settings, panel=settings.panel or REFITTED_SIZES[-1])
+
+    def refit(own: Training, fitted: Fitted, size: int) -> Panel:
+        panel = fitted.resized(size)
+        return fit_panel(own, panel.snps, settings.classifier, kind, panel.coding.pairs)
+
+    fitted = linear(training, unsized, part(progress, 0, 0.3))
+    sizes = tuple(sorted({min(size, fitted.sizes[-1]) for size in REFITTED_SIZES}))
+    scores = np.zeros(len(sizes))
+    for done, (inner, rows) in enumerate(islice(training.splits(INNER_FOLDS), 0 if settings.panel else 2)):
+        trial = linear(inner, unsized, part(progress, 0.3 + 0.35 * done, 0.5 + 0.35 * done))
+        for at, size in enumerate(sizes):
+            progress(0.5 + 0.35 * done, "Fitting the classifier")
+            scores[at] += score(refit(inner, trial, size).scores(training.data, rows), training.labels[rows])
+    panel = refit(training, fitted, settings.panel or sizes[int(scores.argmax())])
+    return replace(
+        fitted,
+        panel=panel,
+        classifier=settings.classifier,
+        resized=partial(refit, training, fitted),
+        sizes=sizes,
+        choices=fitted.choices | {"Classifier": CLASSIFIERS[settings.classifier]},
+        pairs={pair: p_value for pair, p_value in fitted.pairs.items() if np.isin(pair, panel.snps).all()},
+        details=(*fitted.details, f"The classifier was {CLASSIFIERS[settings.classifier]}."),
+    )

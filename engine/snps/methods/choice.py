@@ -8,7 +8,7 @@ from motifnest.engine.runtime.tasks import Progress
 from motifnest.engine.snps.filters.cbfs import cbfs
 from motifnest.engine.snps.filters.relieff import relieff
 from motifnest.engine.snps.filters.rfs import rfs
-from motifnest.engine.snps.methods import auto, cmim_rfe, lasso, ranking, search
+from motifnest.engine.snps.methods import auto, cmim_rfe, gblup, lasso, ranking, search
 from motifnest.engine.snps.methods.panel import Fitted
 from motifnest.engine.snps.methods.training import Training
 from motifnest.engine.snps.searches.baco import baco
@@ -27,5 +27,7 @@ FITS: dict[str, Callable[[Training, Any, Progress], Fitted]] = {
     "relieff": partial(ranking.fit, relieff),
     "cbfs": partial(ranking.fit, cbfs),
     "rfs": partial(ranking.fit, rfs),
-    "lasso": lasso.fit,
+    "lasso": partial(lasso.fit, lasso.LASSO),
+    "elastic-net": partial(lasso.fit, lasso.ELASTIC_NET),
+    "gblup": gblup.fit,
 }

@@ -10,11 +10,11 @@ from motifnest.engine.snps.models.classifiers import FITTERS, LINEAR
 from motifnest.engine.snps.models.columns import Columns, Data
 from motifnest.engine.snps.models.encoding import NO_PAIRS, Coding, fit_coding
 from motifnest.engine.snps.models.fitted import Classifier
-from motifnest.engine.snps.settings import ClassifySettings
+from motifnest.engine.snps.settings import CLASSIFIERS, ClassifySettings
 
 _SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 24, 32, 48, 64, 96, 150, 200, 300, 400, 500, 750, 1000, 1500, 2000, 3000)
 _LARGE_SIZES = tuple(step * 10**power // 2 for power in range(4, 9) for step in (1, 2, 4))
-_REFITTED_SIZES = (1, 2, 3, 5, 10, 20, 50, 100, 200, 500)  # fewer, where each size costs a classifier's fit
+REFITTED_SIZES = (1, 2, 3, 5, 10, 20, 50, 100, 200, 500)  # fewer, where each size costs a classifier's fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +44,10 @@ class Panel:
         if coding.kind != "mean" or not polynomial or polynomial.squares is not None:
             return coding.scores(self.classifier, values_of(data, self.snps, rows))
         order = np.argsort(self.snps, kind="stable")  # which is the order in memory
-        scores = (
-            Columns(data, rows, self.snps, coding.means, coding.scales).take(order).times(polynomial.weights[order])
-        )
+        columns = Columns(data, rows, self.snps, coding.means, coding.scales).take(order)
+        scores = columns.times(polynomial.weights[order])
+        if coding.gap_scores is not None:
+            scores += columns.gaps_times(coding.gap_scores[order])
         if len(coding.pairs):
             paired = int(coding.pairs.max()) + 1
             cells = coding.first(paired)[0].training_columns(values_of(data, self.snps[:paired], rows))[:, paired:]
@@ -66,6 +67,7 @@ class Fitted:
     convergence: np.ndarray | None = None
     pairs: dict[tuple[int, int], float] = field(default_factory=dict)  # with corrected p-values
     notes: tuple[str, ...] = ()
+    details: tuple[str, ...] = ()  # sentences for the methods paragraph
 
     def bound(self, size: int) -> "Fitted":
         """The same with a panel of this size, which joins the front."""
@@ -75,6 +77,12 @@ class Fitted:
 
 def front_sizes(largest: int) -> tuple[int, ...]:
     return (*(size for size in (*_SIZES, *_LARGE_SIZES) if 1.1 * size < largest), largest)
+
+
+def mean_coding(training: Training, snps: np.ndarray, gap_scores: np.ndarray | None = None) -> Coding:
+    """The coding of a linear model, from the moments that a training set already holds."""
+    means, cuts = training.means[snps], np.empty((2, 0, 2), np.float32)
+    return Coding("mean", means[None], NO_PAIRS, cuts, means, training.deviations[snps], gap_scores)
 
 
 def coding_kind(training: Training, classifier: str, as_published: bool) -> str:
@@ -110,8 +118,9 @@ def as_published(
     def resized(count: int) -> Panel:
         return fit_panel(training, ranking[:count], classifier, kind)
 
-    sizes = tuple(sorted({min(each, len(ranking)) for each in _REFITTED_SIZES}))
-    return Fitted(resized(settings.panel or size), classifier, resized, sizes, convergence=convergence)
+    details = (f"The classifier was {CLASSIFIERS[classifier]}, and every class had the same weight.",)
+    sizes = tuple(sorted({min(each, len(ranking)) for each in REFITTED_SIZES}))
+    return Fitted(resized(settings.panel or size), classifier, resized, sizes, convergence=convergence, details=details)
 
 
 def leading(first: np.ndarray, ranking: np.ndarray) -> np.ndarray:

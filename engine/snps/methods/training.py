@@ -7,6 +7,7 @@ import numpy as np
 
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.snps.data.binning import as_genotypes
+from motifnest.engine.snps.data.chromosomes import Inheritance
 from motifnest.engine.snps.data.counts import class_sizes, genotype_counts, varies
 from motifnest.engine.snps.data.genotypes import MISSING, Genotypes
 from motifnest.engine.snps.data.qc import hardy_weinberg, minor_allele_frequency, missing_rate
@@ -19,6 +20,7 @@ from motifnest.engine.snps.models.encoding import standardising
 from motifnest.engine.snps.models.relationship import Relationships
 from motifnest.engine.snps.settings import PanelSettings
 
+INNER_FOLDS = 4
 _STRATA = 5  # quantiles of a measured trait, over which folds are balanced
 _VALUES_PER_BLOCK = 2**18
 
@@ -29,6 +31,7 @@ class Inputs:
 
     data: Data
     modelled: np.ndarray  # bool[snps]: those that a model may use
+    autosomal: np.ndarray  # bool[snps]: on the others, heterozygosity tells the sexes apart
     covariates: np.ndarray  # float[samples, columns], with NaN for unknown
     standardised: bool  # whether the values are in units of their own, rather than copies of an allele
     relationships: Relationships
@@ -78,6 +81,12 @@ class Training:
         """These SNPs, standardised in this set's samples."""
         return Columns(self.data, self.rows, snps, self.means[snps], self.deviations[snps])
 
+    def covariates(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The covariates' means in this set, their standardised columns for all samples, and their scales."""
+        columns = self.inputs.covariates
+        means, scales = standardising(columns[self.rows])
+        return means, np.nan_to_num((columns - means) / scales), scales
+
     def trend(self) -> np.ndarray:
         """Each SNP's chi-square. For a trait it is the number of samples times the squared correlation."""
         if self.trait is None:
@@ -97,15 +106,6 @@ class Training:
             if fold in folds and np.count_nonzero(class_sizes(labels)) == len(self.counts):
                 yield self._within(labels), np.flatnonzero(folds == fold)
 
-    def at_most(self, samples: int) -> "Training":
-        """This set, or if it is larger, a random part of it in which no class has more than an equal number."""
-        if len(self.rows) <= samples:
-            return self
-        labels, random = self.labels.copy(), np.random.default_rng(self.seed)
-        for label in range(len(self.counts)):
-            labels[random.permutation(np.flatnonzero(labels == label))[samples // len(self.counts) :]] = UNLABELLED
-        return self._within(labels)
-
     def _within(self, labels: np.ndarray) -> "Training":
         counts = genotype_counts(self.genotypes, labels)
         means, deviations = _moments(self.data, labels, counts)
@@ -113,19 +113,18 @@ class Training:
         return replace(self, labels=labels, trait=trait, counts=counts, means=means, deviations=deviations)
 
 
-def inputs_of(study: Study, settings: PanelSettings, modelled: np.ndarray, components: np.ndarray) -> Inputs:
+def inputs_of(study: Study, settings: PanelSettings, inherited: Inheritance, components: np.ndarray) -> Inputs:
     """`components`, float[samples, any], follow the study's covariates as further columns."""
     data, labels = data_of(study), np.minimum(study.labels, 0)
-    rows = np.flatnonzero(labels != UNLABELLED)
+    rows, modelled = np.flatnonzero(labels != UNLABELLED), inherited.modelled
     counts = genotype_counts(data, labels) if isinstance(data, Genotypes) else np.empty(0)
     means, deviations = _moments(data, labels, counts)
     standardised = not isinstance(data, Genotypes) and bool((data < 0).any() or (data > 2).any())
     snps = np.flatnonzero(modelled & _passing(counts, len(rows), settings) if counts.size else modelled)
     scales = deviations[snps] if standardised else np.ones(len(snps), np.float32)
     covariates = np.hstack([*(covariate_columns(each, common_levels(each)) for each in study.covariates), components])
-    return Inputs(
-        data, modelled, covariates, standardised, Relationships(Columns(data, rows, snps, means[snps], scales))
-    )
+    relationships = Relationships(Columns(data, rows, snps, means[snps], scales))
+    return Inputs(data, modelled, inherited.autosomal, covariates, standardised, relationships)
 
 
 def training_set(
@@ -138,7 +137,7 @@ def training_set(
     eligible = inputs.modelled & _passing(counts, int(class_sizes(labels).sum()), filters)
     if filters.hardy_weinberg:
         # A real association can upset the equilibrium in one class. A failed assay upsets it in all.
-        failing = np.flatnonzero(eligible)
+        failing = np.flatnonzero(eligible & inputs.autosomal)
         for each in counts:
             failing = failing[hardy_weinberg(each[:, failing]) < settings.hardy_weinberg]
         eligible[failing] = False

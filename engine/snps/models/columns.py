@@ -1,7 +1,7 @@
 """Products with a study's centred genotypes, which are unpacked a tile at a time and never held whole."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -38,6 +38,14 @@ class Columns:
         weights, total = weights.astype(np.float32), np.zeros((weights.shape[1], self._width))
         for part, tile in self._tiles():
             total += weights[part].T @ tile
+        return total.T[self.rows]
+
+    def gaps_times(self, weights: np.ndarray) -> np.ndarray:
+        """The sum of float[snps, outputs] over the SNPs that each sample has no value for."""
+        weights, total = weights.astype(np.float32), np.zeros((weights.shape[1], self._width))
+        # No value equals a mean this far below its own, so only gaps are 0.
+        for part, tile in replace(self, means=self.means - 1000 * self.scales)._tiles():
+            total += weights[part].T @ (tile == 0).astype(np.float32)
         return total.T[self.rows]
 
     def products(self, vectors: np.ndarray) -> np.ndarray:

@@ -28,6 +28,7 @@ class Coding:
     cuts: np.ndarray  # float32[2, pairs, 2]: the bounds between the three levels of each pair's SNPs
     means: np.ndarray  # float32[columns]
     scales: np.ndarray  # float32[columns]
+    gap_scores: np.ndarray | None = None  # float32[snps, outputs]: takes back what the biases hold of a missing call
 
     def training_columns(self, values: np.ndarray) -> np.ndarray:
         if self.kind == "drawn":
@@ -41,13 +42,7 @@ class Coding:
         if (gapped := gaps.any(axis=1)).any():
             completed = (np.where(gaps[gapped], fill, values[gapped]) for fill in self.fills)
             scores[gapped] = sum(classifier.scores(self._columns(each)) for each in completed) / len(self.fills)
-        return scores
-
-    def reordered(self, order: np.ndarray) -> "Coding":
-        """The standardising of the same SNPs in another order."""
-        columns = np.append(order, np.arange(len(order), len(self.means)))
-        pairs = np.argsort(order)[self.pairs]
-        return Coding(self.kind, self.fills[:, order], pairs, self.cuts, self.means[columns], self.scales[columns])
+        return scores if self.gap_scores is None else scores + np.isnan(values) @ self.gap_scores
 
     def first(self, snps: int) -> tuple["Coding", np.ndarray]:
         """The standardising of the first SNPs and the pairs among them, and which of this one's columns it keeps."""

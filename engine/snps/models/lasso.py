@@ -1,4 +1,4 @@
-"""The path of L1-penalised logistic regression, by coordinate descent (Friedman, Hastie and Tibshirani 2010)."""
+"""The paths of the lasso and the elastic net, by coordinate descent (Friedman, Hastie and Tibshirani 2010)."""
 
 import math
 from collections.abc import Iterator
@@ -10,25 +10,38 @@ from motifnest.engine.runtime.jit import kernel
 _TOLERANCE = 1e-6  # of the loss that one coordinate's step may still gain
 
 
-def lasso_path(
-    columns: np.ndarray, members: np.ndarray, weights: np.ndarray, penalties: np.ndarray
+def penalised_path(
+    rows: np.ndarray,
+    penalised: int,
+    targets: np.ndarray,
+    weights: np.ndarray,
+    penalties: np.ndarray,
+    mixing: float,
+    logistic: bool,
 ) -> Iterator[np.ndarray]:
-    """The coefficients and then the intercept at each falling penalty, for float32[samples, snps].
+    """The coefficients of float32[features, samples] at each falling penalty. Only the first are `penalised`.
 
-    The loss is the mean log loss under the samples' `weights`, plus the penalty times the coefficients' absolute sum.
+    The loss is the mean log loss, or half the mean squared error, under the samples' `weights`. To it is added the
+    penalty times `mixing` times the coefficients' absolute sum, and times the rest of half their squared sum.
     """
-    rows = np.vstack([columns.T, np.ones(len(columns), np.float32)])
     coefficients = np.zeros(len(rows))
     weights = weights / weights.sum()
     for penalty in penalties:
         for _ in range(25):
             active = np.flatnonzero(coefficients)
-            chances = 1 / (1 + np.exp(-(coefficients[active] @ rows[active]).clip(-30, 30)))
-            gradients = (weights * (members - chances)).astype(np.float32)
-            curvatures = (weights * np.maximum(chances * (1 - chances), 1e-4)).astype(np.float32)
-            moving = (coefficients != 0) | (np.abs(rows @ gradients) > penalty)
-            moving[-1] = True
-            if _descend(rows, np.flatnonzero(moving), gradients, curvatures, penalty, coefficients) < _TOLERANCE:
+            fitted, variances = coefficients[active] @ rows[active], 1.0
+            if logistic:
+                fitted = 1 / (1 + np.exp(-fitted.clip(-30, 30)))
+                variances = np.maximum(fitted * (1 - fitted), 1e-4)
+            gradients = (weights * (targets - fitted)).astype(np.float32)
+            curvatures = (weights * variances).astype(np.float32)
+            moving = (coefficients != 0) | (np.abs(rows @ gradients) > penalty * mixing)
+            moving[penalised:] = True
+            absolute, squared = float(penalty * mixing), float(penalty * (1 - mixing))
+            gain = _descend(
+                rows, np.flatnonzero(moving), penalised, gradients, curvatures, absolute, squared, coefficients
+            )
+            if gain < _TOLERANCE:
                 break
         yield coefficients.copy()
 
@@ -37,12 +50,14 @@ def lasso_path(
 def _descend(
     rows: np.ndarray,
     moving: np.ndarray,
+    penalised: int,
     gradients: np.ndarray,
     curvatures: np.ndarray,
-    penalty: float,
+    absolute: float,
+    squared: float,
     coefficients: np.ndarray,
 ) -> float:
-    """Minimise the loss's quadratic form, and give the largest gain of a step. The last row is the intercept."""
+    """Minimise the loss's quadratic form, and give the largest gain of a step."""
     largest = 0.0
     for _ in range(50):
         gain = 0.0
@@ -53,8 +68,8 @@ def _descend(
                 slope += row[sample] * gradients[sample]
                 bend += row[sample] * row[sample] * curvatures[sample]
             pull = slope + bend * coefficients[index]
-            threshold = penalty if index < len(rows) - 1 else 0.0
-            moved = math.copysign(abs(pull) - threshold, pull) / bend if abs(pull) > threshold else 0.0
+            threshold, ridge = (absolute, squared) if index < penalised else (0.0, 1e-6)
+            moved = math.copysign(abs(pull) - threshold, pull) / (bend + ridge) if abs(pull) > threshold else 0.0
             step = np.float32(moved - coefficients[index])
             coefficients[index] = moved
             for sample in range(len(row)):

@@ -7,15 +7,18 @@ solved on the training samples' own genotypes.
 
 import threading
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from motifnest.engine.runtime.jit import lean_kernel
 from motifnest.engine.runtime.simd import popcount
+from motifnest.engine.runtime.tasks import Progress
 from motifnest.engine.snps.data.genotypes import Genotypes, pack_bits
 from motifnest.engine.snps.models.columns import Columns
 
 BLOCK_SAMPLES = 2500
+_LEVELS, _DRAWS = 32, 509  # of the allele frequency, and of 64 missing calls at each
 _WORDS_PER_PASS = 128  # of 64 SNPs; a block's samples then stay in the processor's cache
 
 
@@ -29,26 +32,30 @@ class Relationships:
     """The blocks of some columns, made when they are first wanted. Calls are not scaled."""
 
     def __init__(self, columns: Columns) -> None:
-        self._columns, self._lock = columns, threading.Lock()
-        count = -(-len(columns.rows) // BLOCK_SAMPLES)
-        self._blocks: list[Block | None] = [None] * count
+        self.count = -(-len(columns.rows) // BLOCK_SAMPLES)
+        self._columns = columns
+        self._blocks: dict[int, Block] = {}
+        self._locks = [threading.Lock() for _ in range(self.count)]
 
-    def blocks(self) -> list[Block]:
-        count, blocks = len(self._blocks), []
-        for number in range(count):
-            with self._lock:
-                block = self._blocks[number]
-                if block is None:
-                    rows = self._columns.rows[number::count]
-                    block = self._blocks[number] = Block(rows, _products(self._columns, rows))
-            blocks.append(block)
-        return blocks
+    def blocks(self, progress: Progress) -> list[Block]:
+        """A thread first makes the blocks that no other is making, and then waits for the rest."""
+        for wait in (False, True):
+            for number, lock in enumerate(self._locks):
+                if number not in self._blocks and lock.acquire(wait):
+                    try:
+                        if number not in self._blocks:
+                            rows = self._columns.rows[number :: self.count]
+                            self._blocks[number] = Block(rows, _products(self._columns, rows, progress))
+                    finally:
+                        lock.release()
+        return [self._blocks[number] for number in range(self.count)]
 
 
-def _products(columns: Columns, rows: np.ndarray) -> np.ndarray:
+def _products(columns: Columns, rows: np.ndarray, progress: Progress) -> np.ndarray:
     data, step = columns.data, 64 * _WORDS_PER_PASS
     products = np.zeros((len(rows), len(rows)), np.int32 if isinstance(data, Genotypes) else np.float32)
     for first in range(0, len(columns.snps), step):
+        progress(0, "Comparing samples")
         part = slice(first, first + step)
         snps, means = columns.snps[part], columns.means[part]
         if isinstance(data, Genotypes):
@@ -62,15 +69,26 @@ def _products(columns: Columns, rows: np.ndarray) -> np.ndarray:
     return (whole - means - (means - means.mean())[:, None]).astype(np.float32)
 
 
+@cache
+def _drawn_calls() -> np.ndarray:
+    """uint64[2, frequency levels x draws]: the two planes of 64 random genotypes."""
+    frequencies = np.linspace(0, 1, _LEVELS + 1).repeat(_DRAWS)[:, None]
+    one, other = pack_bits(np.random.default_rng(0).random((2, len(frequencies), 64), np.float32) < frequencies)[..., 0]
+    return np.stack([~(one & other), one | other])
+
+
 def _by_sample(genotypes: Genotypes, snps: np.ndarray, means: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """uint64[2, rows, words of SNPs]: where a call is homozygous, and where it carries the counted allele.
 
-    A missing call counts as the genotype nearest to the SNP's mean.
+    A missing call is drawn at the SNP's frequency. Any fixed genotype would make a batch of failed calls look related.
     """
     used, positions = np.unique(rows >> 6, return_inverse=True)
     other, counted = genotypes.planes[:, used[:, None], snps]
     missing = ~(other | counted) & pack_bits(np.ones(genotypes.samples, bool))[used, None]
-    other, counted = other | missing * (means < 1.5), counted | missing * (means > 0.5)
+    if missing.any():
+        levels = np.rint(means / 2 * _LEVELS).astype(np.intp) * _DRAWS
+        drawn = _drawn_calls().take(levels + (snps + 97 * used[:, None]) % _DRAWS, axis=1)
+        other, counted = other | missing & drawn[0], counted | missing & drawn[1]
     bits = np.zeros((2, len(used), -(-len(snps) // 64) * 64), np.uint64)
     bits[0, :, : len(snps)], bits[1, :, : len(snps)] = other ^ counted, counted
     for shift in (32, 16, 8, 4, 2, 1):  # each 64 x 64 square of bits is transposed by swapping ever smaller corners

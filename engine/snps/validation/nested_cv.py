@@ -63,8 +63,8 @@ def design(study: Study, settings: PanelSettings) -> Design:
     structure = _with_enough_groups(study, structure_of(study))
     count = (_folds_for_trait if study.trait else _folds_for_classes)(study, settings, structure.groups)
     folds = deal_folds(strata(study.outcome), structure.groups, count, settings.seed)
-    components = np.empty((len(study.samples), 0))
-    inputs = inputs_of(study, settings, structure.inherited.modelled, components)
+    components = structure.ancestry.scores if settings.ancestry else np.empty((len(study.samples), 0))
+    inputs = inputs_of(study, settings, structure.inherited, components)
     return Design(study, settings, structure, folds, inputs)
 
 

@@ -1,5 +1,6 @@
 """A run on a page: its progress, or its headline, its job's view, and what can be done with it."""
 
+from dataclasses import replace
 from functools import partial
 from urllib.parse import urlencode, urljoin
 
@@ -87,19 +88,21 @@ def _show_unfinished(run: Run, key: str) -> None:
         st.warning(f"This run was {run.status}. {escape_markdown(run.message)}")
     if service().has_data(run) and st.button("Run again", key=f"{key}_again"):
         with messages():
-            again = run_again(run, run.settings)
-            if again.id != run.id:  # as after an upgrade
-                link = st.query_params.items()
-                st.query_params.update(
-                    {name: value.replace(run.id, again.id) for name, value in link if run.id in value}
-                )
-            st.rerun()
+            _show_instead(run, run_again(run, run.settings))
+
+
+def _show_instead(run: Run, again: Run) -> None:
+    if again.id != run.id:
+        link = {name: value.replace(run.id, again.id) for name, value in st.query_params.items() if run.id in value}
+        st.query_params.update(link or {run.job: again.id})
+    st.rerun()
 
 
 @fragment
 def _show_result(run: Run, key: str, private: bool) -> None:
     with messages():
-        show_result(service().result(run), key=key, private=private)
+        if (changes := show_result(service().result(run), key=key, private=private)) and private:
+            _show_instead(run, run_again(run, replace(run.settings, **changes)))
 
 
 @fragment

@@ -1,36 +1,71 @@
 """A SNP panel and its held-out scores."""
 
+from typing import Any
+
 import streamlit as st
 
-from motifnest.engine.report import classification, panel
+from motifnest.engine.report import classification, panel, panel_sizes
 from motifnest.engine.report.parts import Table
-from motifnest.engine.snps.result import Classification
-from motifnest.pages.widgets.sections import drawn, open_tab, show_notes, show_part, show_parts
+from motifnest.engine.snps.result import PanelResult
+from motifnest.pages.widgets.sections import drawn, open_tab, show_chart, show_notes, show_part, show_parts
 from motifnest.pages.widgets.text import escape_markdown
 
-SCORES, PANEL, CHECKS, SELECTION, SAMPLES, METHODS = "Scores", "Panel", "Checks", "Selection", "Samples", "Methods"
-_SECTIONS = {SCORES: classification.scores, CHECKS: classification.checks, SELECTION: classification.selection}
+SCORES, SIZE, PANEL, CHECKS, SAMPLES, METHODS = "Scores", "Panel size", "Panel", "Checks", "Samples", "Methods"
+_SECTIONS = {SCORES: classification.scores, CHECKS: classification.checks, METHODS: classification.selection}
 
 
-def show(result: Classification, *, key: str, private: bool) -> None:
+def show(result: PanelResult, *, key: str, private: bool) -> dict[str, Any]:
+    """Gives the settings to change, if the user chose another panel size."""
     st.caption(escape_markdown(classification.summary(result)))
-    title, tab = open_tab([SCORES, PANEL, CHECKS, SELECTION, *[SAMPLES] * private, METHODS], key)
+    title, tab = open_tab([SCORES, SIZE, PANEL, CHECKS, *[SAMPLES] * private, METHODS], key)
+    size = None
     with tab:
+        if title == METHODS:
+            st.markdown(escape_markdown(result.methods))
         if title in _SECTIONS:
             show_parts(drawn(result, title, lambda: _SECTIONS[title](result)), f"{key}_{title}")
         if title == CHECKS and not result.permutations:
             st.caption("For a test of the whole method on shuffled labels, set Permutations and run again.")
+        elif title == SIZE:
+            size = _choose_size(result, key, private)
         elif title == PANEL:
             _show_panel(result, key)
         elif title == SAMPLES:
-            caption = "Each sample, as classified by the model of the fold that held it out."
+            caption = "Each sample, as predicted by the model of the fold that held it out."
             show_part(Table("Held-out samples", classification.sample_rows(result), caption), f"{key}_samples")
-        elif title == METHODS:
-            st.markdown(escape_markdown(result.methods))
     show_notes(result.notes)
+    return {"panel": size} if size else {}
 
 
-def _show_panel(result: Classification, key: str) -> None:
+def _choose_size(result: PanelResult, key: str, private: bool) -> int | None:
+    chart = drawn(result, "front", lambda: panel_sizes.front_chart(result))
+    if not private:
+        show_part(chart, f"{key}_front")
+        return None
+    scores = {point.snps: point.score for point in result.front}
+
+    def clicked() -> None:
+        for point in st.session_state[f"{key}_front"]["selection"]["points"][-1:]:
+            if point.get("customdata") in scores:
+                st.session_state[f"{key}_size"] = point["customdata"]
+
+    show_chart(chart.figure, f"{key}_front", on_select=clicked, selection_mode="points")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        size = st.selectbox(
+            "Click a point, or choose a size",
+            scores,
+            None,
+            lambda size: f"{size:,} SNP{'s' * (size > 1)}: {result.held_out.name} {scores[size]:.3f}",
+            key=f"{key}_size",
+            width=300,
+        )
+        hint = "Runs the job at this size, for that panel's own model, checks and report."
+        chosen = st.button("Use this panel", f"{key}_resize", hint, type="primary", disabled=not size)
+    st.caption(escape_markdown(chart.caption))
+    return size if chosen else None
+
+
+def _show_panel(result: PanelResult, key: str) -> None:
     show_part(drawn(result, "manhattan", lambda: panel.manhattan(result)), f"{key}_manhattan")
     left, right = st.columns(2)
     with left:

@@ -1,5 +1,7 @@
 """Any result on a page. A view is imported when it is first shown, as it brings the plotting libraries with it."""
 
+from typing import Any
+
 import streamlit as st
 
 from motifnest.engine.benchmarks.result import Benchmark
@@ -8,12 +10,12 @@ from motifnest.engine.motifs.discovery.result import Discovery
 from motifnest.engine.motifs.front.result import Front
 from motifnest.engine.motifs.scan.result import Scan
 from motifnest.engine.snps.predict.result import Predictions
-from motifnest.engine.snps.result import Classification
+from motifnest.engine.snps.result import PanelResult
 from motifnest.pages.widgets.text import escape_markdown
 
 
-def show_result(result: Result, *, key: str, private: bool) -> None:
-    """A result with no view of its own shows its table and its notes."""
+def show_result(result: Result, *, key: str, private: bool) -> dict[str, Any]:
+    """A result with no view of its own shows its table and its notes. Gives any settings that the user changed."""
     match result:
         case Discovery():
             from motifnest.pages.widgets.views import discovery_view
@@ -27,10 +29,10 @@ def show_result(result: Result, *, key: str, private: bool) -> None:
             from motifnest.pages.widgets.views import scan_view
 
             scan_view.show(result, key=key, private=private)
-        case Classification():
+        case PanelResult():
             from motifnest.pages.widgets.views import classification_view
 
-            classification_view.show(result, key=key, private=private)
+            return classification_view.show(result, key=key, private=private)
         case Predictions():
             from motifnest.pages.widgets.views import predictions_view
 
@@ -43,3 +45,4 @@ def show_result(result: Result, *, key: str, private: bool) -> None:
             st.dataframe(result.rows(), hide_index=True)
             for note in result.notes:
                 st.caption(escape_markdown(note))
+    return {}

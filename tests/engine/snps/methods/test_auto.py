@@ -8,9 +8,6 @@ from motifnest.engine.runtime.tasks import silent
 from motifnest.engine.snps.data.genotypes import MISSING, Genotypes
 from motifnest.engine.snps.data.simulate import Population
 from motifnest.engine.snps.job import classify
-from motifnest.engine.snps.methods import auto
-from motifnest.engine.snps.methods.interactions import Interactions
-from motifnest.engine.snps.methods.shrunk import shrink
 from motifnest.engine.snps.methods.training import data_of
 from motifnest.engine.snps.metrics import auc
 from motifnest.engine.snps.settings import ClassifySettings
@@ -53,7 +50,7 @@ def test_the_gametes_pairs_are_found(shared, name, pair):
     assert result.held_out.auc.value > 0.8
 
 
-def test_a_challenger_wins_where_effects_do_not_add_up():
+def test_dominance_is_found_where_effects_do_not_add_up():
     def heterozygotes_at_risk(seed):
         study = Population(500, causal=0).sample(800, seed)
         calls = study.genotypes.calls()
@@ -62,18 +59,8 @@ def test_a_challenger_wins_where_effects_do_not_add_up():
         return replace(study, genotypes=Genotypes.from_calls(calls), labels=labels.astype(np.int32))
 
     fitted = trained(heterozygotes_at_risk(0))
-    assert fitted.choices["Filter"] == "CMIM"
+    assert fitted.choices["Model"] == "additive, with dominance" and not fitted.pairs
     assert new_auc(fitted, heterozygotes_at_risk(1)) > 0.88
-
-
-def test_pruning_keeps_a_subset_of_the_pool_with_the_signal():
-    study = Population(300, causal=1, effect=2.5).sample(300)
-    training, pairs = design(study, ClassifySettings()).training(10), Interactions({}, 0)
-    builder = auto._Builder(training, pairs, shrink(training, pairs))
-    pool, _ = builder.ranking(auto.Candidate("CMIM", 30, "svm"), silent)
-    ranking, size = builder.ranking(auto.Candidate("CMIM", 30, "svm", pruned=True), silent)
-    assert size < 30 and set(ranking) == set(pool)
-    assert study.markers.ids[ranking[0]] in study.causal
 
 
 def with_failed_calls(study, snps, chances):

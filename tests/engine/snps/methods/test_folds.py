@@ -40,13 +40,6 @@ def test_all_methods_get_the_same_folds():
     assert not np.array_equal(one, design(STUDY, ClassifySettings(seed=2)).folds)
 
 
-def test_thinning_a_training_set_spares_the_small_class_and_adds_no_sample():
-    training = design(with_cases(10), ClassifySettings()).training(0)
-    thinned = training.at_most(30)
-    assert np.bincount(thinned.classes).tolist() == thinned.counts[:, :, 0].sum(axis=1).tolist() == [15, 9]
-    assert set(thinned.rows) < set(training.rows)
-
-
 def with_cases(count):
     return replace(STUDY, labels=(np.arange(60) < count).astype(np.int32))
 

@@ -1,0 +1,68 @@
+"""An additive model of all SNPs: a polygenic background, with or without a few large effects on top."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from motifnest.engine.runtime.tasks import Progress, part
+from motifnest.engine.snps.data.counts import best_first
+from motifnest.engine.snps.methods.training import Training
+from motifnest.engine.snps.models.columns import Columns
+from motifnest.engine.snps.models.mixed import Background
+from motifnest.engine.snps.models.sparse import class_contrasts, posterior_effects
+
+_POOL = (200, 1000)  # SNPs that may have large effects: as many as there are samples, within these limits
+
+
+@dataclass(frozen=True, eq=False)
+class Additive:
+    """The regression of `targets` on the standardised `columns`, given the covariates."""
+
+    background: Background
+    columns: Columns
+    targets: np.ndarray  # float[samples, outputs]
+    effects: np.ndarray  # float32[snps, outputs]: the sum of both parts
+    residuals: np.ndarray  # float[samples, outputs]
+    held_out_residuals: np.ndarray  # what they would be had the background not seen that sample
+    heritability: float  # of the background, as a fraction of what the large effects leave
+    explained: np.ndarray  # float[outputs, outputs]: the covariance of the predictions in new samples
+    large_variance: float  # of the predictions from the large effects alone
+
+
+def targets_of(training: Training) -> np.ndarray:
+    """float[samples, outputs] of unit variance: the classes' contrasts, or the trait."""
+    if training.trait is None:
+        return class_contrasts(training.classes)[training.classes]
+    trait = training.trait[training.rows, None]
+    return (trait - trait.mean()) / (trait.std() or 1)
+
+
+def background_of(training: Training, progress: Progress) -> Background:
+    """Each copy of an allele has the same prior, as in VanRaden's first matrix. Other values are standardised."""
+    columns = training.columns(np.flatnonzero(training.eligible))
+    scales = columns.scales if training.inputs.standardised else np.ones_like(columns.scales)
+    variance = float(np.square(columns.scales / scales).sum(dtype=float))
+    fixed = training.covariates()[1][training.rows]
+    return Background(replace(columns, scales=scales), variance, fixed, training.inputs.relationships, progress)
+
+
+def fit_additive(
+    training: Training, background: Background, targets: np.ndarray, sparse: bool, progress: Progress
+) -> Additive:
+    columns = training.columns(background.columns.snps)
+    heritability, left = background.heritability(targets), targets
+    pool, large = np.empty(0, np.int64), np.empty((0, targets.shape[1]), np.float32)
+    if sparse:
+        tests = np.square(columns.products(background.residuals(targets, heritability))).sum(axis=1)
+        size = int(np.clip(len(targets), *_POOL)) // min(max(targets.shape[1] - 1, 1), 5)
+        pool = np.sort(best_first(tests, size))
+        values = columns.take(pool).by_snp()
+        large, heritability = posterior_effects(background, values, targets, training.seed, part(progress, 0.1, 0.7))
+        left = targets - values.T @ large
+    effects, residuals = background.solve(left, heritability, part(progress, 0.7, 1))
+    effects *= (columns.scales / background.columns.scales)[:, None]
+    effects[pool] += large
+    held_out = residuals / (1 - background.leverages(heritability))[:, None]
+    predictions = background.adjusted(targets - held_out)
+    explained, variance = predictions.T @ predictions / len(targets), float((targets - left).var(axis=0).sum())
+    return Additive(background, columns, targets, effects, residuals, held_out, heritability, explained, variance)

@@ -1,0 +1,66 @@
+"""The default size of a panel: the smallest that loses next to nothing, judged inside the training set."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import ndtr
+
+from motifnest.engine.snps.methods.assignment import Assignment
+from motifnest.engine.snps.methods.linear import LinearPanels
+from motifnest.engine.snps.methods.training import Training
+from motifnest.engine.snps.models.model import softmax
+
+MAX_LOSS = 0.005  # of the correlation
+PRICE = 0.0008  # of the correlation: what halving the panel may cost
+_DETECTABLE = 1.5  # standard errors of a correlation
+_CLASS_SCALE = 1.8  # a small loss of correlation over the loss of AUC that it brings
+ASSIGNMENT_LOSS = 0.005  # of the mean probability of the true class
+
+
+def linear_size(panels: LinearPanels, sizes: Sequence[int], rows: np.ndarray, measured: bool) -> int:
+    """`rows` are samples that the panels never saw. Their outcomes are not needed, so the choice has little noise.
+
+    The whole model is a posterior mean, so its deviation is its expected correlation with the outcome. A panel's is
+    that times the panel's correlation with the whole model.
+    """
+    whole = panels.predictions(len(panels.ranking), rows)
+    whole -= whole.mean(axis=0)
+    by_terms = panels.explained_by_terms
+    variance = float(np.square(whole).mean()) + by_terms
+    best, price, limit = min(math.sqrt(variance), 0.999), PRICE, MAX_LOSS
+    if best < _DETECTABLE / math.sqrt(panels.samples):  # the whole model is next to nothing
+        price, limit = max(PRICE, best / 8), math.inf
+    costs = {sizes[-1]: price * math.log2(sizes[-1])}
+    for size in sizes[:-1]:
+        if price * math.log2(size) >= min(costs.values()):
+            break
+        own = panels.predictions(min(size, len(panels.ranking)), rows)
+        own -= own.mean(axis=0)
+        agreement = (np.mean(own * whole) + by_terms) / math.sqrt((np.square(own).mean() + by_terms) * variance + 1e-30)
+        loss = best * (1 - agreement)
+        if not measured:
+            loss = _CLASS_SCALE * (_class_scores(best) - _class_scores(best * agreement)).max()
+        if loss <= limit:
+            costs[size] = loss + price * math.log2(size)
+    return min(costs, key=costs.__getitem__)
+
+
+def _class_scores(correlation: float) -> np.ndarray:
+    """The AUC and the accuracy of a normal score that correlates so well with one of two equal classes."""
+    separation = 2 * correlation / math.sqrt(1 - correlation**2)
+    return ndtr(separation / np.array([math.sqrt(2), 2]))
+
+
+def assignment_size(panels: Assignment, sizes: Sequence[int], rows: np.ndarray, training: Training) -> int:
+    """By the calibrated probability of the true class, which is less noisy than a count of errors."""
+    labels, probabilities = training.labels[rows], []
+    weights = 1 / np.bincount(labels)[labels]
+    weights /= weights.sum()
+    for size in sizes:
+        scores = panels.panel(size).scores(training.data, rows).astype(np.float32)
+        true = [softmax(slope * scores)[np.arange(len(rows)), labels] for slope in (1, 0.7, 0.5, 0.3, 0.1, 0.03, 0.01)]
+        probabilities.append(weights @ max(true, key=lambda each: weights @ np.log(each + 1e-3)))
+    return next(
+        size for size, own in zip(sizes, probabilities, strict=True) if own >= max(probabilities) - ASSIGNMENT_LOSS
+    )
