@@ -3,6 +3,7 @@ import gzip
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from motifnest.datastore.downloads import geo
 from motifnest.engine.formats.genotypes.studies import read_study
 from motifnest.engine.runtime.codec import fingerprint
 from motifnest.pages.widgets.inputs import study_choices
@@ -17,6 +18,8 @@ def page(local, limit, need_labels):
     from motifnest.pages.widgets.inputs.study_input import study_input
 
     st.session_state["visitor"] = "local"
+    if st.session_state.get("hidden"):
+        return
     st.session_state["chosen"] = chosen = study_input(key="s", local=local, limit=limit, need_labels=need_labels)
     if chosen and need_labels:
         study_overview.show(chosen.data)
@@ -76,6 +79,34 @@ def test_phenotypes_of_0_and_1_are_asked_about():
     assert_clean(box(app, "The cases have phenotype").set_value("1").run().session_state["chosen"].data)
 
 
+def test_a_measured_trait_and_groups():
+    count = len(SAMPLES)
+    file = upload(wide(label=[f"{at}.5" for at in range(count)], herd=["x", "y"] * (count // 2)))
+    chosen = box(start(file), "Groups").set_value("herd").run().session_state["chosen"]
+    assert fingerprint(chosen.data) == fingerprint(read_study(file, measured=True, groups="herd"))
+    assert chosen.reading == {"groups": "herd"}
+
+
+def test_a_doubtful_column_is_asked_about():
+    file = upload(wide(severity=[str(at % 3) for at in range(len(SAMPLES))]))
+    app = start(file)
+    assert app.session_state["chosen"] is None
+    assert "severity" in app.radio[0].set_value("snp_columns").run().session_state["chosen"].data.markers.ids
+    assert_clean(app.radio[0].set_value("ignore").run().session_state["chosen"].data)
+    chosen = box(app, "Label").set_value("severity").run().session_state["chosen"]
+    assert fingerprint(chosen.data) == fingerprint(read_study(file, **chosen.reading))
+
+
+def test_inputs_neither_vanish_nor_linger():
+    app = send(start(upload(tall())), "s_labels", label_file())
+    box(app, "Positive class").set_value("control").run()
+    for hidden in (True, False):
+        app.session_state["hidden"] = hidden
+        app.run()
+    assert app.session_state["chosen"].reading == {"labels": "labels.csv", "positive": "control"}
+    assert send(app, "s_files", *plink()).session_state["chosen"].reading == {}
+
+
 def test_new_samples_need_no_labels():
     assert start(upload(tall()), need_labels=False).session_state["chosen"].data.samples == SAMPLES
 
@@ -105,6 +136,7 @@ def test_only_a_local_visitor_reads_paths(tmp_path):
 
 @pytest.mark.parametrize("limit", [None, 2000])
 def test_a_geo_series_with_several_platforms(monkeypatch, limit):
+    monkeypatch.setattr(geo, "presets", lambda _: geo.PRESETS)
     with geo_server(monkeypatch) as requested:
         app = start(limit=limit).segmented_control("s_way").set_value("GEO accession").run()
         app.selectbox("s_accession").set_value("GSE9222").run()

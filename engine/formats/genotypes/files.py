@@ -18,6 +18,7 @@ from motifnest.engine.formats.genotypes.table.series_matrix import read_series_m
 from motifnest.engine.formats.genotypes.table.sheet import Sheet, open_sheet, sheet_of
 from motifnest.engine.formats.genotypes.table.tables import read_table
 from motifnest.engine.formats.genotypes.tokenizer.lines import line_blocks
+from motifnest.engine.formats.genotypes.vcf.bcf import bcf_blocks
 from motifnest.engine.formats.genotypes.vcf.reader import read_vcf
 from motifnest.engine.formats.source import Source, name_of
 from motifnest.engine.runtime.errors import InputError
@@ -26,7 +27,6 @@ _MOTIF_PAGE = "It belongs on the Motif discovery page."
 _BARE_SEQUENCE = re.compile(rb"(@.*\s+)?[ACGTUN]{8,}(\r|\n|$)", re.IGNORECASE)
 _OTHER_FILES = {
     (b">", b"MEME version", b"LOCUS  "): f"holds sequences or motifs, not genotypes. {_MOTIF_PAGE}",
-    (b"BCF\2",): "is a binary VCF. Convert it with bcftools view, whose output can be piped in as -.",
     (b"\xd0\xcf\x11\xe0",): "is an old or encrypted Excel workbook. Save it as .xlsx or CSV.",
     (b"^DATABASE", b"^SERIES"): "is a GEO SOFT file. Use the series matrix file of that series.",
     (b"IDAT",): "holds an array's raw intensities. Call the genotypes first, and export a Final Report.",
@@ -57,7 +57,9 @@ def _cohorts(sets: list[list[Source]], roles: Roles, keep_failed: bool) -> Itera
             yield readers[suffix_of(name)](source, *lists)
             continue
         start = _checked_start(source)
-        if start.lstrip(b'"').startswith((b"##fileformat=VCF", b"#CHROM\tPOS\tID\tREF")) or suffix_of(name) == ".vcf":
+        if start.startswith(b"BCF\2"):
+            yield read_vcf(bcf_blocks(source), name, keep_failed)
+        elif start.lstrip(b'"').startswith((b"##fileformat=VCF", b"#CHROM\tPOS\tID\tREF")) or suffix_of(name) == ".vcf":
             yield read_vcf(line_blocks(source), name, keep_failed)
         elif start.lstrip(b'"').startswith((b"!Series_", b"!Sample_", b"!series_matrix")):
             yield read_series_matrix(partial(line_blocks, source), name, roles)

@@ -144,6 +144,8 @@ def as_study(
     if twice := [sample for sample, count in Counter(samples).items() if count > 1]:
         notes.append(f"Listed more than once, and so kept in one fold: {listed(twice)}.")
     families, family_notes = read_families(cohort.samples, free, labels.indices)
+    if covariate_columns and not need_labels:  # `predict` reports those of its model that the files lack
+        covariate_columns = [name for name in covariate_columns if headings.find(cohort.columns, [headings.key(name)])]
     covariates, covariate_notes = _covariates(cohort, free, label, covariate_columns)
     checks = read_checks(free, [label or "", *(covariate.name for covariate in covariates)])
     data = cohort.data

@@ -21,6 +21,7 @@ from motifnest.engine.formats.genotypes.studies import as_study, read_cohort
 from motifnest.engine.runtime.errors import InputError
 from motifnest.pages.widgets.inputs.chosen import Chosen, File
 from motifnest.pages.widgets.text import escape_markdown
+from motifnest.pages.widgets.visitor.background import read_in_worker
 
 T = TypeVar("T")
 Keywords = dict[str, Any]
@@ -41,7 +42,7 @@ def choose_study(
         def make() -> Cohort:
             with st.spinner("Reading the genotypes", show_time=True):
                 given: Keywords = {keyword: file.source() for keyword, file in sheets.items()}
-                return read_cohort(*(file.source() for file in files), **given, **keywords)
+                return read_in_worker(read_cohort, *(file.source() for file in files), **given, **keywords)
 
         return _kept(f"{key}_{slot}", (version, keywords), make)
 

@@ -12,6 +12,9 @@ from motifnest.engine.runtime.errors import InputError
 from motifnest.pages.widgets.frame import messages
 from motifnest.pages.widgets.inputs.chosen import Chosen, File
 from motifnest.pages.widgets.inputs.uploads import forget_uploads, kept_uploads
+from motifnest.pages.widgets.text import escape_markdown
+from motifnest.pages.widgets.visitor.identity import current_visitor
+from motifnest.pages.widgets.visitor.server import service
 
 UPLOAD, GEO, PATH = "Upload", "GEO accession", "File on this computer"
 _FORMATS = "PLINK 1 or 2, VCF, a Final Report, 23andMe or AncestryDNA files, a table, or a GEO series matrix"
@@ -41,13 +44,27 @@ def study_input(*, key: str, local: bool, limit: int | None, need_labels: bool =
     if not files:
         for kept in ("cohort", "settled", "columns", "study"):
             st.session_state.pop(f"{key}_{kept}", None)
-        return None
+        return _data_of_run(key) if need_labels else None
+    st.session_state.pop(f"{key}_stored", None)
     with messages():
         # This loads Numba, which the first page must not wait for.
         from motifnest.pages.widgets.inputs.study_choices import choose_study
 
         return choose_study(files, sheets, options, key=key, need_labels=need_labels, **fixed)
     return None
+
+
+def _data_of_run(key: str) -> Chosen | None:
+    """A reload loses the uploads, but the store still has the study of the run on the page."""
+    if f"{key}_stored" not in st.session_state:
+        linked = st.query_params.get("classify") or st.query_params.get("regress")
+        run = service().find(current_visitor().id, linked) if linked else None
+        if not (run and service().has_data(run) and st.button("Use the data of the run below", key=f"{key}_reuse")):
+            return None
+        st.session_state[f"{key}_stored"] = Chosen(service().data(run), run.name, run.recipe.files, run.recipe.reading)
+    chosen: Chosen = st.session_state[f"{key}_stored"]
+    st.success(escape_markdown(f"Using the stored data of {chosen.name}. Other files replace it."))
+    return chosen
 
 
 def _data_set(key: str, files: list[File]) -> int:
@@ -108,8 +125,8 @@ def _series(key: str, limit: int | None) -> list[File]:
     """Nothing is fetched until the button is pressed."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
         accession = st.selectbox(
-            "A series: one of the paper's five, or type any accession",
-            geo.PRESETS,
+            "A series: one of the paper's, or type any accession",
+            geo.presets(limit),
             index=None,
             format_func=lambda name: f"{name}: {geo.PRESETS[name]}" if name in geo.PRESETS else name,
             placeholder="GSE9222",

@@ -49,7 +49,8 @@ def _require_matrix(sheet: Sheet) -> None:
     if len(sheet.header) < 2:
         raise InputError(f"{sheet.name} has only one column. Separate its cells with commas, semicolons or tabs.")
     calls = [name for name, code in zip(sheet.header[:1000], sheet.header_codes, strict=False) if code & CARRIED]
-    if len(calls) - len(set(calls)) > min(len(sheet.header), 1000) / 3:
+    repeated = len(calls) - len(set(calls)) > min(len(sheet.header), 1000) / 3
+    if repeated or (calls and is_snp(sheet.header[0]) and is_snp(sheet.head[:1].column(0)[0])):
         raise InputError(f"{sheet.name} has genotypes where its header should be. Add a first line of names.")
     if find(sheet.header[:50], headings.SNP_IDS) and (
         samples := find(sheet.header[:50], ("sampleid", "sample", "iid"))

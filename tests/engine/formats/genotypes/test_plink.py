@@ -40,12 +40,12 @@ def run_plink(command, prefix, out):
      ("plink1.9 --recode lgen", "lgen"), ("plink1.9 --recode oxford", "gen"), ("plink2 --make-pgen", "pgen"),
      ("plink2 --make-pgen vzs", "psam"), ("plink2 --make-bpgen", "pgen"), ("plink2 --export ind-major-bed", "bed"),
      ("plink2 --export vcf vcf-dosage=DS-force", "vcf"), ("plink2 --export A", "raw"),
-     ("plink2 --export oxford", "gen")],
+     ("plink2 --export oxford", "gen"), ("plink2 --export bcf", "bcf")],
 )  # fmt: skip
 def test_what_plink_exports_is_the_same_study(shared, tmp_path, command, suffix):
     prefix = shared / "genotypes" / "asthma" / "asthma"
     run_plink(command, prefix, tmp_path / "x")
-    labels = f"{prefix}.fam" if suffix in ("traw", "vcf", "vcf.gz") else None
+    labels = f"{prefix}.fam" if suffix in ("traw", "vcf", "vcf.gz", "bcf") else None
     assert_same(read_study(tmp_path / f"x.{suffix}", labels=labels), read_study(prefix))
 
 

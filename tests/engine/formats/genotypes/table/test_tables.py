@@ -208,6 +208,7 @@ def test_without_ids_samples_are_never_joined_by_order():
 
 def test_tables_of_another_shape_are_refused():
     assert "where its header should be" in refusal(wide()[1:])
+    assert "where its header should be" in refusal("rs1 1 101 AA\nrs2 1 102 CC\nrs3 2 103 GT\n")
     long = [["sample", "snp", "call"], *([sample, snp, "AG"] for sample in SAMPLES for snp in SNPS)]
     assert read(long, labels=label_file()).genotypes.calls().shape == CALLS.shape
     assert "repeats most sample ids" in refusal([["sample", "snp", "x"], *long[1:]], labels=label_file())
