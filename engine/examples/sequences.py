@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from motifnest.engine.examples import Example
+from motifnest.engine.examples import EXAMPLE, Example
 from motifnest.engine.formats.genes import read_annotation
 from motifnest.engine.formats.sequences import read_fasta
 from motifnest.engine.formats.source import Upload
@@ -81,4 +81,13 @@ GENE_LISTS = {
         "The promoters of the genes named MET, SAM, MUP and SUL, where Cbf1 and Met31 bind. The genome is SGD's.",
         lambda: _yeast_genes(r"(MET|SAM|MUP|SUL)\d+"),
     ),
+}
+
+# Each loads as the names of the examples that it compares.
+SEVERAL = {
+    "yeast-sets": Example(
+        "Three sets of yeast genes, compared",
+        "The proteasome, ribosomal protein and methionine genes in one run, with a heat map of motif families.",
+        lambda: [EXAMPLE + key for key in GENE_LISTS],
+    )
 }

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from motifnest.engine.jobs.declaration import Function, Job, Keyword
-from motifnest.engine.jobs.sequence_inputs import CONTROL, FASTA, MASK, REGIONS, motifs_from, with_control
+from motifnest.engine.jobs.declaration import Function, Job
+from motifnest.engine.jobs.sequence_inputs import motifs_from, with_control
+from motifnest.engine.jobs.sets import FILES, KEYWORDS, SETS, are_sets
 from motifnest.engine.motifs.discovery.settings import DiscoverySettings
 
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from motifnest.engine.report.export import Export
 
 
-def _read(fasta: Source, library: Source | None = None, **keywords: Any) -> DiscoveryInput:
+def _read(fasta: Source, library: Source | None = None, bins: None = None, **keywords: Any) -> DiscoveryInput:
     from motifnest.engine.motifs.discovery.result import DiscoveryInput
 
     return DiscoveryInput(*with_control(fasta, **keywords), motifs_from(library) if library else ())
@@ -42,15 +43,14 @@ MOTIFS = Job(
     name="motifs",
     title="Significant motifs",
     summary="Find the significant motifs in sequences.",
-    files=FASTA,
+    files=FILES,
     downloads=("genome",),
-    keywords=REGIONS
-    | CONTROL
-    | {"library": Keyword("file", "Known motifs to match against, in place of JASPAR CORE.")}
-    | MASK,
+    keywords=KEYWORDS,
     read=_read,
     settings=DiscoverySettings,
     types=_types,
     load=_load,
     exports=_exports,
+    distributes=SETS.distributes,
+    hands_over=lambda files, keywords: SETS.name * are_sets(files, keywords),
 )

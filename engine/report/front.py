@@ -12,17 +12,18 @@ import plotly.graph_objects as go
 from matplotlib.figure import Figure
 
 from motifnest.engine.motifs.front import grid
+from motifnest.engine.motifs.front.distinct import distinct_points
 from motifnest.engine.motifs.front.result import Front, Points
 from motifnest.engine.motifs.front.settings import METHODS
 from motifnest.engine.report.document import html_report
 from motifnest.engine.report.export import Export, as_csv
+from motifnest.engine.report.front_map import AXES, LETTERS, front_map
 from motifnest.engine.report.logo import logo_picture
 from motifnest.engine.report.motifs import logo_exports, motif_exports, site_exports, site_parts
 from motifnest.engine.report.parts import Chart, Heading, Part, Table
 from motifnest.engine.report.sites import MotifSites
 from motifnest.engine.report.theme import BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY, method_colour, new_figure
 
-AXES = {"width": "Width (letters)", "similarity": "Similarity", "support": "Support (sequences)"}
 VIEWS = (("width", "similarity"), ("support", "similarity"), ("width", "support"))
 OBJECTIVES = (
     "Support is the number of sequences with a site that is more than half identical to the consensus. Similarity is "
@@ -33,7 +34,7 @@ CHANCE = (
     "lifts many points around it, and so does a repeat or a run of one letter."
 )
 _SHUFFLED = "Shuffled sequences"
-_DETAILED, _LISTED = 3, 25
+_LISTED = 25
 
 
 def motif_sites(front: Front, point: int) -> MotifSites:
@@ -206,11 +207,12 @@ def _parts(front: Front) -> Iterator[Part]:
     yield front.headline()
     yield from front.notes
     if len(front):
+        yield front_map(front)
         yield Chart("", front_3d(front), f"{OBJECTIVES} {CHANCE * bool(front.chance)}")
-        yield from (Chart("", front_2d(front, *view)) for view in VIEWS)
+        yield from (Chart("", front_2d(front, *view)) for view in VIEWS[:2])
         yield Table("The most notable points", table(front).head(_LISTED))
-    for number, point in enumerate(front.ranking[:_DETAILED], 1):
-        yield Heading(f"Point {number}: {describe(front, point)}")
+    for letter, (point, _) in zip(LETTERS, distinct_points(front), strict=False):
+        yield Heading(f"Motif {letter}: {describe(front, point)}")
         yield logo_picture(front.motif(point))
         yield from site_parts(motif_sites(front, point))
     yield Heading("Method")

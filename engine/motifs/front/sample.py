@@ -11,6 +11,8 @@ from motifnest.engine.motifs.sequences import Sequences, Sites
 def sample(sequences: Sequences, settings: FrontSettings) -> tuple[Sequences, tuple[str, ...]]:
     """The sequences within the settings' limits, and the reader's notes with others on what was left out."""
     notes = list(sequences.notes)
+    if sequences.regions and sequences.regions.genome:
+        notes.append("The front is compared with shuffled sequences, not with a control from the genome.")
     if len(sequences) > settings.max_sequences:
         notes.append(
             f"The front is of {settings.max_sequences:,} of the {len(sequences):,} sequences, drawn at random with "

@@ -1,0 +1,29 @@
+"""The few different motifs behind a front's many points, and where other motifs would lie on it."""
+
+import numpy as np
+
+from motifnest.engine.motifs.front.result import Front
+from motifnest.engine.motifs.sequences import Sites
+
+
+def distinct_points(front: Front, limit: int = 4) -> list[tuple[int, int]]:
+    """The most notable point of each different motif, and how many points are variants of it.
+
+    A point is a variant of a more notable one if most of its sites overlap that one's. Where any point beats chance,
+    only those that do are considered. Otherwise only the most notable point is given.
+    """
+    left, limit = (front.beats_chance.copy(), limit) if front.beats_chance.any() else (np.ones(len(front), bool), 1)
+    starts, ends = front.starts, front.starts + front.points.width[:, None]
+    found: list[tuple[int, int]] = []
+    for point in front.ranking.tolist():
+        if left[point] and len(found) < limit:
+            shared = (starts < ends[point]) & (starts[point] < ends) & (starts >= 0) & (starts[point] >= 0)
+            variants = left & (2 * shared.sum(axis=1) >= np.minimum(front.points.support, front.points.support[point]))
+            found.append((point, int(variants.sum())))
+            left &= ~variants
+    return found
+
+
+def support_in(front: Front, names: tuple[str, ...], sites: Sites) -> int:
+    """How many of the front's sequences hold one of the sites, which lie on sequences of these names."""
+    return len({names[index] for index in sites.sequence.tolist()} & set(front.sequences.names))

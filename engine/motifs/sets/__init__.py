@@ -1,0 +1,1 @@
+"""Significant motifs in several sets of sequences at once."""

@@ -1,0 +1,85 @@
+"""Several sets of sequences, and what was found in each."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from motifnest.engine.motifs.discovery.result import Discovery, DiscoveryInput
+from motifnest.engine.runtime.facts import Facts, facts_of
+
+_NAMED = 3  # sets in a headline
+
+
+@dataclass(frozen=True, eq=False)
+class SetsInput:
+    """Named sets, each with its own control."""
+
+    names: tuple[str, ...]
+    sets: tuple[DiscoveryInput, ...]
+    binned: bool = False  # whether they are bins of one set, from the highest scores to the lowest
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        read = ((*each.sequences.notes, *(each.control.notes if each.control else ())) for each in self.sets)
+        return _grouped(self.names, read)
+
+
+@dataclass(frozen=True, eq=False)
+class Sets:
+    """The result of `motifs` on several files or with `bins`: in `results`, a `Discovery` for each of `names`."""
+
+    names: tuple[str, ...]
+    results: tuple[Discovery, ...]
+    binned: bool = False
+    notes: tuple[str, ...] = ()  # what the readers did; each result has its own notes too
+
+    def headline(self) -> str:
+        leads = [(name, found) for name, found in zip(self.names, map(_lead, self.results), strict=True) if found]
+        sets = f"{len(self.names):,} {'bin' if self.binned else 'set'}{'s' * (len(self.names) != 1)}"
+        if not leads:
+            return f"No motif is significant in any of the {sets}."
+        strongest = sorted(leads, key=lambda lead: lead[1].log10_p)[:_NAMED]
+        named = ", ".join(f"{found.iupac} in {name}" for name, found in strongest)
+        weak = sum(found.p_value * len(self.names) > 0.05 for _, found in leads)
+        doubt = f" In {weak} of them the evidence is weak for so many searches." * bool(weak)
+        return f"{len(leads):,} of the {sets} {'has' if len(leads) == 1 else 'have'} a significant motif, led by {named}.{doubt}"
+
+    def rows(self) -> list[dict[str, Any]]:
+        """Each set's first motif."""
+        return [
+            {"bin" if self.binned else "set": name, "size": len(result.names)}
+            | {column: value for row in result.rows()[:1] for column, value in row.items() if column != "rank"}
+            for name, result in zip(self.names, self.results, strict=True)
+        ]
+
+    def facts(self) -> Facts:
+        pairs = zip(self.names, self.results, strict=True)
+        return Facts(motifs=tuple(replace(row, data_set=name) for name, each in pairs for row in facts_of(each).motifs))
+
+    def as_json(self) -> dict[str, Any]:
+        pairs = zip(self.names, self.results, strict=True)
+        sets = [{"name": name, "headline": result.headline(), **result.as_json()} for name, result in pairs]
+        return {"sets": sets, "notes": self.notes}
+
+
+def _lead(result: Discovery) -> Any:
+    return next((found for found in result.motifs if found.significant), None)
+
+
+def _grouped(names: tuple[str, ...], notes: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
+    """Each set's notes under its name. Of many that differ only in their numbers, the first stands for all."""
+    kinds = defaultdict(list)
+    for name, own in zip(names, notes, strict=True):
+        for note in own:
+            kinds[re.sub(r"\d[\d,.]*|(?<=spelling:).*", "", note)].append((name, note))
+    grouped = []
+    for said in kinds.values():
+        if len(said) == len(names) and len({note for _, note in said}) == 1:
+            grouped.append(said[0][1])
+        elif len(said) > _NAMED:
+            grouped.append(f"{said[0][0]}, and likewise {len(said) - 1} others: {said[0][1]}")
+        else:
+            grouped += [f"{name}: {note}" for name, note in said]
+    return tuple(grouped)

@@ -1,0 +1,26 @@
+"""Several sets: the heat map of motif families, each set's first motif, and then one set in full."""
+
+import pandas as pd
+import streamlit as st
+
+from motifnest.engine.motifs.sets.result import Sets
+from motifnest.engine.report.parts import Table
+from motifnest.engine.report.sets import heat_map
+from motifnest.pages.widgets.sections import drawn, open_tab, show_notes, show_part
+from motifnest.pages.widgets.text import escape_markdown
+from motifnest.pages.widgets.views import discovery_view
+
+
+def show(result: Sets, *, key: str, private: bool) -> None:
+    kind = "bin" if result.binned else "set"
+    title, tab = open_tab(["Overview", f"Each {kind}"], key)
+    with tab:
+        if title == "Overview":
+            show_part(drawn(result, "heat map", lambda: heat_map(result)), f"{key}_heat")
+            show_part(Table(f"The first motif of each {kind}", pd.DataFrame(result.rows())), f"{key}_sets")
+            show_notes(result.notes if private else ())
+            return
+        name = st.selectbox(kind.capitalize(), result.names, key=f"{key}_set", bind="query-params", width=420)
+        found = result.results[number := result.names.index(name)]
+        st.markdown(f"**{escape_markdown(found.headline())}**")
+        discovery_view.show(found, key=f"{key}s{number}", private=private)
