@@ -16,7 +16,9 @@ LIST_LIMIT = 20 * MEGABYTE
 
 # The features that give a gene's extent. A kind is read only from a file that has none of the kinds before it.
 _KINDS = (rb"(?:[a-zA-Z_]*_)?(?:pseudo)?gene", rb"transcript|mRNA", rb"exon|CDS")
-_FEATURES = [re.compile(rb"\t(?:%s)\t(\d{1,12})\t(\d{1,12})\t[^\t\n]*\t([-+.?])\t([^\r\n]*)" % kind) for kind in _KINDS]
+_FEATURES = [
+    re.compile(rb"\t(?:%s)\t(\d{1,12})\t(\d{1,12})\t[^\t\n]*\t([-+.?])\t[^\t\n]*\t([^\r\n]*)" % kind) for kind in _KINDS
+]
 # The attributes that name a gene. Where two genes answer to a name, the one that has it by an earlier attribute wins.
 _IDS = ("gene_id", "ID", "locus_tag")
 _NAMES = ("gene_name", "gene", "Name")

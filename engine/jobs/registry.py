@@ -5,6 +5,7 @@ from motifnest.engine.jobs.declaration import Job
 
 # In the order that --help lists them.
 from motifnest.engine.jobs.motifs import MOTIFS
+from motifnest.engine.jobs.sets import SETS
 from motifnest.engine.jobs.front import FRONT
 from motifnest.engine.jobs.scan import SCAN
 from motifnest.engine.jobs.classify import CLASSIFY

@@ -62,7 +62,7 @@ def _read(
     reader = reader_for(sources, **keywords)
     selections = dict(zip(_names(sources), (selection_from(source, reader) for source in sources), strict=True))
     if bins is not None:
-        selections = split_by_score(*selections.values(), bins, name_of(sources[0]))
+        selections = split_by_score(next(iter(selections.values())), bins, name_of(sources[0]))
     given, known = selection_from(control, reader) if control else None, motifs_from(library) if library else ()
     sets = (DiscoveryInput(each.sequences, reader.control(each, given), known) for each in selections.values())
     return SetsInput(tuple(selections), tuple(sets), bins is not None)

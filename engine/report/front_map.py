@@ -17,6 +17,7 @@ from motifnest.engine.report.theme import BLUE, GREY, ORANGE, RED, new_figure
 AXES = {"width": "Width (letters)", "similarity": "Similarity", "support": "Support (sequences)"}
 LETTERS = "ABCD"  # that mark the distinct motifs
 
+_HOVER = "Point %{customdata}<br>width %{x}<br>support %{y}<br>similarity %{hovertext}<extra></extra>"
 _BAR = {"thickness": 12, "outlinewidth": 0}
 
 
@@ -63,7 +64,7 @@ def front_map(front: Front, chosen: int | None = None, marks: Sequence[Landmark]
                 },
                 customdata=numbers[group].astype(np.int32),
                 hovertext=points.similarity[group].round(3).tolist(),
-                hovertemplate="Point %{customdata}<br>width %{x}<br>support %{y}<br>similarity %{hovertext}<extra></extra>",
+                hovertemplate=_HOVER,
                 **undimmed,
             )
     for letter, (point, _) in zip(LETTERS, distinct_points(front), strict=False):

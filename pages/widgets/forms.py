@@ -57,7 +57,7 @@ def from_link(job: str, kind: type[S], link: Mapping[str, str]) -> S:
 
 
 def _widget(option: Option, value: Any, key: str) -> Any:
-    common: dict[str, Any] = {"key": key, "help": option.help}
+    common: dict[str, Any] = {"key": key, "help": option.help, "persist_state": "page"}
     if option.choices:
         return st.selectbox(option.label, option.choices, option.choices.index(value), **common)
     if isinstance(value, bool):

@@ -11,7 +11,7 @@ from motifnest.engine.formats.sequences import write_fasta
 from motifnest.pages.widgets.frame import MOTIFS, SNPS
 from motifnest.pages.widgets.text import escape_markdown
 from motifnest.pages.widgets.visitor.server import service
-from tests.pages.drive import BOB, link_of, named, press, settled, table_of, text_of, visit
+from tests.pages.drive import BOB, link_of, press, settled, table_of, text_of, visit
 
 
 def paste(text, **link):
@@ -29,14 +29,14 @@ def test_each_example_is_one_click_from_the_home_page(button, finding):
 
 def test_an_examples_link_carries_its_settings_to_another_visitor_and_a_wiped_store(monkeypatch, tmp_path):
     app = visit(MOTIFS)
-    app.selectbox(key="motifs_example").set_value("planted")
-    app.number_input(key="motifs_count").set_value(1)
+    app.selectbox(key="motifs_example").set_value("planted").run()
+    app.number_input(key="motifs_planted_count").set_value(1)
     link = link_of(press(app, "Find motifs"))
     assert (link["example"], link["motifs.count"]) == ("planted", "1")
     monkeypatch.setenv("MOTIFNEST_HOME", str(tmp_path / "wiped"))
     other = visit(MOTIFS, BOB, **link)
     assert run("motifs", "example:planted", count=1).headline() in text_of(other)
-    assert other.number_input(key="motifs_count").value == 1
+    assert other.number_input(key="motifs_planted_count").value == 1
 
 
 def test_changing_tabs_computes_nothing(monkeypatch):
@@ -80,7 +80,7 @@ def test_a_bad_link_gets_a_message(link, message):
 def test_bad_sequences_get_a_message_and_no_run():
     app = paste("sample,label,rs1\ns1,case,0\ns2,control,1\n")
     assert app.error
-    assert named(app.button, "Find motifs").disabled
+    assert not link_of(press(app, "Find motifs")).keys() & {"motifs", "front"}
 
 
 def test_a_visitor_is_offered_no_path_on_the_server():

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from motifnest.engine.motifs.discovery.result import Discovery, DiscoveryInput
+from motifnest.engine.motifs.discovery.result import Discovery, DiscoveryInput, FoundMotif
+from motifnest.engine.motifs.significance import LEVEL
 from motifnest.engine.runtime.facts import Facts, facts_of
 
 _NAMED = 3  # sets in a headline
@@ -42,9 +43,10 @@ class Sets:
             return f"No motif is significant in any of the {sets}."
         strongest = sorted(leads, key=lambda lead: lead[1].log10_p)[:_NAMED]
         named = ", ".join(f"{found.iupac} in {name}" for name, found in strongest)
-        weak = sum(found.p_value * len(self.names) > 0.05 for _, found in leads)
+        weak = sum(found.p_value * len(self.names) > LEVEL for _, found in leads)
         doubt = f" In {weak} of them the evidence is weak for so many searches." * bool(weak)
-        return f"{len(leads):,} of the {sets} {'has' if len(leads) == 1 else 'have'} a significant motif, led by {named}.{doubt}"
+        verb = "has" if len(leads) == 1 else "have"
+        return f"{len(leads):,} of the {sets} {verb} a significant motif, led by {named}.{doubt}"
 
     def rows(self) -> list[dict[str, Any]]:
         """Each set's first motif."""
@@ -64,7 +66,7 @@ class Sets:
         return {"sets": sets, "notes": self.notes}
 
 
-def _lead(result: Discovery) -> Any:
+def _lead(result: Discovery) -> FoundMotif | None:
     return next((found for found in result.motifs if found.significant), None)
 
 

@@ -51,6 +51,8 @@ def discovery_form(linked: str) -> None:
         sequence_input.describe(chosen)
     if not pressed or settings is None:
         return
+    if example or chosen:
+        st.session_state["tab"] = "Significant motifs"
     if example:
         links.open_example(example, settings)
     elif chosen:

@@ -101,7 +101,8 @@ def _show_instead(run: Run, again: Run) -> None:
 @fragment
 def _show_result(run: Run, key: str, private: bool) -> None:
     with messages():
-        if (changes := show_result(service().result(run), key=key, private=private)) and private:
+        changes = show_result(service().result(run), key=key, private=private, run=run if private else None)
+        if changes and private:
             _show_instead(run, run_again(run, replace(run.settings, **changes)))
 
 

@@ -4,18 +4,23 @@ from typing import Any
 
 import streamlit as st
 
+from motifnest.datastore.store.run import Run
 from motifnest.engine.benchmarks.result import Benchmark
 from motifnest.engine.jobs.declaration import Result
 from motifnest.engine.motifs.discovery.result import Discovery
 from motifnest.engine.motifs.front.result import Front
 from motifnest.engine.motifs.scan.result import Scan
+from motifnest.engine.motifs.sets.result import Sets
 from motifnest.engine.snps.predict.result import Predictions
 from motifnest.engine.snps.result import PanelResult
 from motifnest.pages.widgets.text import escape_markdown
 
 
-def show_result(result: Result, *, key: str, private: bool) -> dict[str, Any]:
-    """A result with no view of its own shows its table and its notes. Gives any settings that the user changed."""
+def show_result(result: Result, *, key: str, private: bool, run: Run | None = None) -> dict[str, Any]:
+    """Gives any settings that the user changed. Only its owner's view of a result gets its `run`.
+
+    A result with no view of its own shows its table and its notes.
+    """
     match result:
         case Discovery():
             from motifnest.pages.widgets.views import discovery_view
@@ -24,7 +29,11 @@ def show_result(result: Result, *, key: str, private: bool) -> dict[str, Any]:
         case Front():
             from motifnest.pages.widgets.views import front_view
 
-            front_view.show(result, key=key, private=private)
+            front_view.show(result, key=key, private=private, run=run)
+        case Sets():
+            from motifnest.pages.widgets.views import sets_view
+
+            sets_view.show(result, key=key, private=private)
         case Scan():
             from motifnest.pages.widgets.views import scan_view
 

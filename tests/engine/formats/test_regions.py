@@ -1,0 +1,69 @@
+import pytest
+
+from motifnest.engine.formats.regions import holds_regions, read_regions
+from motifnest.engine.formats.source import Upload
+from motifnest.engine.runtime.errors import InputError
+
+MACS = "chr\tstart\tend\tlength\tabs_summit\tpileup\t-log10(pvalue)\tfold_enrichment\t-log10(qvalue)\tname\n"
+HOMER = "#PeakID\tchr\tstart\tend\tstrand\tNormalized Tag Count\tfocus ratio\n"
+NONE = [-1, -1]
+# Each is chr1:100-200 and 2:1000-1300, counted from 0. Then come the summits, the scores and the second's strand.
+FILES = {
+    "BED3": ("chr1\t100\t200\n2\t1000\t1300", NONE, None, False),
+    "spaces": ("browser hide all\ntrack name=a b=1 2\nchr1 100  200\n\n2 1000 1300\n", NONE, None, False),
+    "BED6": ("chr1\t100\t200\ta\t5\t+\n2\t1000\t1300\tb c\t7\t-\n", NONE, [5, 7], True),
+    "numbers for names": ("chr1\t100\t200\t1\t5\t+\n2\t1000\t1300\t2\t7\t+\n", NONE, [5, 7], False),
+    "BED9": ("chr1\t100\t200\ta\t5\t.\t110\t120\t0\n2\t1000\t1300\tb\t7\t.\t1000\t1300\t0\n", NONE, [5, 7], False),
+    "BED12": (
+        "chr1\t100\t200\ta\t5\t+\t100\t200\t255,0,0\t1\t100,\t0,\n2\t1000\t1300\tb\t7\t-\t0\t0\t0\t2\t9,9\t0,291\n",
+        NONE,
+        [5, 7],
+        True,
+    ),
+    "narrowPeak": (
+        "chr1\t100\t200\t.\t0\t.\t4.5\t-1\t3\t30\n2\t1000\t1300\t.\t0\t.\t9\t-1\t3\t-1\n",
+        [130, -1],
+        [4.5, 9],
+        False,
+    ),
+    "broadPeak": ("chr1\t100\t200\t.\t0\t.\t4\t5\t3\n2\t1000\t1300\t.\t0\t.\t9\t8\t3\n", NONE, [4, 9], False),
+    "MACS": (
+        f"# d = 200\n\n{MACS}chr1\t101\t200\t100\t131\t8\t5\t4.5\t3\ta\n2\t1001\t1300\t300\t1001\t8\t5\t9\t3\tb\n",
+        [130, 1000],
+        [4.5, 9],
+        False,
+    ),
+    "HOMER": (f"# Peaks\n{HOMER}p-1\tchr1\t101\t200\t+\t4.5\t1\n2-1\t2\t1001\t1300\t-\t9\t1\n", NONE, [4.5, 9], True),
+    "bare HOMER": ("p1\tchr1\t101\t200\t+\np2\t2\t1001\t1300\t-\n", NONE, None, True),
+    "spreadsheet": (
+        'Peaks;;;\n"chrom";"start";"end";"score"\nchr1;100;200;4,5\n2;1e+03;1300;9\n;;;\n',
+        NONE,
+        [4.5, 9],
+        False,
+    ),
+    "positions": ("chr1:101-200\n2:1,001-1,300(-)\n", NONE, None, True),
+}
+
+
+@pytest.mark.parametrize("form", FILES)
+def test_each_form_gives_the_same_regions(form):
+    text, summits, scores, reverse = FILES[form]
+    peaks = read_regions(Upload("peaks", text.encode()))
+    assert holds_regions(text)
+    assert peaks.regions.labels() == ["chr1:100-200", "2:1000-1300" + "(-)" * reverse]
+    assert peaks.summit.tolist() == summits
+    assert (None if peaks.score is None else peaks.score.tolist()) == scores
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("chr1\t1\t2\n#\nchr1\t5\n", "Line 3 of p has no end"),
+        ("chr1\t1\t2\nchr1\tx\t9\n", "Line 2 of p has 'x' for its start"),
+        ("chr1\t9\t2\n", "Line 1 of p ends before it starts"),
+        ("track name=empty\n", "holds no regions"),
+    ],
+)
+def test_a_bad_line_is_named(text, message):
+    with pytest.raises(InputError, match=message):
+        read_regions(Upload("p", text.encode()))
