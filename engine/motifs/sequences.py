@@ -89,6 +89,10 @@ class Sites:
         ]
 
 
+def mark_of(numbers: np.ndarray) -> str:
+    return f"found-{zlib.crc32(np.ascontiguousarray(numbers).data):08x}"
+
+
 @dataclass(frozen=True, eq=False)
 class Sequences:
     """Named sequences, end to end: sequence i is `codes[offsets[i]:offsets[i + 1]]`."""
@@ -100,6 +104,7 @@ class Sequences:
     notes: tuple[str, ...] = ()  # what the reader changed or noticed, for the user to see
     truth: Sites | None = field(default=None)  # the known sites of an example or a benchmark; no search reads them
     regions: Regions | None = None  # where each sequence lies in a genome, if that is known
+    origin: str = ""  # the mark of what was read, which stays the same whether its overlaps were masked or merged
 
     @classmethod
     def from_texts(cls, texts: Sequence[str], alphabet: Alphabet = DNA, names: Iterable[str] = ()) -> "Sequences":
@@ -126,7 +131,7 @@ class Sequences:
     @property
     def mark(self) -> str:
         """Motifs found in these sequences carry this in their accession, so that no scan tests them on the same."""
-        return f"found-{zlib.crc32(np.ascontiguousarray(self.codes).data):08x}"
+        return self.origin or mark_of(self.codes)
 
     def originals(self) -> np.ndarray:
         """For each sequence, the index of the first that is identical to it."""

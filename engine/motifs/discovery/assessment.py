@@ -19,6 +19,7 @@ from motifnest.engine.motifs.sequences import Sequences, Sites
 from motifnest.engine.motifs.shuffle import cut, known_runs
 
 INTERSPERSED, SIMPLE, CODONS, COMMON = "interspersed repeats", "simple repeats", "codons", "common words"
+COMPOSITION = "composition"
 CENTRAL = -4.0  # the base-10 logarithm of a p-value that shows sites to be central
 BIASED, ONE_SIDED = 0.6, 0.75  # fractions of the sites on one strand
 STRAND_P = 1e-3

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from motifnest.engine.motifs.consensus import core_word
 from motifnest.engine.motifs.discovery.aligned import fixed_centre, search_aligned
+from motifnest.engine.motifs.discovery.assessment import COMPOSITION
 from motifnest.engine.motifs.discovery.candidate import Candidate, Question
 from motifnest.engine.motifs.discovery.context import with_context
 from motifnest.engine.motifs.discovery.preparation import Prepared, prepared
@@ -47,6 +48,9 @@ def find_motifs(
 
     question = replace(_question(distinct, control, known, settings), own_organism=bool(organism))
     method, candidates = _search(question, settings, part(progress, 0.05, 0.95))
+    if method == "large" and data.whole_control is not None and sum(c.significant for c in candidates) < settings.count:
+        whole = prepared(data.whole_control, settings, True, distinct)
+        candidates = _with_composition(candidates, question, whole.sequences.without(whole.copies))
     if method == "large" and control is not None and len(control.codes) < SMALL_CONTROL * len(question.sequences.codes):
         notes.append("The control is under a fifth as large as the sequences, so weak motifs will be missed.")
     if method == "aligned":
@@ -135,6 +139,13 @@ def _search(question: Question, settings: DiscoverySettings, progress: Progress)
     return method, sorted(doubled, key=lambda each: not each.significant)
 
 
+def _with_composition(candidates: list[Candidate], question: Question, whole_control: Sequences) -> list[Candidate]:
+    """The candidates, and any motif that tells the sequences only from the control as it was before matching."""
+    asked = replace(question, control=whole_control, count=1, any_number=False)
+    found = [each for each in _search_of("large")(asked, silent) if each.significant][:1]
+    return ranked(candidates + [replace(each, log_p=0.0, explained_by=COMPOSITION) for each in found], question)
+
+
 def _best_standing(outcome: tuple[str, list[Candidate]]) -> tuple[int, float]:
     """Two searches measure evidence differently, so they are compared by their p-values."""
     return min(((standing(each)[0], each.log_p - each.central_evidence) for each in outcome[1]), default=(4, 0.0))
@@ -161,7 +172,9 @@ def _found(
 
 def _cautions(found: FoundMotif, candidate: Candidate) -> Iterator[str]:
     word = found.iupac
-    if found.explained_by:
+    if found.explained_by == COMPOSITION:
+        yield f"{word} tells the sequences from the whole control, but not from its part of like composition."
+    elif found.explained_by:
         yield (
             f"{word} is commoner than by chance, but ordinary genomic DNA explains it ({found.explained_by}), so it "
             "is not significant. To test it, give a genome or a control."

@@ -3,6 +3,8 @@
 from motifnest.engine.motifs.discovery.candidate import Candidate, Question
 from motifnest.engine.motifs.discovery.similarity import is_new
 
+BLANK = 0.45  # a chance candidate in which no letter is this frequent shows nothing
+
 
 def standing(candidate: Candidate) -> tuple[int, float]:
     """Findings, then significant repeats, chance candidates and ordinary DNA. Central sites add to the evidence."""
@@ -13,9 +15,14 @@ def standing(candidate: Candidate) -> tuple[int, float]:
 def ranked(candidates: list[Candidate], question: Question) -> list[Candidate]:
     """The best distinct candidates."""
     distinct: list[Candidate] = []
-    for candidate in sorted(candidates, key=standing):
-        if is_new(candidate.counts, (kept.counts for kept in distinct), question.both_strands):
+    # Of two copies, the one that is explained says more than the one that is not significant.
+    for candidate in sorted(candidates, key=lambda each: (not each.significant, not each.explained_by, standing(each))):
+        blank = not candidate.significant and candidate.counts.max() < BLANK * candidate.counts.sum(axis=1).max()
+        if not blank and is_new(candidate.counts, (kept.counts for kept in distinct), question.both_strands):
             distinct.append(candidate)
+    distinct.sort(key=standing)
+    if question.large and not any(each.significant for each in distinct):
+        distinct.sort(key=lambda each: not each.explained_by)  # in so many sequences, chance candidates are noise
     listed = distinct[: question.count]
     if len(listed) > 1:
         # Some factors do bind a repeat, so one that outshines everything else keeps the last place. And to know what

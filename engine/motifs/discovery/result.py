@@ -26,6 +26,7 @@ class DiscoveryInput:
     sequences: Sequences
     control: Sequences | None = None  # without one, the background is made from the sequences
     library: tuple[Motif, ...] = ()  # known motifs to match; without any, JASPAR CORE
+    whole_control: Sequences | None = None  # a user's control, where `control` is only its part that matches
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +40,7 @@ class FoundMotif:
     matches: tuple[Match, ...]  # the most similar known motifs, best first
     guide: str = ""  # the name of the known motif that led to it, if it does not stand without one
     centrality: Centrality | None = None
-    explained_by: str = ""  # what in ordinary genomic DNA accounts for it, such as "codons"; it is then no finding
+    explained_by: str = ""  # what accounts for it, such as "codons"; it is then no finding
     strand_biased: bool = False  # whether its sites favour one strand, which is then the forward one
 
     @property
@@ -108,8 +109,8 @@ class Discovery:
         best = self.motifs[0]
         if best.explained_by:
             return (
-                f"No motif is significant in {sequences}: ordinary genomic DNA explains the best candidate, "
-                f"{best.iupac} ({best.explained_by})."
+                f"No motif is significant in {sequences}: the best candidate, {best.iupac}, is explained by "
+                f"{best.explained_by}."
             )
         if not significant:
             return (

@@ -76,6 +76,7 @@ def find_front(sequences: Sequences, settings: FrontSettings = DEFAULTS, progres
         history,
         chance.compare(points, np.array([outcome.early for outcome in outcomes]), copies) if shuffles else None,
         notes + (chance.notes(searched) if shuffles else ()),
+        sequences.mark,
     )
 
 

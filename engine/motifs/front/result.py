@@ -1,6 +1,6 @@
 """A Pareto front of motifs, with how the search reached it and what chance gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -63,6 +63,7 @@ class Front:
     history: History
     chance: Chance | None
     notes: tuple[str, ...]
+    input_mark: str = ""  # of all of the input, where `sequences` may be a sample
 
     def __len__(self) -> int:
         return len(self.points)
@@ -78,7 +79,8 @@ class Front:
 
     def motif(self, point: int) -> Motif:
         """The letter counts of a point's sites."""
-        return Motif.from_words(self.name(point), self.sequences.alphabet, self.sequences.words(self.sites(point)))
+        motif = Motif.from_words(self.name(point), self.sequences.alphabet, self.sequences.words(self.sites(point)))
+        return replace(motif, accession=f"{self.input_mark or self.sequences.mark}-{motif.name}")
 
     @cached_property
     def consensuses(self) -> list[str]:
