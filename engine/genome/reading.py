@@ -21,6 +21,10 @@ from motifnest.engine.runtime.errors import InputError
 
 PEAK_WINDOW, PROMOTER_WINDOW = 200, 500
 WINDOWS = (10, 100_000)
+_NEED_A_GENOME = {
+    "genes": re.compile(r"^[A-Za-z]{1,8}\d[\w.-]{0,18}\s*$", re.MULTILINE),
+    "regions": re.compile(r"^\S+:[\d,]+-\d", re.MULTILINE),
+}
 _SEQUENCES = re.compile(r"\s*(@|LOCUS )|(.*\n)*?[ \t]*>|\s*[A-Za-z]{20,}\s*$", re.MULTILINE)
 
 
@@ -58,6 +62,10 @@ class Reader:
 
     def read(self, source: Source) -> Selection:
         opening = _opening(source)
+        if self.genome is None and not _holds_sequences(opening):
+            for kind, pattern in _NEED_A_GENOME.items():
+                if 2 * len(pattern.findall(opening)) > len(opening.split()):
+                    raise InputError(f"{name_of(source)} seems to list {kind}, not sequences. Give their genome too.")
         if self.genome is None or _holds_sequences(opening):
             return self.of_sequences(read_fasta(source, self.mask_lower_case, self.alphabet))
         if holds_regions(opening) and not self._lists_genes(opening):

@@ -40,7 +40,9 @@ _LISTED = 25
 def motif_sites(front: Front, point: int) -> MotifSites:
     sites, sequences = front.sites(point), front.sequences
     words = sequences.words(sites)
-    return MotifSites(front.motif(point), sites, words, sequences.names, sequences.lengths, sequences.truth)
+    return MotifSites(
+        front.motif(point), sites, words, sequences.names, sequences.lengths, sequences.truth, regions=sequences.regions
+    )
 
 
 def describe(front: Front, point: int) -> str:

@@ -99,6 +99,8 @@ def test_promoters_lie_upstream_on_the_genes_strand(chromosomes, genome_file, an
     ("given", "keywords", "message"),
     [
         ("chr1\t1\t9\nchr2\t100\t900\n", {"genome": None}, "genome"),
+        ("GAL1\nYAL001C\nFOS\n", {"genome": None}, "seems to list genes"),
+        ("chr1:100-200\n", {"genome": None}, "seems to list regions"),
         (">a\nACGT\n", {"genome": None, "window": 50}, "Give the genome too"),
         ("chr1\t1\t9\n", {"window": 0}, "from 10 to"),
         ("TP53\n", {}, "give an annotation too"),
