@@ -1,0 +1,102 @@
+"""What is on screen is what is in force: the selection, the address, and who may still read a run."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from motifnest.datastore.runs import list_runs
+from motifnest.datastore.store.store import Store
+from tests.browser.test_journeys import click
+from tests.browser.visit import TOKEN, new_page, settle
+
+PHONE = {"viewport": {"width": 360, "height": 640}}
+ROW_PIXELS = 35
+
+
+def tick(page, row):
+    table = page.get_by_test_id("stDataFrame").first
+    table.scroll_into_view_if_needed()
+    box = table.bounding_box()
+    page.mouse.click(box["x"] + 16, box["y"] + ROW_PIXELS * (row + 1.5), delay=100)
+    settle(page)
+
+
+def rerun_with_seed(page, seed):
+    page.get_by_text("Rerun with changes").click()
+    page.get_by_text("Expert settings").click()
+    page.get_by_role("spinbutton", name="Seed", exact=True).fill(str(seed))
+    page.keyboard.press("Enter")
+    settle(page)
+    page.get_by_role("button", name="Run", exact=True).click()
+    expect(page.get_by_text(f"Seed: {seed}.").last).to_be_visible()
+    settle(page)
+
+
+def test_the_ticks_are_the_selection_and_only_the_secret_shows_the_store(browser, local, motifnest):
+    for seed in (1, 3):
+        motifnest(f"front example:lexa --method random --seed {seed}")
+    page = new_page(browser, token="")
+    page.goto(f"{local}/Runs?token=wrong")
+    expect(page.get_by_text("You are a guest here")).to_be_visible()
+    expect(page.get_by_text("You have no runs yet")).to_be_visible()
+    page.goto(f"{local}/?token={TOKEN}")
+    settle(page)
+    assert TOKEN not in page.url
+    page.goto(f"{local}/Runs")
+    settle(page)
+
+    tick(page, 1)
+    rerun_with_seed(page, 2)
+    rerun_with_seed(page, 1)  # which opens the first run again, and changes no row of the table
+    tick(page, 0)
+    tick(page, 1)
+    expect(page.get_by_text(re.compile(r"on the same data, and differ in Seed \(.( \| .){2}\)"))).to_be_visible()
+    tick(page, 2)
+    tick(page, 1)
+    click(page, "button", "Delete")
+    expect(page.get_by_role("listitem").filter(has_text="Method: random. Seed: 2.")).to_be_visible()
+    click(page, "button", "Delete for good")
+    assert [run.settings.seed for run in list_runs()] == [3, 1]
+
+
+def test_an_open_shared_page_reads_nothing_once_revoked_from_a_phone(browser, hosted):
+    owner, stranger = new_page(browser, **PHONE), new_page(browser)
+    owner.goto(f"{hosted}/Motif_discovery?example=lexa")
+    settle(owner)
+    owner.goto(f"{hosted}/Runs?run={Store().runs(job='motifs')[0].id}")
+    click(owner, "button", "Share")
+    click(owner, "button", "Make a link")
+    stranger.goto(owner.get_by_text("Runs?share=").inner_text())
+    settle(stranger)
+    stranger.get_by_role("button", name="Download").last.click()
+    expect(stranger.get_by_role("button", name="Table of motifs")).to_be_visible()
+
+    expect(owner.locator("canvas td", has_text="done, shared")).to_be_attached()
+    expect(owner.get_by_role("button", name="Revoke the link")).to_be_in_viewport(ratio=1)
+    click(owner, "button", "Revoke the link")
+    expect(owner.locator("canvas td", has_text="shared")).to_have_count(0)
+
+    with pytest.raises(Exception, match="Timeout"), stranger.expect_download(timeout=1_500):
+        stranger.get_by_role("button", name="Table of motifs").click()
+    stranger.keyboard.press("Escape")
+    expect(stranger.get_by_text("This link was revoked")).to_be_visible()
+
+
+def test_back_goes_through_the_runs_and_a_new_one_opens_on_its_verdict(browser, hosted):
+    page = new_page(browser, **PHONE)
+    page.goto(f"{hosted}/Motif_discovery")
+    click(page, "button", "Find motifs")
+    click(page, "tab", "Pareto front")
+    page.get_by_text("Data and settings").click()
+    page.get_by_role("combobox", name="Example").fill("LexA")
+    page.keyboard.press("Enter")
+    settle(page)
+    click(page, "button", "Find motifs")
+    expect(page.get_by_text("From example:lexa")).to_be_in_viewport()
+    expect(page.get_by_role("tab", name="Significant motifs", exact=True)).to_have_attribute("aria-selected", "true")
+    page.go_back()
+    expect(page.get_by_text("From example:crp")).to_be_visible()
+    while "example" in page.url:
+        page.go_back()
+    expect(page.get_by_role("button", name="Find motifs")).to_be_visible()
