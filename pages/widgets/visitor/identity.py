@@ -17,8 +17,8 @@ _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 LAUNCH_DAYS = 365
 
-# Keeps a secret, and reports one that the server did not get. A proxy may strip a cookie, and a frame on another
-# site can't set one, so the browser's own storage has it too.
+# Keeps a secret, and reports one that the server did not get, as a proxy may strip cookies. A frame on another
+# site may set only a partitioned cookie, which needs HTTPS, so the browser's own storage has the secret too.
 _SCRIPT = """
 export default function ({ data, setStateValue }) {
     const attempt = (step) => { try { return step(); } catch { return null; } };
@@ -26,8 +26,9 @@ export default function ({ data, setStateValue }) {
     const read = () =>
         attempt(() => document.cookie.match(pattern)?.[1]) ?? attempt(() => localStorage.getItem(data.name));
     const secret = (data.settled ? null : read()) ?? data.secret;
-    const secure = location.protocol === "https:" ? "; Secure" : "";
-    attempt(() => document.cookie = `${data.name}=${secret}; path=/; max-age=${data.seconds}; SameSite=Lax${secure}`);
+    const framed = window.top !== window ? "SameSite=None; Partitioned" : "SameSite=Lax";
+    const scope = location.protocol === "https:" ? `Secure; ${framed}` : "SameSite=Lax";
+    attempt(() => document.cookie = `${data.name}=${secret}; path=/; max-age=${data.seconds}; ${scope}`);
     attempt(() => localStorage.setItem(data.name, secret));
     if (secret !== data.secret) setStateValue("secret", secret);
     else if (!read() && !data.forgetful) setStateValue("forgetful", true);
