@@ -80,7 +80,7 @@ def test_an_open_shared_page_reads_nothing_once_revoked_from_a_phone(browser, ho
     expect(owner.get_by_role("button", name="Revoke the link")).to_be_in_viewport(ratio=1)
     owner.set_viewport_size(laptop)
     click(owner, "button", "Revoke the link")
-    expect(owner.locator("canvas td", has_text="shared")).to_have_count(0)
+    expect(owner.locator("canvas td", has_text="done, shared")).to_have_count(0)
 
     with pytest.raises(Exception, match="Timeout"), stranger.expect_download(timeout=1_500):
         stranger.get_by_role("button", name="Table of motifs").click()
@@ -97,10 +97,10 @@ def test_back_goes_through_the_runs_and_a_new_one_opens_on_its_verdict(browser, 
     page.get_by_role("combobox", name="Example").fill("LexA")
     click(page, "option", "LexA")
     click(page, "button", "Find motifs")
-    expect(page.get_by_text("From example:lexa")).to_be_in_viewport()
+    expect(page.get_by_text(re.compile("From example.*lexa"))).to_be_in_viewport()
     expect(page.get_by_role("tab", name="Significant motifs", exact=True)).to_have_attribute("aria-selected", "true")
     page.go_back()
-    expect(page.get_by_text("From example:crp")).to_be_visible()
+    expect(page.get_by_text(re.compile("From example.*crp"))).to_be_visible()
     while "example" in page.url:
         page.go_back()
     expect(page.get_by_role("button", name="Find motifs")).to_be_visible()

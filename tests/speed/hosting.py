@@ -1,4 +1,4 @@
-"""A first start, a workshop of 30, and a click on a result, against our own server on loopback."""
+"""A first start, a click, a workshop of 100, heavy jobs and large uploads, against our own server on loopback."""
 
 import asyncio
 import io
@@ -22,7 +22,8 @@ from tests.browser.visit import serving
 from tests.speed.measure import cpu_seconds, print_table
 from tests.speed.session import session
 
-VISITORS = 30
+VISITORS = 100
+HEAVY_SECONDS = 25
 MOTIFS, SNPS = "Motif_discovery", "SNP_classification"
 PROBES = {"Home": ("", ""), "Motif discovery": (MOTIFS, ""), "A stored panel": (SNPS, "example=study")}
 
@@ -38,7 +39,7 @@ async def with_peak_memory(process, work):
     task, peak, root = asyncio.ensure_future(work), 0, psutil.Process(process.pid)
     while not task.done():
         with suppress(psutil.NoSuchProcess):
-            peak = max(peak, sum(each.memory_info().rss for each in (root, *root.children())))
+            peak = max(peak, sum(each.memory_info().rss for each in (root, *root.children(recursive=True))))
         await asyncio.sleep(0.25)
     return task.result(), peak / 1e6
 
@@ -87,6 +88,48 @@ async def workshop(address):
     crowd = asyncio.gather(*(both_examples(address, 100 + number) for number in range(VISITORS)))
     loaded = await probe(address, lambda _: crowd.done())
     return idle, loaded, await crowd, time.perf_counter() - start
+
+
+async def beside(address, loads):
+    """The pages' times beside four visitors' loads, and the seconds that a quick job then takes."""
+    await both_examples(address, 1)
+    idle = await probe(address, lambda rounds: rounds == 20)
+    crowd = asyncio.gather(*loads)
+    quick = asyncio.ensure_future(quick_job(address))
+    loaded = await probe(address, lambda _: crowd.done())
+    return idle, loaded, await crowd, await quick
+
+
+async def quick_job(address):
+    await asyncio.sleep(HEAVY_SECONDS / 2)
+    async with session(address) as visitor:
+        start = time.perf_counter()
+        await visitor.open(SNPS, "example=study&classify.seed=99")
+        await visitor.result()
+        return time.perf_counter() - start
+
+
+async def heavy_job(address, seed):
+    async with session(address) as visitor:
+        await visitor.open(SNPS, f"example=study&classify.permutations=10000&classify.seed={seed}")
+        with suppress(TimeoutError):
+            await asyncio.wait_for(visitor.result(), HEAVY_SECONDS)
+        return "running" if visitor.poll else "ended"
+
+
+async def large_upload(address, table):
+    async with session(address) as visitor:
+        await visitor.open(SNPS, "own=data")
+        seconds = await visitor.upload(address, "large.csv", table)
+        return f"{[each.alert.body for each, _ in visitor.elements if each.alert.body][:1]} after {seconds:.1f} s"
+
+
+def large_table(samples=2_000, snps=12_000):
+    """48 MB of calls."""
+    cells = np.full((samples, 2 * snps), ord(","), np.uint8)
+    cells[:, 1::2] = np.random.default_rng(1).integers(ord("0"), ord("3"), (samples, snps), np.uint8)
+    rows = (f"s{at},{('control', 'case')[at % 2]}".encode() + row.tobytes() for at, row in enumerate(cells))
+    return b"\n".join([",".join(["sample", "status", *(f"rs{at}" for at in range(snps))]).encode(), *rows])
 
 
 async def clicks(address):
@@ -138,16 +181,28 @@ def measure_clicks():
     print_table([{"Compiled": name, "Measured": float(value)} for name, value in figures.items()])
 
 
-def measure_workshop():
-    with server() as (address, process):
-        (idle, loaded, crowd, seconds), peak = asyncio.run(with_peak_memory(process, workshop(address)))
-    print(f"{VISITORS} visitors got {3 * VISITORS} results in {seconds:.0f} s, in {peak:.0f} MB.")
+def print_pages(idle, loaded):
     rows = []
     for name in PROBES:
         quiet, (middle, slow) = np.median(idle[name]), np.percentile(loaded[name], [50, 95])
         times = {"Idle (ms)": quiet, "Loaded, median (ms)": middle, "Loaded, 95% (ms)": slow}
         rows.append({"Page": name, **{k: round(1000 * v) for k, v in times.items()}, "Ratio": float(slow / quiet)})
     print_table(rows)
+
+
+def measure_beside(load, arguments):
+    with server() as (address, process):
+        work = beside(address, [load(address, each) for each in arguments])
+        (idle, loaded, ends, quick), peak = asyncio.run(with_peak_memory(process, work))
+    print(f"Beside {ends}, a quick job took {quick:.1f} s, and all took {peak:.0f} MB.")
+    print_pages(idle, loaded)
+
+
+def measure_workshop():
+    with server() as (address, process):
+        (idle, loaded, crowd, seconds), peak = asyncio.run(with_peak_memory(process, workshop(address)))
+    print(f"{VISITORS} visitors got {3 * VISITORS} results in {seconds:.0f} s, in {peak:.0f} MB.")
+    print_pages(idle, loaded)
     for number, shown in enumerate(crowd):
         for job, (_, _, example) in journey(100 + number).items():
             assert run(job, example, seed=100 + number).headline() in shown[job][0], (number, job, shown[job])
@@ -157,5 +212,7 @@ def measure_workshop():
 if __name__ == "__main__":
     precompile()
     parts = {"start": measure_first_start, "clicks": measure_clicks, "workshop": measure_workshop}
+    parts["heavy"] = lambda: measure_beside(heavy_job, range(2, 6))
+    parts["uploads"] = lambda: measure_beside(large_upload, [large_table()] * 4)
     for name in sys.argv[1:] or parts:
         parts[name]()
