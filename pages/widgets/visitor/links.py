@@ -17,13 +17,14 @@ from motifnest.engine.jobs.registry import JOBS
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.settings import Settings
 from motifnest.pages.widgets.forms import as_link, from_link
+from motifnest.pages.widgets.visitor.background import read_in_worker
 from motifnest.pages.widgets.visitor.identity import current_visitor
 from motifnest.pages.widgets.visitor.server import service
 
 
 @st.cache_resource(show_spinner="Loading the example", max_entries=32)
 def example_data(job: str, example: str) -> Any:
-    return read_input(job, EXAMPLE + example)
+    return read_in_worker(read_input, job, EXAMPLE + example)  # which spares a shared server from loading Numba
 
 
 def open_example(example: str, settings: dict[str, Settings]) -> None:
