@@ -63,6 +63,8 @@ def insert_facts(database: DuckDBPyConnection, key: str, facts: Facts) -> None:
         "benchmark_rows": [vars(row) for row in facts.benchmark_rows],
     }
     for table, rows in tables.items():
+        if rows:
+            database.execute(f"DELETE FROM {table} WHERE key = ?", [key])
         _insert(database, table, [row | {"key": key} for row in rows])
 
 

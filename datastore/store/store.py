@@ -70,13 +70,11 @@ class Store:
     def finish(self, key: str, outcome: Outcome) -> None:
         """Keep a result for the runs that wait for it. If they were deleted or cancelled meanwhile, it is dropped."""
         with self._database.turn(write=True):
-            same_key = self.runs(key=key)
-            if not any(run.status == "running" for run in same_key):
+            if not any(run.status == "running" for run in self.runs(key=key)):
                 return
             files.write_whole(self.result_file(key), outcome.content)
             with self._changing(key) as database:
-                if not any(run.status == "done" for run in same_key):
-                    schema.insert_facts(database, key, outcome.facts)
+                schema.insert_facts(database, key, outcome.facts)
                 database.execute(
                     """UPDATE runs SET status = 'done', message = ?, seconds = ?, result_bytes = ?
                        WHERE key = ? AND status = 'running'""",

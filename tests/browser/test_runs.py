@@ -5,9 +5,11 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from motifnest.datastore.runs import list_runs
+from motifnest.datastore.runs import delete_runs, list_runs
 from motifnest.datastore.store.store import Store
-from tests.browser.test_journeys import click
+from motifnest.engine import read_input
+from motifnest.engine.formats.sequences import write_fasta
+from tests.browser.test_journeys import click, upload
 from tests.browser.visit import TOKEN, new_page, settle
 
 PHONE = {"viewport": {"width": 360, "height": 640}}
@@ -104,3 +106,21 @@ def test_back_goes_through_the_runs_and_a_new_one_opens_on_its_verdict(browser, 
     while "example" in page.url:
         page.go_back()
     expect(page.get_by_role("button", name="Find motifs")).to_be_visible()
+
+
+def test_a_reload_starts_no_cancelled_example_and_a_deleted_front_leaves_its_motifs(browser, hosted):
+    page = new_page(browser)
+    page.goto(f"{hosted}/SNP_classification?example=study&classify.permutations=10000")
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_text("This run was cancelled")).to_be_visible()
+    page.reload()
+    expect(page.get_by_text("This run was cancelled")).to_be_visible()
+
+    page.goto(f"{hosted}/Motif_discovery?own=data")
+    upload(page, "mine.fasta", write_fasta(read_input("front", "example:lexa")))
+    expect(page.get_by_text("Read 19 DNA sequences")).to_be_visible()
+    click(page, "button", "Find motifs")
+    delete_runs(Store().runs(job="front")[0].id)
+    page.reload()
+    expect(page.get_by_text(Store().runs(job="motifs")[0].message[:20])).to_be_visible()
+    expect(page.get_by_text("was deleted")).to_be_hidden()

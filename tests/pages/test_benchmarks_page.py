@@ -8,6 +8,7 @@ from motifnest.engine.benchmarks.shipped import shipped
 from motifnest.engine.benchmarks.suites import BUILT_IN
 from motifnest.pages.widgets.visitor.server import service
 from tests.engine.benchmarks.test_job import own_files
+from tests.pages import drive
 from tests.pages.drive import link_of, settled
 
 HOME = str(Path(__file__).parents[2] / "streamlit_app.py")
@@ -74,3 +75,14 @@ def test_a_bad_file_gets_a_message():
     app = visit("sequences")
     app.file_uploader("sequence_files").set_value([("a.fasta", b"\0\1\2", "text/plain")])
     assert "binary file" in text_of(run_small(checked(app.run()), "sequences"))
+
+
+def test_a_benchmark_is_a_run_that_can_be_shared_and_queried():
+    run_small(visit("planted"), "planted")
+    [run] = service().runs("local")
+    service().share(run)
+    assert run.message in drive.text_of(
+        drive.visit("pages/4_Runs.py", drive.BOB, share=service().runs("local")[0].share)
+    )
+    rows = [row for row in service().facts("benchmark_rows", [run]) if row["measure"] == "hypervolume"]
+    assert [row["data_set"] for row in rows] == list(BUILT_IN["planted"])

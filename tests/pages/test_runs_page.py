@@ -1,9 +1,12 @@
+import re
+
 import pytest
 
 from motifnest.datastore.store.run import LOCAL
+from motifnest.engine.formats.source import Upload
 from motifnest.pages.widgets.frame import RUNS, SNPS
 from motifnest.pages.widgets.visitor.server import service
-from tests.pages.drive import BOB, link_of, named, press, settled, text_of, visit
+from tests.pages.drive import APP, BOB, link_of, named, press, settled, text_of, visit
 
 
 @pytest.fixture
@@ -54,3 +57,20 @@ def test_a_run_file_can_be_imported_by_someone_else(run):
     assert run.message in text_of(settled(app.run()))
     app.file_uploader(key="run_file").set_value(("run", b"not a run", "text/plain"))
     assert "not a whole MotifNest run file" in text_of(app.run())
+
+
+def test_several_runs_are_compared_from_the_tables_and_an_imported_copy_is_the_same_data(run):
+    visit(SNPS, example="noise", **{"classify.method": "cbfs"})
+    other = service().runs(LOCAL)[0]
+    copy = service().import_run(Upload("run", service().export(run)), run.owner)
+    app = visit(RUNS, run=run.id, beside=f"{other.id},{copy.id}")
+    assert "on the same data, and differ in Method (auto | cbfs | auto)" in text_of(app)
+    listed, scores = (table.value for table in app.dataframe[:2])
+    assert list(listed["Method"]) == list(scores["Method"]) == ["auto", "cbfs", "auto"]
+    assert list(scores["auc"]) == [service().result(each).as_json()["held_out"]["auc"] for each in (run, other, run)]
+    assert not press(app, "Delete for good").dataframe
+
+
+def test_a_results_view_checks_access_in_each_fragment_and_download():
+    for view in (APP.parent / "pages" / "widgets" / "views").glob("*.py"):
+        assert not re.search(r"st\.fragment|\.download_button", view.read_text(encoding="utf-8")), view.name

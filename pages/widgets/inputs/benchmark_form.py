@@ -15,6 +15,7 @@ from motifnest.engine.runtime.errors import InputError
 from motifnest.pages.widgets.forms import settings_form
 from motifnest.pages.widgets.inputs.chosen import Chosen
 from motifnest.pages.widgets.inputs.study_input import study_input
+from motifnest.pages.widgets.visitor.background import read_in_worker
 from motifnest.pages.widgets.visitor.identity import current_visitor
 from motifnest.pages.widgets.visitor.links import start_runs
 
@@ -44,7 +45,7 @@ def show(suite: str) -> None:
 
 def _read(suite: str, files: list[Source], imports: list[Source]) -> Chosen:
     with st.spinner("Reading the data sets"):
-        data = read_named("benchmark", [suite, *files], {"imports": imports})
+        data = read_in_worker(read_named, "benchmark", [suite, *files], {"imports": imports})
     words = (suite, *(name_of(file) if isinstance(file, Upload) else str(file) for file in files))
     return Chosen(data, Path(words[-1]).name, words, {"imports": [*map(name_of, imports)]} if imports else {})
 

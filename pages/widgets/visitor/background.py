@@ -15,7 +15,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 POLL_SECONDS = 0.5
-CROWDED_POLL_SECONDS = 2.0
+MAX_POLL_SECONDS = 5.0
 
 
 def read_in_worker(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
@@ -35,10 +35,10 @@ def watch(key: str, cancel: Callable[[], None] | None = None) -> None:
     """Show the work's position in the queue or its progress, and rerun the page when it ends or is cancelled."""
     queue = service().queue
     ticket = queue.ticket(key)
-    far_back = ticket is None or queue.position(ticket) > 2
+    seconds = min(MAX_POLL_SECONDS, POLL_SECONDS * max(1, queue.position(ticket) / 2 if ticket else 0))
 
     # A room that clicks at once would otherwise poll, and draw its results, in step.
-    @st.fragment(run_every=CROWDED_POLL_SECONDS * random.uniform(0.7, 1.3) if far_back else POLL_SECONDS)
+    @st.fragment(run_every=seconds * random.uniform(0.7, 1.3))
     def bar() -> None:
         if ticket is None or not under_way(key):
             st.rerun()
