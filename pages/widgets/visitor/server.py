@@ -46,6 +46,8 @@ def _spare_the_pages() -> None:
     threadpool_limits(1, "blas")
     # A full collection stops every visitor for 150 ms. By default one comes every few seconds.
     gc.set_threshold(10_000)
+    # A page gives up the GIL at each message that it sends, and by default waits 5 ms to get it back from another.
+    sys.setswitchinterval(0.0005)
 
 
 def _compile_ahead(made: Service) -> None:
