@@ -50,6 +50,10 @@ class Chance:
         reached = self.corrected(self.levels, _SNP)
         return float(reached[reached <= level].max(initial=0))
 
+    def loosest_called(self, level: float) -> float:
+        """The greatest site p-value that any variant can be called with. A one-letter indel has the fewest windows."""
+        return float(self.levels[self.corrected(self.levels, 1) <= level].max(initial=0))
+
     def _bound(self, site_p_values: np.ndarray, changed_letters: np.ndarray | int) -> np.ndarray:
         level = self.levels.searchsorted(site_p_values, "right") - 1
         return np.minimum(2 * (2 * self.overlapping[level] + changed_letters * self.per_window[level]), 1)

@@ -21,7 +21,7 @@ from motifnest.engine.runtime.executors import spread
 from motifnest.engine.runtime.tasks import Progress, part, silent
 
 ALL_PAIRS_LIMIT = 2_000_000
-UNCALLED_LIMIT = 100_000  # gains and losses within chance that are kept
+UNCALLED_LIMIT = 20_000  # variants; in a larger set, the gains and losses within chance are not kept
 _PART = 2**14  # variants, whose letters then stay in the processor's cache from one screen to the next
 _LOWEST_TENTH = 1.28  # standard deviations
 
@@ -33,13 +33,22 @@ class _Plan:
     matrices: Matrices
     screens: tuple[Screen, ...]
     site_limits: np.ndarray
-    weak_limits: np.ndarray  # for the test against measured effects
-    settings: EffectsSettings
+    weak_limits: np.ndarray | None  # for the test against measured effects
+    min_fold: float
+
+    @classmethod
+    def of(cls, matrices: Matrices, sites: np.ndarray, weak: np.ndarray | None, min_fold: float) -> "_Plan":
+        limits = sites if weak is None else weak
+        # Motifs of like width share a screen, since it costs as much as its widest.
+        order = matrices.widths.argsort(kind="stable").astype(np.int32)
+        order = order[limits[order] >= 0]
+        screens = tuple(Screen.of(matrices, order[at : at + BATCH], limits) for at in range(0, len(order), BATCH))
+        return cls(matrices, screens, sites, weak, min_fold)
 
     def switches(self, pairs: Pairs) -> np.ndarray:
         """Whether each pair's better allele holds a site, and its other allele binds much less."""
         worse, better = np.minimum(*pairs.affinity.T), np.maximum(*pairs.affinity.T)
-        changed = (better >= self.settings.min_fold * worse) & (better > worse)
+        changed = (better >= self.min_fold * worse) & (better > worse)
         return changed & (pairs.deficit <= self.site_limits[pairs.motif])
 
 
@@ -76,19 +85,30 @@ def variant_effects(
     background = np.array([1 - gc, gc, gc, 1 - gc]) / 2
     matrices = [score_matrix(motif, background, settings.pseudocount) for motif in data.motifs]
     effects = None if data.variants.effects is None else _counted_effects(data)
-    plan = _plan(matrices, background, settings, tested=effects is not None)
-    pairs, tally = _score_all(data, plan, effects, part(progress, 0, 0.95))
+    stacked, site_limits = Matrices.of(matrices), _site_limits(matrices, background, settings.p_value)
+    plan = _Plan.of(stacked, site_limits, None, settings.min_fold)
+    random = score_part(plan, _Part(np.arange(len(data.decoys), dtype=np.int32), data.decoys), silent).pairs
+    chance = Chance.of(matrices, site_limits.tolist())
+    chance = chance.calibrated(len(data.decoys), random.variant, _site_p_values(random, matrices))
+
+    called_only = len(data.placement.scored) > UNCALLED_LIMIT and not settings.all
+    if called_only:
+        loosest = chance.loosest_called(LEVEL)
+        site_limits = np.minimum(site_limits, [each.p_values.searchsorted(loosest, "right") - 1 for each in matrices])
+    if called_only or effects is not None:
+        weak = (
+            None if effects is None else np.array([max(each.allowed(association.SITE_P_VALUE), 0) for each in matrices])
+        )
+        plan = _Plan.of(stacked, site_limits, weak, settings.min_fold)
+    pairs, tally = _score_all(data, plan, effects, settings.all, part(progress, 0, 0.95))
     tests = None if effects is None else association.associations(tally, effects)
 
-    random = score_part(plan, _Part(np.arange(len(data.decoys), dtype=np.int32), data.decoys), silent).pairs
-    chance = Chance.of(matrices, plan.site_limits.tolist())
-    chance = chance.calibrated(len(data.decoys), random.variant, _site_p_values(random, matrices))
     switched, site_p_values = plan.switches(pairs), _site_p_values(pairs, matrices)
     p_values = np.ones(len(pairs))
     p_values[switched] = chance.corrected(site_p_values[switched], pairs.changed_letters[switched])
-    listed = _listed(pairs, p_values, settings)
-    notes = _notes(data, effects, len(pairs) - len(listed))
-    pairs, p_values = pairs.take(listed), p_values[listed]
+    listed = np.lexsort((pairs.motif, pairs.variant, -np.abs(pairs.change), p_values > LEVEL))
+    listed = listed[p_values[listed] <= LEVEL] if called_only else listed
+    pairs, p_values, notes = pairs.take(listed), p_values[listed], _notes(data, effects, called_only)
 
     motifs, ranks = _ranked(data.motifs, pairs.take(p_values <= LEVEL), tests)
     scores = np.log2(np.maximum(pairs.affinity, np.finfo(float).tiny)).astype(np.float32)
@@ -100,11 +120,11 @@ def variant_effects(
 
 
 def _score_all(
-    data: EffectsInput, plan: _Plan, effects: np.ndarray | None, progress: Progress
+    data: EffectsInput, plan: _Plan, effects: np.ndarray | None, every_pair: bool, progress: Progress
 ) -> tuple[Pairs, np.ndarray]:
     scored = data.placement.scored.astype(np.int32)
     parts = [
-        _Part(chosen, data.alleles.take(chosen), None if effects is None else effects[chosen], plan.settings.all)
+        _Part(chosen, data.alleles.take(chosen), None if effects is None else effects[chosen], every_pair)
         for chosen in np.split(scored, range(_PART, len(scored), _PART))
     ]
     outcomes = spread(score_part, [(plan, each) for each in parts], progress)
@@ -121,23 +141,16 @@ def score_part(plan: _Plan, variants: _Part, progress: Progress) -> _Outcome:
         candidates = screened(haplotypes, plan.screens)
     pairs = score(haplotypes, plan.matrices, *candidates)
     tally = np.zeros(0, np.int32)
-    if variants.effects is not None:
+    if variants.effects is not None and plan.weak_limits is not None:
         tally = association.tally(pairs.take(pairs.deficit <= plan.weak_limits[pairs.motif]), variants.effects, motifs)
     pairs = pairs.take(plan.switches(pairs) | variants.every_pair)
     pairs.variant[:] = variants.variants[pairs.variant]
     return _Outcome(pairs, tally)
 
 
-def _plan(matrices: list[ScoreMatrix], background: np.ndarray, settings: EffectsSettings, tested: bool) -> _Plan:
-    # A motif that is too short to reach a p-value has its best word as its site.
-    site_limits = np.array([max(min(each.allowed(settings.p_value), _usual(each, background)), 0) for each in matrices])
-    weak_limits = np.array([max(each.allowed(association.SITE_P_VALUE), 0) for each in matrices])
-    stacked = Matrices.of(matrices)
-    # Motifs of like width share a screen, since it costs as much as its widest.
-    order = stacked.widths.argsort(kind="stable").astype(np.int32)
-    batches = np.split(order, range(BATCH, len(order), BATCH))
-    screens = tuple(Screen.of(stacked, batch, weak_limits if tested else site_limits) for batch in batches)
-    return _Plan(stacked, screens, site_limits, weak_limits, settings)
+def _site_limits(matrices: list[ScoreMatrix], background: np.ndarray, p_value: float) -> np.ndarray:
+    """A motif that is too short to reach the p-value has its best word as its site."""
+    return np.array([max(min(each.allowed(p_value), _usual(each, background)), 0) for each in matrices])
 
 
 def _usual(matrix: ScoreMatrix, background: np.ndarray) -> int:
@@ -170,12 +183,6 @@ def _site_p_values(pairs: Pairs, matrices: list[ScoreMatrix]) -> np.ndarray:
     return p_values
 
 
-def _listed(pairs: Pairs, p_values: np.ndarray, settings: EffectsSettings) -> np.ndarray:
-    """The pairs to keep: the called ones, and then the others, each by the size of the change."""
-    order = np.lexsort((pairs.motif, pairs.variant, -np.abs(pairs.change), p_values > LEVEL))
-    return order if settings.all else order[: np.count_nonzero(p_values <= LEVEL) + UNCALLED_LIMIT]
-
-
 def _ranked(
     motifs: tuple[Motif, ...], called: Pairs, tests: tuple[Association, ...] | None
 ) -> tuple[tuple[AffectedMotif, ...], np.ndarray]:
@@ -193,13 +200,10 @@ def _ranked(
     return tuple(affected[at] for at in order), order.argsort().astype(np.int32)
 
 
-def _notes(data: EffectsInput, effects: np.ndarray | None, unlisted: int) -> tuple[str, ...]:
+def _notes(data: EffectsInput, effects: np.ndarray | None, called_only: bool) -> tuple[str, ...]:
     notes = [*data.variants.notes, *data.placement.notes]
-    if unlisted:
-        notes.append(
-            f"Of the {unlisted + UNCALLED_LIMIT:,} gains and losses that are within chance, the {UNCALLED_LIMIT:,} "
-            "largest are kept. Every called one is listed."
-        )
+    if called_only:
+        notes.append(f"With over {UNCALLED_LIMIT:,} variants, only the called gains and losses are listed.")
     if effects is not None and data.variants.effects is not None:
         if repeated := np.count_nonzero(data.variants.effects[data.placement.scored]) - np.count_nonzero(effects):
             notes.append(f"Variants at the position of an earlier one ({repeated:,}) take no part in the motifs' test.")

@@ -18,6 +18,8 @@ from motifnest.engine.motifs.sequences import DNA
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.snps.data.variants import Variants
 
+_LOT = 2**18  # windows
+_PLINK_CODES = {"23": "X", "24": "Y", "25": "X", "XY": "X", "26": "MT"}
 _CERTAINTY = 0.95  # of the likeliest reading, where two fit
 _TRUST = 20  # as many SNPs' worth of belief that a file is what its format says
 
@@ -65,7 +67,7 @@ class Placement:
 
 def place(variants: Variants, genome: Genome, width: int) -> tuple[Placement, Alleles]:
     """Check the variants, and fetch flanks for motifs of up to `width` positions. A wrong build is an InputError."""
-    found, notes = genome.find(variants.chromosomes)
+    found, notes = genome.find(_spelled_out(variants.chromosomes, genome))
     chromosome, starts = found[variants.chromosome], variants.positions - 1
     lengths = np.where(found >= 0, genome.lengths[found], 0)
     codes, sizes, supported = _encoded(variants)
@@ -73,7 +75,7 @@ def place(variants: Variants, genome: Genome, width: int) -> tuple[Placement, Al
     inside = (starts >= 0) & (starts + sizes.min(axis=1) <= lengths[variants.chromosome])
     chromosomes, starts = np.maximum(chromosome, 0).repeat(2), np.where(inside, starts, 0)
 
-    there = genome.codes(chromosomes, starts.repeat(2), (starts[:, None] + sizes).ravel())
+    there = _fetched(genome, chromosomes, starts.repeat(2), (starts[:, None] + sizes).ravel())
     mirrored = np.repeat(offsets[:-1] + offsets[1:] - 1, sizes.ravel()) - np.arange(len(codes))
     complements = 3 - codes[mirrored] % 4
     strands = [np.logical_and.reduceat(each == there, offsets[:-1]).reshape(-1, 2) for each in (codes, complements)]
@@ -94,9 +96,25 @@ def place(variants: Variants, genome: Genome, width: int) -> tuple[Placement, Al
     flank = width - 1 + REPEAT_REACH * bool(indel.any())
     ends = starts + np.where(readings == Reading.SWAPPED, sizes[:, 1], sizes[:, 0])
     firsts = np.column_stack([starts - flank, ends]).ravel()
-    flanks = genome.codes(chromosomes, firsts, firsts + flank).reshape(len(variants), 2, flank)
+    flanks = _fetched(genome, chromosomes, firsts, firsts + flank).reshape(len(variants), 2, flank)
     placement = Placement(genome.name, readings, lengths, gc_fraction(genome), (*notes, *_notes(readings, variants)))
     return placement, Alleles(flanks, codes, offsets)
+
+
+def _spelled_out(names: tuple[str, ...], genome: Genome) -> list[str]:
+    """The names, with PLINK's numbers for X, Y and the mitochondrion replaced where the genome has 22 autosomes."""
+    last, next_one = genome.find(["22", "23"])[0] if _PLINK_CODES.keys() & names else (-1, -1)
+    return [_PLINK_CODES.get(name, name) for name in names] if last >= 0 > next_one else list(names)
+
+
+def _fetched(genome: Genome, chromosomes: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """The windows' letters end to end. They are read in lots, as reading takes many times their size in memory."""
+    offsets = np.append(0, np.cumsum(ends - starts))
+    codes = np.empty(offsets[-1], np.uint8)
+    for first in range(0, len(starts), _LOT):
+        lot = slice(first, min(first + _LOT, len(starts)))
+        codes[offsets[lot.start] : offsets[lot.stop]] = genome.codes(chromosomes[lot], starts[lot], ends[lot])
+    return codes
 
 
 def _encoded(variants: Variants) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

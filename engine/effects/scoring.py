@@ -101,7 +101,7 @@ def screened(haplotypes: Haplotypes, screens: Sequence[Screen]) -> tuple[np.ndar
     """The variant and the motif of each pair in which a window near the changed letters passes its screen."""
     layout = Layout.of(haplotypes.codes, DNA)
     found = np.empty((2, len(haplotypes.changed) // 2 * BATCH), np.int32)
-    starts, lots = haplotypes.changed.copy(), []
+    starts, lots = haplotypes.changed.copy(), [found[:, :0]]
     for screen in screens:
         np.subtract(haplotypes.changed[:, 0], screen.width - 1, out=starts[:, 0])
         count = _passing(best_windows(layout, screen.table, starts), screen.motifs, found)

@@ -29,13 +29,16 @@ _HEADINGS = {
     "ALT": ("alt", "alternative", "altallele", "effectallele", "countedallele", "counted", "a1", "allele1", "ea"),
 }
 _LISTED = re.compile(
-    r"(?P<chromosome>\S+?)[-:_\s,;]+(?:g\.)?(?P<position>\d{1,3}(?:,\d{3})+|\d+)[-:_\s,;]*"
+    r"(?P<chromosome>[^\s:,;]+?)[-:_\s,;]+(?:g\.)?(?P<position>\d{1,3}(?:,\d{3})+|\d+)[-:_\s,;]*"
     r"(?P<ref>[ACGTN]+)[-:_/>\s,;]+(?P<alt>[ACGTN]+(?:,[ACGTN]+)*)(?:_b3\d)?",
     re.IGNORECASE,
 )
+_HEADLESS_VCF = re.compile(r"\S+\s+\d+\s+\S+\s+[ACGTN]+\s+\S", re.IGNORECASE)
 _MISSING = ("", ".", "NA", "NAN", "N/A", "NULL")
 _OPENING_LINES = 20  # in which a title may come before the headings
-_FORMS = "Give a VCF, a .pvar, a .bim, a table with CHROM, POS, REF and ALT, or lines such as chr1:12345:A:G."
+_FORMS = (
+    "Give a VCF, a .pvar, a .bim, a table with CHROM, POS, REF and ALT, or positions and alleles as in chr1:12345:A:G."
+)
 
 
 def read_variants(*sources: Source, effect: str | None = None) -> Variants:
@@ -109,14 +112,15 @@ def _recognise(lines: Lines, name: str, effect: str | None) -> tuple[Parser, boo
         raise InputError(f"{name} holds sequences, not variants. Give it as the genome, or scan it.")
     if re.fullmatch(r"rs\d+", first, re.IGNORECASE):
         raise InputError(f"{name} has rs numbers alone. Add each one's position and alleles, as in chr1:12345:A:G.")
-    if len(cells := first.split()) == 6 and cells[3].lstrip("-").isdecimal() and not cells[4].isdecimal():
+    if len(cells := first.split()) == 6 and cells[3].lstrip("-").isdecimal() and cells[5] not in "+-":
         parser, oriented = _bim, False
-    elif len(cells) >= 5 and cells[1].isdecimal() and not _LISTED.fullmatch(" ".join(cells[:4])):
+    elif _HEADLESS_VCF.match(first) and not _LISTED.fullmatch(" ".join(cells[:4])):
         headings = "\t".join(["CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO"][: len(cells)])
         if table := _table(headings if "\t" in first else headings.replace("\t", " "), name, effect):
             return *table, records
     else:
         parser, oriented = _listed, True
+        records = ((number, each) for number, line in records for each in _separated(line))
     if effect:
         raise InputError(f"{name} has no headings, so no {effect}. Use a VCF, or a table with a column of that name.")
     return parser, oriented, records
@@ -180,6 +184,12 @@ def _bim(line: str) -> Record:
     """PLINK's A1 is usually the minor allele, so it is ALT."""
     chromosome, label, _, position, first, second = line.split()
     return label, chromosome, position, second, first, ""
+
+
+def _separated(line: str) -> list[str]:
+    """A line's variants, as a pasted list may have several on one."""
+    words = re.split(r"[\s,;]+", line.strip(' \t",;'))
+    return words if len(words) > 1 and all(map(_LISTED.fullmatch, words)) else [line]
 
 
 def _listed(line: str) -> Record:

@@ -1,0 +1,55 @@
+import itertools
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.stats import rankdata, wilcoxon
+
+from motifnest.engine.effects.association import associations, tally
+from motifnest.engine.effects.scoring import SITE_SPACING, Pairs
+from motifnest.engine.motifs.simulate import noisy_motif
+from tests.effect_inputs import MOTIF, WORD, effects, random_text, variants_of
+
+
+def p_value(changes, signs, all_signs):
+    """The test of one motif, whose changes are those of the first variants."""
+    affinity = SITE_SPACING * np.expm1(np.log(2) * np.maximum(np.outer(changes, [-1, 1]), 0))
+    zeros = np.zeros(len(changes), np.int32)
+    pairs = Pairs(np.arange(len(changes)), zeros, affinity, zeros, zeros, zeros, zeros)
+    return 10 ** associations(tally(pairs, signs, 1), all_signs)[0].log10_p
+
+
+@pytest.mark.parametrize("against", [(), (0, 3), (2, 5, 11, 20)])
+def test_with_equal_signs_it_is_wilcoxons_test(against):
+    sizes, signs = 2 ** np.linspace(-12, 4, 25), np.resize([1.0, -1.0], 25)
+    agreement = np.where(np.isin(np.arange(25), against), -1, 1)
+    exact = wilcoxon(sizes * agreement, method="exact").pvalue
+    assert p_value(sizes * signs * agreement, signs, np.array([1, -1])) == pytest.approx(exact, rel=0.2)
+
+
+def test_with_unequal_signs_it_equals_an_enumeration():
+    changes = 2 ** np.linspace(-8, 3, 14) * np.resize([1, -1, -1], 14)
+    signs = np.sign(changes) * np.where(np.arange(14) % 5 == 1, -1, 1)
+    ups, ranks = np.array(list(itertools.product([0, 1], repeat=14))), rankdata(abs(changes)) * np.sign(changes)
+    tail = np.where(ups, 0.1, 0.9).prod(axis=1)[ups @ ranks >= (signs > 0) @ ranks].sum()
+    assert p_value(changes, signs, np.array([1] + [-1] * 9)) == pytest.approx(2 * tail, rel=0.3)
+
+
+def study(values):
+    """Every other variant breaks a site."""
+    texts = [
+        random_text(20, n) + (WORD if n % 2 else random_text(3, n) + "A") + random_text(20, n + 1) for n in range(80)
+    ]
+    variants = replace(variants_of([(n, 24, "A", "C") for n in range(80)]), effects=np.array(values, float))
+    return effects(texts, variants, [noisy_motif("CACGTGAC", 0.05), MOTIF])
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_motif_whose_changes_go_with_the_effects_leads(sign):
+    first, second = study(np.resize([sign, -sign], 80)).as_json()["motifs"]
+    assert (first["name"], first["positive"], second["significant"]) == (MOTIF.name, sign > 0, False)
+    assert first["p_value"] < 1e-8
+
+
+def test_mostly_losses_and_mostly_negative_effects_are_no_association():
+    assert "no motif's changes" in study(np.where(np.arange(80) < 6, 1, -1)).headline()

@@ -1,0 +1,99 @@
+import gzip
+
+import pytest
+
+from motifnest.engine.formats import variants as reader
+from motifnest.engine.formats.source import Upload
+from motifnest.engine.formats.variants import read_variants
+from motifnest.engine.runtime.errors import InputError
+
+VCF = (
+    "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\ts1\n"
+    "chr1\t12345\trs1\tA\tG\t.\t.\tXBETA=9;BETA=-0.5\tGT\t0/1\nchrX\t7\t.\tCT\tC\t.\t.\tBETA=2\tGT\t1/1\n"
+)
+ROWS = [("chr1", 12345, "A", "G"), ("chrX", 7, "CT", "C")]
+
+
+def read(text, **keywords):
+    return read_variants(Upload("variants.txt", text if isinstance(text, bytes) else text.encode()), **keywords)
+
+
+def rows(variants):
+    names = [variants.chromosomes[index] for index in variants.chromosome]
+    return list(zip(names, variants.positions.tolist(), variants.refs, variants.alts, strict=True))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        VCF,
+        gzip.compress(VCF.replace("\n", "\r\n").encode("utf-8-sig")),
+        VCF.split("\n", 2)[2],
+        "#CHROM POS ID REF ALT\nchr1 12345 rs1 A G\nchrX 7 . CT C",
+        "chr1\trs1\t0\t12345\tG\tA\nchrX\t.\t0.5\t7\tC\tCT\n",
+        "chr1:12345:A:G\n\nchrX:7:ct:c",
+        "# my hits\nchr1:12,345 A>G rs1\nchrX:7 CT/C\n",
+        "chr1_12345_A_G_b38\nchrX-7-CT-C\n",
+        "chr1:12345:A:G, chrX:7:CT:C",
+        "variant\nchr1:12345:A:G\nchrX:7:CT:C",
+        "chr1\t12345\tA\tG\nchrX\t7\tCT\tC\n",
+        "chr1,12345,A,G\nchrX,7,CT,C\n",
+        'Hits of May\n;;\nAlt;Ref;"Chromosome";Position\nG;A;"chr1";12345\nC;CT;"chrX";7\n;;;\n',
+    ],
+    ids=range(13),
+)
+def test_every_form_gives_the_same_variants(text):
+    assert rows(read(text)) == ROWS
+
+
+def test_ids_are_kept_or_made_and_only_a_ref_column_means_the_reference():
+    assert read(VCF).ids == ("rs1", "chrX:7:CT:C") and read(VCF).ref_is_reference
+    assert not read("1 rs1 0 5 G A\n").ref_is_reference
+    assert not read("rsID\tchr_name\tchr_position\teffect_allele\tother_allele\nrs1\t1\t5\tG\tA\n").ref_is_reference
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        VCF,
+        "CHROM;POS;REF;ALT;Beta\nchr1;12345;A;G;-0,5\nchrX;7;CT;C;2\n",
+        "variant_id\tbeta\nchr1_12345_A_G_b38\t−0.5\nchrX_7_CT_C_b38\t2\n",
+        "#CHROM\tPOS\tID\tREF\tALT\tA1\tBETA\nchr1\t12345\trs1\tA\tG\tA\t0.5\nchrX\t7\t.\tCT\tC\tC\t2\n",
+    ],
+    ids=range(4),
+)
+def test_the_effect_is_always_alts(text):
+    variants = read(text, effect="BETA")
+    assert (rows(variants), variants.effects.tolist()) == (ROWS, [-0.5, 2])
+
+
+def test_each_alt_of_a_record_is_a_variant_with_its_own_effect():
+    variants = read(VCF.replace("A\tG", "A\tG,T").replace("-0.5", "-0.5,."), effect="BETA")
+    assert (variants.alts, variants.effects.tolist(), len(variants.notes)) == (("G", "T", "C"), [-0.5, 0, 2], 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "effect", "message"),
+    [
+        (VCF[:-25], None, "Line 4 .* cut short"),
+        (VCF.split("chr1")[0], None, "no variants"),
+        (VCF, "SLOPE", "No variant has a value of SLOPE"),
+        (VCF.replace("=2", "=high"), "BETA", "Line 4 .* no number"),
+        ("chr1:12345:A:G\n", "BETA", "no headings"),
+        ("chr1:12345:A:G\nchr1:99\n", None, "Line 2"),
+        ("rs12\nrs13\n", None, "rs numbers alone"),
+        (">a\nACGT\n", None, "holds sequences"),
+        ("chr1\t100\t200\tpeak\t0\t+\n", None, "alleles"),
+        ("SNP,chr,pos\nrs1,1,5\n", None, "no REF or ALT column"),
+    ],
+    ids=range(10),
+)
+def test_a_bad_file_is_explained(text, effect, message):
+    with pytest.raises(InputError, match=message):
+        read(text, effect=effect)
+
+
+def test_too_many_variants_are_refused(monkeypatch):
+    monkeypatch.setattr(reader, "MAX_VARIANTS", 1)
+    with pytest.raises(InputError, match="limit of 1 variants"):
+        read(VCF)
