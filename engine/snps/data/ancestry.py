@@ -1,8 +1,8 @@
 """Components of ancestry, as many as the genotypes show.
 
 Ancestry is variation that the whole genome shares, while a block of linked SNPs is local. So components are found in
-one half of the genome, and kept if the other half shows them too. They are fitted to one sample of each family, so
-that none is a family's own. No label takes part.
+one half of the genome, and kept if the other half shows them too. They are found in one sample of each family, so
+that none is a family's own, and then sharpened on a few of each. No label takes part.
 """
 
 from dataclasses import dataclass
@@ -17,6 +17,9 @@ MIN_SNPS = 60
 _MAX_VALUES = 30_000_000  # in the matrix of the fitted samples
 _MIN_SAMPLES = 2500  # fitted, where the study has them
 _TRIED = (10, 60)  # the second only if most of the first are ancestry
+_MAX_PER_FAMILY = 6
+_FAMILIES_PER_COMPONENT = 14
+_MAX_WITH_SPARES = 12
 _SEGMENTS = 8  # of the genome, dealt to its two halves in turn
 _PROBES = 40
 _MIN_Z = 5.0
@@ -39,8 +42,11 @@ class Ancestry:
 
 def find_ancestry(common: CommonSnps | None, groups: np.ndarray) -> Ancestry:
     """The components of a study whose relatives have the same number in `groups`. There may be none."""
-    fitted = np.unique(groups, return_index=True)[1]
-    if not common or len(common.snps) < MIN_SNPS or len(fitted) < 10:
+    order = np.argsort(groups, kind="stable")
+    ranks = np.empty(len(groups), int)  # of each sample in its family
+    ranks[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])
+    fitted = np.flatnonzero(ranks < _MAX_PER_FAMILY)
+    if not common or len(common.snps) < MIN_SNPS or np.sum(ranks == 0) < _FAMILIES_PER_COMPONENT:
         nothing = np.empty((0, 0), np.float32)
         return Ancestry(np.empty(0, np.int64), nothing.ravel(), nothing, np.empty((len(groups), 0)))
     fitted = fitted[evenly_spaced(len(fitted), max(_MIN_SAMPLES, _MAX_VALUES // len(common.snps)))]
@@ -59,7 +65,15 @@ def find_ancestry(common: CommonSnps | None, groups: np.ndarray) -> Ancestry:
     weights = np.divide(1, spreads, out=np.zeros_like(spreads), where=spreads > 0.15)[:, None]
     standard *= weights
 
-    axes, squares = _refined(standard, _replicated(standard))
+    unrelated = ranks[fitted] == 0
+    strangers = standard if unrelated.all() else standard[:, unrelated]
+    strangers = strangers if unrelated.all() else strangers - strangers.mean(axis=1, keepdims=True)
+    axes = strangers @ _replicated(strangers)
+    if (shared := axes.shape[1]) > 1:
+        # Among several populations, some differ too little for half a genome to show it. Spare components hold that.
+        spare = max(0, min(2 * shared + 2, _MAX_WITH_SPARES, len(fitted) // _FAMILIES_PER_COMPONENT) - shared)
+        axes = np.hstack([axes, np.random.default_rng(0).standard_normal((len(axes), spare), np.float32)])
+    axes, squares = _refined(standard, axes)
     loadings = axes * weights * np.sqrt(len(fitted) / squares).astype(np.float32)
     scores = np.zeros((len(groups), len(squares)))
     if len(squares):
@@ -76,7 +90,7 @@ def _replicated(standard: np.ndarray) -> np.ndarray:
     one, other = standard[first], standard[~first]
     lengths = np.einsum("ij,ij->j", other, other)
     for count in _TRIED:
-        directions = leading_axes(one.T, min(count, standard.shape[1] // 4))[0]
+        directions = leading_axes(one.T, min(count, max(1, standard.shape[1] // _FAMILIES_PER_COMPONENT)))[0]
         probes = np.random.default_rng(0).standard_normal((standard.shape[1], _PROBES), np.float32)
         probes -= probes.mean(axis=0)
         probes -= directions @ (directions.T @ probes)
@@ -90,9 +104,9 @@ def _replicated(standard: np.ndarray) -> np.ndarray:
     return directions[:, kept]
 
 
-def _refined(standard: np.ndarray, directions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _refined(standard: np.ndarray, axes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The SNPs' axes and squared singular values, after subspace iteration on the whole genome."""
-    for _ in range(3):
-        directions = np.linalg.qr(standard.T @ (standard @ directions))[0]
-    axes, singular, _ = np.linalg.svd(standard @ directions, full_matrices=False)
+    for _ in range(5):
+        axes = standard @ np.linalg.qr(standard.T @ axes)[0]
+    axes, singular, _ = np.linalg.svd(axes, full_matrices=False)
     return axes, np.square(singular, dtype=float)

@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import ndtri
 
 from motifnest.engine.snps.data.chromosomes import sex_signs
 from motifnest.engine.snps.data.study import Covariate
-from motifnest.engine.snps.metrics import chance, score, score_estimate
+from motifnest.engine.snps.metrics import chance, is_measured, score, score_estimate
 from motifnest.engine.snps.models.classifiers import linear
 from motifnest.engine.snps.models.encoding import standardising
 from motifnest.engine.snps.result import ANCESTRY, SIGNIFICANCE, Baseline
@@ -19,7 +20,7 @@ _MAX_SINGLES = 12
 _SEX = re.compile(r"sex|gender", re.IGNORECASE)
 _COMPONENT = re.compile(r"(pc|ev|mds)[ _.]?\d+(_avg)?", re.IGNORECASE)
 # Ancestry and sex are measured with error, so regressing them out leaves up to this fraction of what it removes.
-_RESIDUAL_CONFOUNDING = 0.2
+_RESIDUAL_CONFOUNDING = 0.35
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,32 +54,53 @@ def confounders(plan: Design, populations: bool) -> list[Confounder]:
     return [each for each in found if np.ptp(np.nan_to_num(each.columns[plan.rows]), axis=0).any()]
 
 
+@dataclass(frozen=True)
+class _Trial:
+    """A confounder against the SNP score. The effects are on the scale of `_effect`."""
+
+    baseline: Baseline
+    predicts: bool  # whether the confounder alone beats chance
+    strength: float  # the effect of the confounder alone, at the low end of its interval
+    removed: float  # what regressing it out takes from the effect of the SNPs
+    remaining: float  # and what it leaves
+    error: float  # of that
+
+    def explains(self, modelled: bool, leak: float) -> bool:
+        """`leak` is the effect that might remain even if the confounder were all that the SNPs tell."""
+        if self.baseline.p_value <= SIGNIFICANCE and (leak <= 0 or self.remaining - self.error > leak):
+            return False
+        effect = self.removed + self.remaining
+        if self.predicts:
+            return modelled or self.removed > effect / 4 or self.strength > effect
+        return self.removed > max(effect / 2, 2 * self.error)
+
+
 def compare(plan: Design, suspects: list[Confounder], snp_scores: np.ndarray) -> tuple[Baseline, ...]:
     """Each confounder's baseline, and then that of all together, from the labelled samples' held-out SNP scores."""
     singles = suspects[-_MAX_SINGLES:]
-    baselines = [_baseline(plan, each, snp_scores) for each in singles]
-    leads = [each.alone.value - chance(plan.study.outcome) for each in baselines]
+    trials = [_trial(plan, each.name, each.columns, snp_scores) for each in singles]
+    leaks = [_RESIDUAL_CONFOUNDING * trial.removed * each.inferred for each, trial in zip(singles, trials, strict=True)]
+    leads = np.array([trial.baseline.alone.value - chance(plan.study.outcome) for trial in trials])
+    guilty = np.array([trials[at].explains(each.modelled, leaks[at]) for at, each in enumerate(singles)], bool)
     # Where the SNPs tell nothing, every weak predictor leaves them nothing to add. Only the leading ones are named.
-    strongest = max((lead for lead, each in zip(leads, baselines, strict=True) if each.explains), default=0)
-    minor = [lead < strongest / 2 for lead in leads]
-    baselines = [replace(each, explains=()) if weak else each for each, weak in zip(baselines, minor, strict=True)]
+    named = guilty & (leads >= leads[guilty].max(initial=0) / 2) if (leads[guilty] > 0).any() else guilty
+    baselines = [replace(trials[at].baseline, explains=(singles[at].cause,) * int(on)) for at, on in enumerate(named)]
     if len(suspects) < 2:
         return tuple(baselines)
 
     name = "covariates and ancestry" if suspects[-1].name == ANCESTRY else "the covariates"
-    columns = np.hstack([each.columns for each in suspects])
-    inferred, modelled = any(each.inferred for each in suspects), any(each.modelled for each in suspects)
-    together = _baseline(plan, Confounder(name, "", columns, inferred, modelled), snp_scores)
-    needed = together.explains and not any(each.explains for each in baselines)
-    causes = [each.cause for each, lead in zip(singles, leads, strict=True) if lead >= min(max(leads) / 2, max(leads))]
-    return (*baselines, replace(together, explains=tuple(causes) if needed else ()))
+    together = _trial(plan, name, np.hstack([each.columns for each in suspects]), snp_scores)
+    causes: tuple[str, ...] = ()
+    if not named.any() and together.explains(any(each.modelled for each in suspects), max(leaks)):
+        causes = tuple(singles[at].cause for at in np.flatnonzero(leads >= min(leads.max(), leads.max() / 2)))
+    return (*baselines, replace(together.baseline, explains=causes))
 
 
-def _baseline(plan: Design, confounder: Confounder, snp_scores: np.ndarray) -> Baseline:
+def _trial(plan: Design, name: str, raw: np.ndarray, snp_scores: np.ndarray) -> _Trial:
     rows = plan.rows
     outcome, folds, groups = plan.study.outcome[rows], plan.folds[rows], plan.groups[rows]
-    means, scales = standardising(confounder.columns[rows])
-    columns = np.nan_to_num((confounder.columns[rows] - means) / scales)
+    means, scales = standardising(raw[rows])
+    columns = np.nan_to_num((raw[rows] - means) / scales)
     fitted = np.empty(snp_scores.shape)
     for held in (folds == fold for fold in np.unique(folds)):
         fitted[held] = linear(columns[~held], outcome[~held]).scores(columns[held])
@@ -86,15 +108,21 @@ def _baseline(plan: Design, confounder: Confounder, snp_scores: np.ndarray) -> B
     alone, alone_p_value = score_estimate(fitted, outcome, folds, groups)
     beyond, p_value = score_estimate(rest, outcome, folds, groups)
 
-    lead, remaining = (each - chance(outcome) for each in (score(snp_scores, outcome, folds), beyond.value))
-    removed, error = lead - remaining, (beyond.value - beyond.low) / 1.96
-    leak = _RESIDUAL_CONFOUNDING * max(removed, 0) * confounder.inferred
-    adds = p_value <= SIGNIFICANCE and remaining - 1.645 * error * bool(leak) > leak
-    predicts = alone_p_value <= SIGNIFICANCE
-    matters = confounder.modelled or removed > lead / 4 or alone.low > chance(outcome) + lead
-    explains = not adds and ((predicts and matters) or removed > max(lead / 2, 2 * error))
-    with_snps = score_estimate(fitted + rest, outcome, folds, groups)[0]
-    return Baseline(confounder.name, alone, with_snps, beyond, p_value, (confounder.cause,) * explains)
+    effect, remaining = (_effect(each, outcome) for each in (score(snp_scores, outcome, folds), beyond.value))
+    error = (remaining - _effect(beyond.low, outcome)) / 1.96
+    if snp_scores.shape[1] <= 2:
+        # What the confounder predicts is noise to this test, as sex is to body weight. Without it the test is sharper.
+        residuals = _unexplained(outcome[:, None].astype(float), columns, folds)[:, 0]
+        p_value = score_estimate(rest[:, -1:], residuals, folds, groups)[1]
+        error *= residuals.std() / outcome.std() if is_measured(outcome) else 1
+    baseline = Baseline(name, alone, score_estimate(fitted + rest, outcome, folds, groups)[0], beyond, p_value, ())
+    predicts, strength = alone_p_value <= SIGNIFICANCE, _effect(alone.low, outcome)
+    return _Trial(baseline, predicts, strength, effect - remaining, remaining, error)
+
+
+def _effect(value: float, outcome: np.ndarray) -> float:
+    """A score on a scale that is 0 by chance and has no ceiling."""
+    return float(np.arctanh(value) if is_measured(outcome) else ndtri(np.clip(value, 1e-3, 1 - 1e-3)))
 
 
 def _unexplained(snp_scores: np.ndarray, columns: np.ndarray, folds: np.ndarray) -> np.ndarray:
@@ -105,7 +133,8 @@ def _unexplained(snp_scores: np.ndarray, columns: np.ndarray, folds: np.ndarray)
         scores[held] -= scores[held].mean(axis=0)
         design[held] -= design[held].mean(axis=0)
         spreads[held] = scores[held].std(axis=0).mean() + 1e-12
-    return scores - spreads * (design @ np.linalg.lstsq(design, scores / spreads, rcond=1e-6)[0])
+    rest = scores - spreads * (design @ np.linalg.lstsq(design, scores / spreads, rcond=1e-6)[0])
+    return np.where(np.abs(rest) > 1e-5 * spreads, rest, 0)  # rounding errors are no signal
 
 
 def _columns(covariate: Covariate) -> np.ndarray:

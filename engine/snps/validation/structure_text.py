@@ -16,8 +16,8 @@ def structure_methods(plan: Design) -> list[str]:
         )
     if count := structure.ancestry.count:
         sentences.append(
-            f"Ancestry was measured by the {count} principal component{'s' * (count != 1)} that both halves of the "
-            "genome showed."
+            f"Ancestry was measured by {count} principal component{'s' * (count != 1)}, a number chosen by how many "
+            "both halves of the genome showed."
         )
     return sentences
 
