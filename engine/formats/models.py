@@ -9,7 +9,6 @@ from motifnest.engine.formats.source import MEGABYTE, Source, as_text, name_of, 
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.stored import FileFormat
 from motifnest.engine.snps.models.model import Model
-from motifnest.engine.snps.predict.resemblance import MAX_COMPONENTS, unusual_samples
 
 MODEL_FILE = FileFormat("MotifNest model")
 MODEL_LIMIT = 500 * MEGABYTE
@@ -46,13 +45,10 @@ def _is_sound(model: Model) -> bool:
         lengths != {snps}
         or not 0 < snps <= _MAX_SNPS
         or parts > _MAX_PARTS
+        or (model.reference and not model.reference.is_sound())
         or (svm and svm.classes != len(model.classes))
     ):
         return False
-    if reference := model.reference:
-        if len(reference.centres) > _MAX_PARTS or reference.effects.shape[1] > MAX_COMPONENTS:
-            return False
-        unusual_samples(reference, np.zeros((1, len(reference.markers.ids)), np.float32))
     apply = model.probabilities if model.classes else model.scores
     trial = apply(np.zeros((1, snps), np.float32), np.ones(snps, bool))
     return trial.shape == (1, len(model.classes) or 1) and bool(np.isfinite(trial).all())

@@ -23,14 +23,17 @@ def is_scoring_file(text: str) -> bool:
 
 
 def write_scoring_file(model: Model) -> bytes:
-    """A linear model's weights per allele. With more than two classes, each class has a column of them."""
+    """A linear model's weights per allele. With more than two classes, each class has a column of them.
+
+    The catalog's lines of metadata are left out, since PLINK 1.9 stops at them.
+    """
     weights, markers = model.allele_weights(), model.markers
     assert weights is not None
     unknown = ("",) * len(markers.ids)
     columns: dict[str, Sequence] = {
         "rsID": markers.ids,
-        "effect_allele": markers.counted or unknown,
-        "other_allele": markers.other or unknown,
+        "effect_allele": [each or "." for each in markers.counted or unknown],
+        "other_allele": [each or "." for each in markers.other or unknown],
     }
     if len(model.classes) > 2:
         names = [f"effect_weight_{'_'.join(name.split())}" for name in model.classes]
@@ -40,10 +43,7 @@ def write_scoring_file(model: Model) -> bytes:
     if markers.chromosomes and markers.positions is not None and markers.positions.any():
         columns |= {"chr_name": markers.chromosomes, "chr_position": markers.positions.tolist()}
     columns["allelefrequency_effect"] = [f"{each / 2:.6g}" for each in model.coding.means.tolist()]
-    trait = " ".join((model.trait or (model.classes[1] if len(names) == 1 else "class")).split())
     text = io.StringIO()
-    text.write("###PGS CATALOG SCORING FILE - written by MotifNest\n#format_version=2.0\n")
-    text.write(f"#trait_reported={trait}\n#weight_type=beta\n#variants_number={len(markers.ids)}\n")
     table = csv.writer(text, delimiter="\t", lineterminator="\n")
     table.writerow(columns)
     table.writerows(zip(*columns.values(), strict=True))

@@ -112,7 +112,7 @@ def tells_samples_apart(profiles: Profiles) -> bool:
 
 
 def _chance_relatedness(genotypes: Genotypes) -> float:
-    """What one sample in a hundred reaches with some stranger. Linked SNPs count as fewer independent ones."""
+    """What some pair of strangers reaches in one study in a hundred. Linked SNPs count as fewer independent ones."""
     calls = genotypes.calls()[:, evenly_spaced(genotypes.samples, 200)].clip(0).astype(np.float32)
     calls -= calls.mean(axis=1, keepdims=True)
     calls /= np.linalg.norm(calls, axis=1, keepdims=True).clip(1e-6)
@@ -120,7 +120,7 @@ def _chance_relatedness(genotypes: Genotypes) -> float:
         np.square(np.einsum("ij,ij->i", calls[lag:], calls[:-lag])).mean() for lag in (*range(1, 9), len(calls) // 2)
     )
     independent = len(calls) / max(1, 1 + 2 * sum(each - far for each in near))
-    return float(-ndtri(0.01 / genotypes.samples) * _SPREAD_PER_SNP / np.sqrt(independent))
+    return float(-ndtri(0.02 / genotypes.samples**2) * _SPREAD_PER_SNP / np.sqrt(independent))
 
 
 def _related_pairs(kinship: Kinship, chance: float) -> tuple[np.ndarray, np.ndarray, float]:
@@ -128,7 +128,7 @@ def _related_pairs(kinship: Kinship, chance: float) -> tuple[np.ndarray, np.ndar
 
     Once many samples have a relative beyond doubt, a missed relative is likelier than a false one, so less is asked.
     """
-    strict, lenient = np.clip([chance, chance / 2], SECOND_DEGREE, DUPLICATE)
+    strict, lenient = np.clip([chance, 0.4 * chance], SECOND_DEGREE, DUPLICATE)
     pairs, related = kinship.closest_pairs(lenient)
     certain = related >= strict
     if len(np.unique(pairs[certain])) > len(kinship.profiles) / 5:

@@ -9,6 +9,8 @@ import numpy as np
 
 from motifnest.engine.snps.data.study import Markers
 
+MAX_COMPONENTS, MAX_CLUSTERS = 10, 40
+
 
 @dataclass(frozen=True, eq=False)
 class Reference:
@@ -22,3 +24,14 @@ class Reference:
     covariances: np.ndarray  # float64[clusters, components, components]
     max_distance: float  # from the nearest cluster, squared and in its standard deviations
     max_residual: float  # the mean squared noise, in units of the variances
+
+    def is_sound(self) -> bool:
+        """Whether the parts fit together, and are no larger than a run makes them."""
+        snps, (clusters, components) = len(self.markers.ids), self.centres.shape
+        return (
+            self.means.shape == self.variances.shape == (snps,)
+            and self.effects.shape == (snps, components)
+            and self.covariances.shape == (clusters, components, components)
+            and 0 < clusters <= MAX_CLUSTERS
+            and components <= MAX_COMPONENTS
+        )

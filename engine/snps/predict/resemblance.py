@@ -13,13 +13,12 @@ from motifnest.engine.snps.data.dosages import hard_calls
 from motifnest.engine.snps.data.qc import evenly_spaced
 from motifnest.engine.snps.data.structure import Structure
 from motifnest.engine.snps.data.study import Study
-from motifnest.engine.snps.models.reference import Reference
+from motifnest.engine.snps.models.reference import MAX_CLUSTERS, MAX_COMPONENTS, Reference
 
 _GENOME_SNPS, _PANEL_SNPS = 4000, 500
 _MAX_SAMPLES = 3000
 _MIN_SAMPLES = 30
-MAX_COMPONENTS = 10
-_SAMPLES_PER_CLUSTER, _MAX_CLUSTERS, _MIN_CLUSTER = 40, 40, 5
+_SAMPLES_PER_CLUSTER, _MIN_CLUSTER = 40, 5
 _MIN_VARIANCE = 0.1  # or one rare allele would make its carrier unusual
 _MIN_CALLS = 10
 _FALSE_ALARMS = 1e-4
@@ -111,7 +110,7 @@ def _clusters(positions: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, np.
     root = np.linalg.cholesky(noise)
     whitened = np.linalg.solve(root, positions.T).T
     with warnings.catch_warnings(action="ignore"):  # of an empty cluster
-        wanted = int(np.clip(len(positions) // _SAMPLES_PER_CLUSTER, count + 1, _MAX_CLUSTERS))
+        wanted = int(np.clip(len(positions) // _SAMPLES_PER_CLUSTER, count + 1, MAX_CLUSTERS))
         cluster = kmeans2(whitened, min(wanted, len(positions) // _MIN_CLUSTER), minit="++", seed=0)[1]
     centres, covariances = [], []
     for each in np.flatnonzero(np.bincount(cluster) >= _MIN_CLUSTER):

@@ -6,6 +6,7 @@ import streamlit as st
 
 from motifnest.datastore.jobs.request import Request
 from motifnest.datastore.store.run import Run
+from motifnest.engine.formats.models import read_model
 from motifnest.engine.jobs.predict import reading_for
 from motifnest.engine.snps.predict.result import PredictInput
 from motifnest.engine.snps.predict.settings import PredictSettings
@@ -48,8 +49,6 @@ def _choose_model(panel: Run | None) -> tuple[Any, str]:
         st.session_state.pop("model_read", None)
         return None, ""
     if st.session_state.get("model_read", (None,))[0] != files[0].version:
-        from motifnest.engine.formats.models import read_model  # which loads Numba
-
         st.session_state["model_read"] = files[0].version, read_in_worker(read_model, files[0].source())
     return st.session_state["model_read"][1], files[0].name
 

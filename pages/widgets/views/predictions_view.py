@@ -5,11 +5,12 @@ from motifnest.engine.report.parts import Table
 from motifnest.engine.snps.predict.result import Predictions
 from motifnest.pages.widgets.sections import drawn, open_tab, show_notes, show_part, show_parts
 
-PREDICTIONS, SCORES = "Predictions", "Scores against the known labels"
+PREDICTIONS, SCORES = "Predictions", "Scores against the known classes"
 
 
 def show(result: Predictions, *, key: str, private: bool) -> None:
-    title, tab = open_tab([PREDICTIONS, SCORES] if result.scores else [PREDICTIONS], key)
+    scores = SCORES.replace("classes", "values") if result.trait else SCORES
+    title, tab = open_tab([PREDICTIONS, scores] if result.scores else [PREDICTIONS], key)
     section = predictions.overview if title == PREDICTIONS else predictions.scores
     with tab:
         show_parts(drawn(result, title, lambda: section(result)), f"{key}_{title[0]}")

@@ -76,7 +76,7 @@ def test_a_duplicate_or_a_tumour_joins_its_sample_and_an_empty_one_nobody(random
 @pytest.mark.parametrize(("snps", "linkage"), [(10, 0), (150, 0), (1000, 0.9), (5000, 0.5)])
 def test_strangers_of_one_population_have_no_families_or_ancestry(snps, linkage):
     structure = structure_of(Population(snps, causal=2, linkage=linkage).sample(600))
-    assert len(set(structure.groups)) >= 590 and structure.ancestry.count == 0
+    assert len(set(structure.groups)) == 600 and structure.ancestry.count == 0
 
 
 def test_copies_among_intensities_share_a_group(random):
