@@ -60,7 +60,7 @@ def _method_details(plan: Design, fitted: Fitted) -> list[str]:
             f"SVM's inner cross-validation, and maximised {objective}."
         )
     if settings.method == "auto" and not settings.panel:
-        details.append("The panel was the smallest that lost next to nothing on an inner held-out set.")
+        details.append("The panel was the smallest that lost next to nothing in some training samples set aside.")
     if fitted.panel.adjustment:
         details.append(f"The selection and the model were adjusted for {', '.join(_adjusted_for(plan))}.")
     return details

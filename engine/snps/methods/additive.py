@@ -28,6 +28,17 @@ class Additive:
     explained: np.ndarray  # float[outputs, outputs]: the covariance of the predictions in new samples
     large_variance: float  # of the predictions from the large effects alone
 
+    def without(self, samples: np.ndarray) -> "Additive":
+        """The effects had the background not seen these samples, whose outcomes it then replaces by its predictions."""
+        background, marks = self.background, np.zeros((len(self.targets), len(samples)), np.float32)
+        marks[samples, np.arange(len(samples))] = 1
+        responses = background.residuals(marks, self.heritability)[samples] + 1e-3 * np.eye(len(samples))
+        errors = marks @ np.linalg.solve(responses, self.residuals[samples])
+        effects, residuals = background.solve(errors, self.heritability)
+        effects *= (self.columns.scales / background.columns.scales)[:, None]
+        changed = self.targets - errors, self.effects - effects, self.residuals - residuals
+        return replace(self, targets=changed[0], effects=changed[1], residuals=changed[2])
+
 
 def targets_of(training: Training) -> np.ndarray:
     """float[samples, outputs] of unit variance: the classes' contrasts, or the trait."""

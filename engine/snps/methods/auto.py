@@ -20,7 +20,7 @@ from motifnest.engine.snps.methods.interactions import Interactions, find_intera
 from motifnest.engine.snps.methods.linear import LinearPanels
 from motifnest.engine.snps.methods.panel import REFITTED_SIZES, Fitted, Panel, coding_kind, fit_panel, front_sizes
 from motifnest.engine.snps.methods.sizing import assignment_size, linear_size
-from motifnest.engine.snps.methods.terms import Pair, fit_terms
+from motifnest.engine.snps.methods.terms import fit_terms
 from motifnest.engine.snps.methods.training import INNER_FOLDS, Training
 from motifnest.engine.snps.metrics import score
 from motifnest.engine.snps.settings import CLASSIFIERS, ClassifySettings, PanelSettings
@@ -74,21 +74,19 @@ def _assign(training: Training, settings: PanelSettings, progress: Progress) -> 
 
 
 def _regress(training: Training, settings: PanelSettings, progress: Progress) -> Fitted:
-    model = _additive(training, part(progress, 0, 0.4))
+    background = background_of(training, part(progress, 0, 0.35))
+    model = fit_additive(training, background, targets_of(training), True, part(progress, 0.35, 0.55))
     found = Interactions({}, 0)
     if len(training.counts) <= _FEW_CLASSES:
-        found = find_interactions(training, model, settings.pair_snps, part(progress, 0.4, 0.7))
-    terms = list(found.p_values)
-    panels = _panels(training, model, terms, part(progress, 0.7, 0.75))
+        found = find_interactions(training, model, settings.pair_snps, part(progress, 0.55, 0.8))
+    terms = fit_terms(training, found.p_values, model.held_out_residuals)
+    if found.p_values:
+        model = fit_additive(training, background, model.targets - terms.fitted, True, part(progress, 0.8, 0.85))
+    progress(0.85, "Sizing the panel")
+    panels = LinearPanels(training, model, terms)
     sizes = front_sizes(len(panels.ranking))
-    size = settings.panel or sizes[-1]
-    if not settings.panel and (split := next(training.splits(INNER_FOLDS), None)):
-        inner, report = split[0], part(progress, 0.75, 1)
-        trial = _panels(inner, _additive(inner, report), terms, part(report, 1, 1))
-        size = linear_size(trial, sizes, split[1], measured=training.trait is not None)
-        size = max(size, len({snp for term in terms for snp in term}))
+    panel = panels.panel(settings.panel or linear_size(training, model, terms, sizes))
 
-    panel = panels.panel(size)
     held = {tuple(pair) for pair in panel.snps[panel.coding.pairs].tolist()}
     pairs = {pair: p_value for pair, p_value in found.p_values.items() if pair in held and pair[0] != pair[1]}
     extras = ["interacting pairs"] * bool(pairs) + ["dominance"] * (len(held) > len(pairs))
@@ -108,18 +106,6 @@ def _regress(training: Training, settings: PanelSettings, progress: Progress) ->
         "have been missed.",
     ) * bool(0 < found.scanned < np.sum(training.eligible & training.inputs.autosomal))
     return Fitted(panel, "logistic", panels.panel, sizes, choices, pairs=pairs, notes=notes, details=details)
-
-
-def _additive(training: Training, progress: Progress) -> Additive:
-    background = background_of(training, part(progress, 0, 0.5))
-    return fit_additive(training, background, targets_of(training), True, part(progress, 0.5, 1))
-
-
-def _panels(training: Training, model: Additive, pairs: list[Pair], progress: Progress) -> LinearPanels:
-    terms = fit_terms(training, pairs, model.held_out_residuals)
-    if pairs:
-        model = fit_additive(training, model.background, model.targets - terms.fitted, True, progress)
-    return LinearPanels(training, model, terms)
 
 
 def _architecture(model: Additive) -> str:

@@ -20,10 +20,8 @@ class LinearPanels:
 
     def __init__(self, training: Training, model: Additive, terms: Terms) -> None:
         self._training, self._model, self._terms = training, model, terms
-        self._projection = Projection(model, model.columns.snps.searchsorted(terms.snps))
+        self._projection = Projection(model, model.columns.snps.searchsorted(terms.snps), np.empty(0, np.intp))
         self.ranking = model.columns.snps[self._projection.ranking]
-        self.samples = len(model.targets)
-        self.explained_by_terms = float(np.square(terms.fitted).mean())
 
     def panel(self, size: int) -> Panel:
         training, terms, size = self._training, self._terms, min(size, len(self.ranking))
@@ -52,14 +50,6 @@ class LinearPanels:
         polynomial = Polynomial(weights @ transform.astype(np.float32), biases)
         adjustment = adjustment and replace(adjustment, weights=adjustment.weights @ transform)
         return Panel(snps, coding, Classifier(polynomial=polynomial), adjustment)
-
-    def predictions(self, size: int, rows: np.ndarray) -> np.ndarray:
-        """What the additive part of a panel gives these samples, in the units of the targets."""
-        columns, order = (
-            replace(self._training.columns(self.ranking[:size]), rows=rows),
-            np.argsort(self.ranking[:size]),
-        )
-        return columns.take(order).times(self._projection.weights(size)[order])
 
 
 def _output_layer(training: Training, covariance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -20,15 +20,20 @@ _RIDGE = 1e-3
 
 
 class Projection:
-    """`ranking` holds indices into the model's columns, and starts with those in `first`."""
+    """`ranking` holds indices into the model's columns, and starts with those in `first`.
 
-    def __init__(self, model: Additive, first: np.ndarray) -> None:
-        self._model, effects, samples = model, model.effects, len(model.targets)
+    The samples that are `hidden` take no part in measuring which SNPs tag which.
+    """
+
+    def __init__(self, model: Additive, first: np.ndarray, hidden: np.ndarray) -> None:
+        self._samples = samples = len(model.targets) - len(hidden)
+        self._model, effects = model, model.effects
         self._structure = structure = np.float32(model.background.structure())
         sizes = np.sqrt(np.square(effects).sum(axis=1))
         by_weight = np.argsort(-sizes)
         candidates = leading(first, _candidates(sizes, by_weight, min(_CANDIDATES, max(200, 3 * samples // 2))))
         values = model.background.adjusted(model.columns.take(candidates).by_snp().T).T
+        values[:, hidden] = 0
         correlations = values @ values.T
         correlations /= samples
         clumped = shrink_correlations(correlations, samples, float(structure))
@@ -55,10 +60,19 @@ class Projection:
             return self._inverse[:size, :size].T @ self._whitened[:size]
         # Each SNP keeps its own weight, and the picked ones also stand in for those that are left out.
         weights, rest = self._model.effects[self.ranking[:size]], self._tail(size).astype(np.float32)
-        covariances = self._structure * (self._values @ rest) / len(rest)
+        covariances = self._structure * (self._values @ rest) / self._samples
         covariances += self._clumped @ (self._own * (self._ranks >= size)[:, None])
         weights[:picked] += self._inverse.T @ (self._inverse @ covariances)
         return weights
+
+    def predictions(self, size: int) -> np.ndarray:
+        """That panel's predictions for the training samples, less what their covariates explain."""
+        model, picked = self._model, min(size, len(self._inverse))
+        weights = self.weights(size)[:picked]
+        if size == picked:
+            return model.background.adjusted(model.columns.take(self.ranking[:size]).times(weights))
+        own = model.columns.take(self.ranking[:picked]).times(weights - model.effects[self.ranking[:picked]])
+        return model.background.adjusted(own + self._tail(0) - self._tail(size))
 
     def explained(self, size: int) -> np.ndarray:
         """The covariance of that panel's predictions in new samples."""

@@ -6,42 +6,46 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import ndtr
 
+from motifnest.engine.snps.methods.additive import Additive
 from motifnest.engine.snps.methods.assignment import Assignment
-from motifnest.engine.snps.methods.linear import LinearPanels
+from motifnest.engine.snps.methods.projection import Projection
+from motifnest.engine.snps.methods.terms import Terms
 from motifnest.engine.snps.methods.training import Training
 from motifnest.engine.snps.models.model import softmax
 
 MAX_LOSS = 0.005  # of the correlation
 PRICE = 0.0008  # of the correlation: what halving the panel may cost
-_DETECTABLE = 1.5  # standard errors of a correlation
+_PARTS, _MAX_HIDDEN = 6, 200
+_DETECTABLE = 1.0  # standard errors of a correlation
 _CLASS_SCALE = 1.8  # a small loss of correlation over the loss of AUC that it brings
 ASSIGNMENT_LOSS = 0.005  # of the mean probability of the true class
 
 
-def linear_size(panels: LinearPanels, sizes: Sequence[int], rows: np.ndarray, measured: bool) -> int:
-    """`rows` are samples that the panels never saw. Their outcomes are not needed, so the choice has little noise.
+def linear_size(training: Training, model: Additive, terms: Terms, sizes: Sequence[int]) -> int:
+    """Some samples are taken out of the model, and its panels are compared with the whole of it in those.
 
-    The whole model is a posterior mean, so its deviation is its expected correlation with the outcome. A panel's is
-    that times the panel's correlation with the whole model.
+    Their outcomes are not needed, so the choice has little noise. The whole model is a posterior mean, so its deviation
+    is its expected correlation with the outcome. A panel's is that times its correlation with the whole model.
     """
-    whole = panels.predictions(len(panels.ranking), rows)
-    whole -= whole.mean(axis=0)
-    by_terms = panels.explained_by_terms
+    folds = training.folds(_PARTS)[training.rows]
+    hidden = np.flatnonzero(folds == np.unique(folds)[-1])[: len(folds) // 2]
+    hidden = hidden[:: 1 + len(hidden) // _MAX_HIDDEN]
+    projection = Projection(model.without(hidden), model.columns.snps.searchsorted(terms.snps), hidden)
+    whole, by_terms = projection.predictions(sizes[-1])[hidden], float(np.square(terms.fitted).mean())
     variance = float(np.square(whole).mean()) + by_terms
     best, price, limit = min(math.sqrt(variance), 0.999), PRICE, MAX_LOSS
-    if best < _DETECTABLE / math.sqrt(panels.samples):  # the whole model is next to nothing
+    if best < _DETECTABLE / math.sqrt(len(folds)):  # the whole model is next to nothing
         price, limit = max(PRICE, best / 8), math.inf
     costs = {sizes[-1]: price * math.log2(sizes[-1])}
     for size in sizes[:-1]:
         if price * math.log2(size) >= min(costs.values()):
             break
-        own = panels.predictions(min(size, len(panels.ranking)), rows)
-        own -= own.mean(axis=0)
+        own = projection.predictions(size)[hidden]
         agreement = (np.mean(own * whole) + by_terms) / math.sqrt((np.square(own).mean() + by_terms) * variance + 1e-30)
         loss = best * (1 - agreement)
-        if not measured:
+        if training.trait is None:
             loss = _CLASS_SCALE * (_class_scores(best) - _class_scores(best * agreement)).max()
-        if loss <= limit:
+        if loss <= limit and size >= len(terms.snps):
             costs[size] = loss + price * math.log2(size)
     return min(costs, key=costs.__getitem__)
 

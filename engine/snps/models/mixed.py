@@ -16,6 +16,7 @@ from motifnest.engine.snps.models.relationship import BLOCK_SAMPLES, Relationshi
 
 HERITABILITIES = np.array([0, 0.005, 0.01, 0.02, 0.035, *np.arange(0.05, 0.96, 0.025), 0.97, 0.99])
 RATIOS = HERITABILITIES / (1 - HERITABILITIES)
+_PRIOR = np.where(HERITABILITIES, 1.0, len(HERITABILITIES) / 4)  # one trait in five has no background at all
 _TOLERANCE = 0.02  # of the equations' residual, relative to their right side
 _MAX_ITERATIONS = 30
 
@@ -69,7 +70,7 @@ class Background:
         outputs = len(rotated)
         noises = (self.precisions @ np.square(rotated).sum(axis=0) + (unreached + 1e-9)) / (outputs * self.freedom)
         logs = -outputs / 2 * (self.freedom * np.log(noises, dtype=float) + self._log_determinants)
-        odds = np.exp(logs - logs.max())
+        odds = _PRIOR * np.exp(logs - logs.max())
         return odds / odds.sum(), noises
 
     def heritability(self, targets: np.ndarray) -> float:

@@ -66,8 +66,8 @@ class Model:
 
     @property
     def thresholds(self) -> np.ndarray:
-        """For each class, the probability of a sample that fits all classes alike."""
-        return softmax(self._offsets[None])[0]
+        """For each class, the probability of a sample that fits all classes alike, which is its prior."""
+        return np.full(len(self.classes), 1 / len(self.classes)) if self.priors is None else self.priors
 
     @property
     def threshold(self) -> float | None:

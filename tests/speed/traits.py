@@ -1,0 +1,168 @@
+"""The default model on real genotypes, beside GBLUP, adelie's elastic net and a greedy selector.
+
+`ADELIE_PYTHON=... python -m tests.speed.traits [accuracy] [pairs] [populations] [speed]` runs the named tables, or all.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from sklearn.metrics import balanced_accuracy_score, roc_auc_score
+
+from motifnest.engine import ClassifySettings, RegressSettings, classify, read_study, regress
+from motifnest.engine.runtime.tasks import silent
+from motifnest.engine.snps.data.simulate import Population
+from motifnest.engine.snps.data.study import Covariate
+from motifnest.engine.snps.validation.nested_cv import design
+from tests.speed.measure import DATA, cpu_seconds, print_table
+
+TRAITS = {"wheat": (("yield1", "yield2", "yield4", "yield5"), 5), "mice": (("bmi", "weight", "hdl"), 2)}
+
+
+def read(name, label, measured=False):
+    folder = DATA / "genotypes" / name
+    return read_study(folder / f"{name}.bed", labels=folder / "traits.tsv", label=label, measured=measured)
+
+
+def split(study, seed):
+    rows = np.random.default_rng([seed, 70]).permutation(np.flatnonzero(study.labels >= 0))
+    return tuple(map(np.sort, np.split(rows, [int(0.7 * len(rows))])))
+
+
+def fitted(study, train):
+    """The default method's final fit, to a study in which only these samples have labels."""
+    hidden = ~np.isin(np.arange(len(study.samples)), train)
+    trait = study.trait and replace(study.trait, values=np.where(hidden, np.nan, study.outcome))
+    study = replace(study, labels=np.where(hidden, -1, study.labels).astype(np.int32), trait=trait)
+    plan = design(study, RegressSettings() if trait else ClassifySettings())
+    return plan.fit(plan.training(plan.count), silent)
+
+
+def gblup(study, train):
+    """VanRaden's first matrix, with the variance ratio of highest likelihood."""
+    calls = study.genotypes.calls().T.astype(np.float32)
+    calls -= calls[train].mean(axis=0)
+    kinship = (calls @ calls[train].T / calls[train].var(axis=0).sum()).astype(float)
+    values, vectors = np.linalg.eigh(kinship[train])
+    values, vectors = values[1:].clip(0), vectors[:, 1:]
+    rotated = vectors.T @ (study.outcome[train] - study.outcome[train].mean())
+    variances = values + np.geomspace(0.01, 100, 200)[:, None]
+    best = np.argmin(len(values) * np.log((rotated**2 / variances).sum(axis=1)) + np.log(variances).sum(axis=1))
+    return kinship @ (vectors @ (rotated / variances[best]))
+
+
+def elastic_net(study, train, folds):
+    """Every sample's score, and the CPU seconds of tuning and fitting."""
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder) / "study.npz"
+        np.savez(file, calls=study.genotypes.calls(), outcome=study.outcome, train=train, folds=folds)
+        peer = [os.environ.get("ADELIE_PYTHON", sys.executable), "-P", Path(__file__).with_name("adelie_peer.py"), file]
+        subprocess.run(peer, check=True, env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"})
+        with np.load(file) as found:
+            return found["scores"].ravel(), float(found["seconds"])
+
+
+def accuracy():
+    """Correlation or AUC on 30% of the samples, as the mean of several random splits."""
+    rows = []
+    for name, (labels, splits) in TRAITS.items():
+        for label in (*labels, *(f"{each}_hi" for each in labels)):
+            study, found = read(name, label, measured=not label.endswith("_hi")), []
+            measure = (lambda *pair: np.corrcoef(*pair)[0, 1]) if study.trait else roc_auc_score
+            for train, test in (split(study, seed) for seed in range(splits)):
+                panel = fitted(study, train).panel
+                ours = panel.scores(study.genotypes, np.arange(len(study.samples)))[:, -1]
+                scores = ours, gblup(study, train), elastic_net(study, train, 5)[0]
+                found.append([*(measure(study.outcome[test], each[test]) for each in scores), len(panel.snps)])
+            means = np.mean(found, axis=0).round(3).tolist()
+            rows.append({"trait": f"{name} {label}"} | dict(zip(("auto", "GBLUP", "net", "SNPs"), means, strict=True)))
+    rows.append({"trait": "mean"} | {key: float(np.mean([row[key] for row in rows])) for key in list(rows[0])[1:]})
+    print_table(rows)
+
+
+def pairs():
+    """Additive traits of 3, 10 or 100 SNPs, of which every other trait's are hidden from the method."""
+    rows = []
+    for name, label, runs in ("wheat", "yield1", 120), ("mice", "bmi", 12):
+        real, false, true = read(name, label, measured=True), 0, 0
+        everyone, calls = np.arange(len(real.samples)), real.genotypes.calls()
+        for run in range(runs + runs // 4):
+            random, study = np.random.default_rng(run), real
+            causal = random.choice(len(calls), (3, 10, 100)[run % 3], replace=False)
+            genetic = random.normal(size=len(causal)) @ calls[causal]
+            values = genetic / genetic.std() + random.normal(0, random.choice([0.5, 1]), len(genetic))
+            if run >= runs:  # and then with a pure interaction, of a fifth of the variance
+                common = np.flatnonzero(np.abs(calls.mean(axis=1) - 1) < 0.4)
+                product = np.prod([each - each.mean() for each in calls[random.choice(common, 2)]], axis=0)
+                values = values / values.std() + product / product.std() / 2
+            if run // 2 % 2:
+                kept = np.setdiff1d(np.arange(len(calls)), causal)
+                study = replace(study, genotypes=study.genotypes.take_snps(kept), markers=study.markers.take(kept))
+            study = replace(study, trait=Covariate("additive", values))
+            if run % 2:
+                study = replace(study, trait=None, labels=np.int32(values > np.median(values)), classes=("low", "high"))
+            found = bool(fitted(study, everyone).pairs)
+            false, true = false + (found and run < runs), true + (found and run >= runs)
+        rows.append({"genotypes": name, "additive": f"{false} of {runs}", "interacting": f"{true} of {runs // 4}"})
+    print_table(rows)
+
+
+def greedy(study, train, test, sizes):
+    """Adds the SNP that most lowers the sum of the pairs' Bhattacharyya bounds, and assigns by allele frequencies."""
+    calls = study.genotypes.calls().T
+    called, copies, members = calls >= 0, calls.clip(0), np.eye(len(study.classes))[study.labels[train]].T
+    frequencies = (members @ copies[train] + 0.5) / (2 * members @ called[train] + 1)
+    roots = frequencies, np.sqrt(2 * frequencies * (1 - frequencies)), 1 - frequencies
+    bounds, chosen = 1 - np.eye(len(members)), []
+    while len(chosen) < max(sizes):
+        totals = sum((each * (bounds @ each)).sum(axis=0) for each in roots)
+        totals[chosen] = np.inf
+        chosen.append(snp := totals.argmin())
+        bounds *= sum(np.outer(each[:, snp], each[:, snp]) for each in roots)
+    for snps in (chosen[:size] for size in sizes):
+        own, others = copies[test][:, snps], (2 * called - copies)[test][:, snps]
+        yield own @ np.log(frequencies[:, snps]).T + others @ np.log(1 - frequencies[:, snps]).T
+
+
+def populations():
+    """Balanced accuracy on 30% of the samples, as the mean of ten random splits."""
+    rows, sizes = [], (24, 48, 96)
+    for name, label in ("cattle", "breed"), ("hapmap3", "population"):
+        study, found = read(name, label), []
+        for train, test in (split(study, seed) for seed in range(10)):
+            panels = fitted(study, train)
+            ours = [panels.resized(size).scores(study.genotypes, test) for size in sizes]
+            scores = *ours, *greedy(study, train, test, sizes)
+            found.append([balanced_accuracy_score(study.labels[test], each.argmax(axis=1)) for each in scores])
+        for size, (auto, peer) in zip(sizes, np.mean(found, axis=0).reshape(2, -1).T.round(3).tolist(), strict=True):
+            rows.append({"study": name, "SNPs": size, "auto": auto, "greedy": peer})
+    print_table(rows)
+
+
+def speed():
+    """A whole run on one thread, against twice the time of one 10-fold cross-validated elastic net."""
+    studies = {
+        "wheat yield1": read("wheat", "yield1", measured=True),
+        "wheat yield1_hi": read("wheat", "yield1_hi"),
+        "mice hdl": read("mice", "hdl", measured=True),
+        "for_exercise": read_study(DATA / "genotypes/for_exercise/for_exercise.bed"),
+        "800 x 10,000": Population(10_000).sample(800),
+        "567 x 50,000": Population(50_000, missing=0.01).sample(567),
+    }
+    classify(Population(300, missing=0.01).sample(100))
+    rows = []
+    for name, study in studies.items():
+        ours, _ = cpu_seconds(lambda study=study: (regress if study.trait else classify)(study))
+        peer = 2 * elastic_net(study, np.flatnonzero(study.labels >= 0), 10)[1]
+        rows.append({"study": name, "CPU s": ours, "two elastic nets": peer, "speed-up": peer / ours})
+    print_table(rows)
+
+
+if __name__ == "__main__":
+    for table in (accuracy, pairs, populations, speed):
+        if table.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            cpu_seconds(table)
