@@ -2,10 +2,11 @@
 
 import asyncio
 import io
+import multiprocessing
 import sys
 import tempfile
 import time
-from contextlib import contextmanager, suppress
+from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import replace
 
 import logomaker
@@ -81,23 +82,39 @@ async def probe(address, enough):
     return seconds
 
 
+@asynccontextmanager
+async def probing(address):
+    """Fills a dictionary as `probe` does, from another process, whose times hold none of this one's work."""
+    (ours, theirs), seconds = multiprocessing.Pipe(), {}
+    process = multiprocessing.get_context("spawn").Process(target=probe_for, args=[address, theirs], daemon=True)
+    process.start()
+    await asyncio.to_thread(ours.recv)
+    yield seconds
+    ours.send("enough")
+    seconds |= ours.recv()
+
+
+def probe_for(address, pipe):
+    pipe.send("ready")
+    pipe.send(asyncio.run(probe(address, lambda _: pipe.poll())))
+
+
 async def workshop(address):
     await both_examples(address, 1)
     idle = await probe(address, lambda rounds: rounds == 20)
-    start = time.perf_counter()
-    crowd = asyncio.gather(*(both_examples(address, 100 + number) for number in range(VISITORS)))
-    loaded = await probe(address, lambda _: crowd.done())
-    return idle, loaded, await crowd, time.perf_counter() - start
+    async with probing(address) as loaded:
+        start = time.perf_counter()
+        crowd = await asyncio.gather(*(both_examples(address, 100 + number) for number in range(VISITORS)))
+    return idle, loaded, crowd, time.perf_counter() - start
 
 
 async def beside(address, loads):
     """The pages' times beside four visitors' loads, and the seconds that a quick job then takes."""
     await both_examples(address, 1)
     idle = await probe(address, lambda rounds: rounds == 20)
-    crowd = asyncio.gather(*loads)
-    quick = asyncio.ensure_future(quick_job(address))
-    loaded = await probe(address, lambda _: crowd.done())
-    return idle, loaded, await crowd, await quick
+    async with probing(address) as loaded:
+        quick, *ends = await asyncio.gather(quick_job(address), *loads)
+    return idle, loaded, ends, quick
 
 
 async def quick_job(address):
