@@ -60,5 +60,6 @@ BENCHMARK = Job(
     settings=BenchmarkSettings,
     types=_types,
     load=_load,
+    writes=("report.html", "runs.csv", "tables.zip", "tables.tex"),
     exports=_exports,
 )
