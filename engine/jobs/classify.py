@@ -52,5 +52,14 @@ CLASSIFY = Job(
     settings=ClassifySettings,
     types=_types,
     load=_load,
+    writes=(
+        "report.html",
+        "panel.csv",
+        "scores.csv",
+        "front.csv",
+        "samples.csv",
+        "weights.txt",
+        "panel.motifnest-model",
+    ),
     exports=_exports,
 )
