@@ -65,6 +65,7 @@ EFFECTS = Job(
     settings=EffectsSettings,
     types=_types,
     load=_load,
+    writes=("report.html", "effects.csv", "variants.vcf", "sites.bed", "motifs.csv", "motifs.meme"),
     exports=_exports,
     downloads=("assembly",),
     distributes="parts of the variants",
