@@ -44,5 +44,6 @@ FRONT = Job(
     settings=FrontSettings,
     types=_types,
     load=_load,
+    writes=("report.html", "front.csv", "front.svg", "front.png", "sites.bed", "sites.csv", "motifs.meme"),
     exports=_exports,
 )
