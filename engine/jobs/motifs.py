@@ -50,6 +50,7 @@ MOTIFS = Job(
     settings=DiscoverySettings,
     types=_types,
     load=_load,
+    writes=("report.html", "motifs.csv", "known.csv", "spacings.csv", "sites.bed", "sites.csv", "motifs.meme"),
     exports=_exports,
     distributes=SETS.distributes,
     hands_over=lambda files, keywords: SETS.name * are_sets(files, keywords),
