@@ -74,5 +74,6 @@ PREDICT = Job(
     settings=PredictSettings,
     types=_types,
     load=_load,
+    writes=("report.html", "predictions.csv"),
     exports=_exports,
 )
