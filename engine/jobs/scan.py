@@ -82,5 +82,6 @@ SCAN = Job(
     settings=ScanSettings,
     types=_types,
     load=_load,
+    writes=("report.html", "motifs.csv", "sites.bed", "sites.csv", "motifs.meme"),
     exports=_exports,
 )
