@@ -109,6 +109,7 @@ SETS = Job(
     settings=DiscoverySettings,
     types=_types,
     load=_load,
+    writes=("report.html", "motifs.csv", "families.csv", "heat_map.pdf", "heat_map.svg"),
     exports=_exports,
     distributes="the sets",
 )
