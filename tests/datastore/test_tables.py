@@ -23,7 +23,7 @@ def test_the_manuals_queries_cover_migrated_and_new_runs(home, motifnest):
     assert {"method": "cbfs", "auc": printed["held_out"]["auc"], "runs": 1} in aucs
     assert sum(row["runs"] for row in aucs) == sum(run.job == "classify" for run in list_runs()) > 1
     [found] = [open_run(run.id) for run in list_runs() if run.job == "motifs"]
-    assert [row["consensus"] for row in motifs] == [found.motifs[0].motif.consensus]
+    assert [row["consensus"] for row in motifs] == [found.as_json()["motifs"][0]["iupac"]]
     assert snps and [row["method"] for row in benchmarks] == ["random"]
     with pytest.raises(InputError, match="nothing"):
         query("SELECT nothing FROM runs")
