@@ -26,12 +26,14 @@ def split_by_score(selection: Selection, count: int, file: str) -> dict[str, Sel
     if not len(steps):
         raise InputError(f"The scores of {file} are all equal, so they cannot part it into bins.")
     borders = np.unique([steps[abs(steps - len(order) * number / count).argmin()] for number in range(1, count)])
-    notes = selection.sequences.notes
+    notes, origin = selection.sequences.notes, selection.sequences.mark
     notes += (f"Left out, as they have no score: {len(score) - len(order):,}.",) * (len(order) < len(score))
     notes += (f"So many scores are equal that they give {len(borders) + 1} bins.",) * (len(borders) + 1 < count)
     return {
         f"bin {number} ({score[members[0]]:.4g} to {score[members[-1]]:.4g})": replace(
-            selection, sequences=replace(selection.sequences.take(members), notes=notes), score=score[members]
+            selection,
+            sequences=replace(selection.sequences.take(members), notes=notes, origin=origin),
+            score=score[members],
         )
         for number, members in enumerate(np.split(order, borders), 1)
     }

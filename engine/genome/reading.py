@@ -16,7 +16,7 @@ from motifnest.engine.genome.genome import Genome
 from motifnest.engine.genome.overlaps import each_base_once, merged_by_strand
 from motifnest.engine.genome.windows import Promoters, Windows, around_peaks
 from motifnest.engine.motifs.regions import Regions
-from motifnest.engine.motifs.sequences import DNA, PROTEIN, RNA, Sequences
+from motifnest.engine.motifs.sequences import DNA, PROTEIN, RNA, Sequences, mark_of
 from motifnest.engine.runtime.errors import InputError
 
 PEAK_WINDOW, PROMOTER_WINDOW = 200, 500
@@ -93,7 +93,8 @@ class Reader:
             if sequences.regions and not covered:
                 notes += (f"The coordinates in the headers are not those of {self.genome.name}.",)
             sequences = replace(sequences, regions=covered or sequences.regions, notes=sequences.notes + notes)
-        return Selection(sequences if self.merge else each_base_once(sequences, None, drop=False)[0], None, covered)
+        once = sequences if self.merge else each_base_once(sequences, None, drop=False)[0]
+        return Selection(replace(once, origin=sequences.mark), None, covered)
 
     def control(self, selection: Selection, given: Selection | None) -> Sequences | None:
         """The matching part of a given control, or else a control from the genome, if there is one."""
@@ -149,10 +150,12 @@ class Reader:
             if unknown == len(sequences.codes):
                 raise InputError(f"The regions hold only {kind.lower()} letters. The genome build may be wrong.")
             sequences = replace(sequences, notes=(*notes, f"{kind} letters: {unknown:,}. No site covers one."))
+        origin = mark_of(windows.regions.start)
         if self.merge:
-            return Selection(sequences, None, regions)
+            return Selection(replace(sequences, origin=origin), None, regions)
         sequences, kept = each_base_once(sequences, windows.score, drop=True)
-        return Selection(sequences, None if windows.score is None else windows.score[kept], regions)
+        score = None if windows.score is None else windows.score[kept]
+        return Selection(replace(sequences, origin=origin), score, regions)
 
 
 def may_list_genes(source: Source) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from motifnest.engine.jobs.declaration import Function, Job
-from motifnest.engine.jobs.sequence_inputs import motifs_from, with_control
+from motifnest.engine.jobs.sequence_inputs import discovery_input, motifs_from, reader_for, selection_from
 from motifnest.engine.jobs.sets import FILES, KEYWORDS, SETS, are_sets
 from motifnest.engine.motifs.discovery.settings import DiscoverySettings
 
@@ -15,10 +15,13 @@ if TYPE_CHECKING:
     from motifnest.engine.report.export import Export
 
 
-def _read(fasta: Source, library: Source | None = None, bins: None = None, **keywords: Any) -> DiscoveryInput:
-    from motifnest.engine.motifs.discovery.result import DiscoveryInput
-
-    return DiscoveryInput(*with_control(fasta, **keywords), motifs_from(library) if library else ())
+def _read(
+    fasta: Source, control: Source | None = None, library: Source | None = None, bins: None = None, **keywords: Any
+) -> DiscoveryInput:
+    """With bins or further files, the job of several sets has taken over."""
+    reader = reader_for([fasta], **keywords)
+    selection, given = selection_from(fasta, reader), selection_from(control, reader) if control else None
+    return discovery_input(selection, reader, given, motifs_from(library) if library else ())
 
 
 def _types() -> tuple[type[DiscoveryInput], type[Discovery]]:

@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 from motifnest.engine.examples import EXAMPLE, is_example, load_example
 from motifnest.engine.jobs.declaration import Function, Job, Keyword
-from motifnest.engine.jobs.sequence_inputs import CONTROL, MASK, REGIONS, motifs_from, reader_for, selection_from
+from motifnest.engine.jobs.sequence_inputs import (
+    CONTROL,
+    MASK,
+    REGIONS,
+    discovery_input,
+    motifs_from,
+    reader_for,
+    selection_from,
+)
 from motifnest.engine.motifs.discovery.settings import DiscoverySettings
 from motifnest.engine.runtime.errors import InputError
 
@@ -51,7 +59,6 @@ def _read(
     from motifnest.engine.examples.sequences import SEVERAL
     from motifnest.engine.formats.source import name_of
     from motifnest.engine.genome.bins import split_by_score
-    from motifnest.engine.motifs.discovery.result import DiscoveryInput
     from motifnest.engine.motifs.sets.result import SetsInput
 
     sources = [source for file in files for source in (load_example(file, SEVERAL) if file == SEVERAL_SETS else [file])]
@@ -64,7 +71,7 @@ def _read(
     if bins is not None:
         selections = split_by_score(next(iter(selections.values())), bins, name_of(sources[0]))
     given, known = selection_from(control, reader) if control else None, motifs_from(library) if library else ()
-    sets = (DiscoveryInput(each.sequences, reader.control(each, given), known) for each in selections.values())
+    sets = (discovery_input(each, reader, given, known) for each in selections.values())
     return SetsInput(tuple(selections), tuple(sets), bins is not None)
 
 

@@ -12,12 +12,13 @@ from motifnest.engine.motifs.front import grid
 from motifnest.engine.motifs.front.distinct import distinct_points, support_in
 from motifnest.engine.motifs.front.result import Front
 from motifnest.engine.report.parts import Chart
-from motifnest.engine.report.theme import BLUE, GREY, ORANGE, RED, new_figure
+from motifnest.engine.report.theme import BLUE, GREY, ORANGE, RED, SKY, new_figure
 
 AXES = {"width": "Width (letters)", "similarity": "Similarity", "support": "Support (sequences)"}
 LETTERS = "ABCD"  # that mark the distinct motifs
 
 _HOVER = "Point %{customdata}<br>width %{x}<br>support %{y}<br>similarity %{hovertext}<extra></extra>"
+_LEADS = [[0, "#CFCFCF"], [0.5, SKY], [1, "#004C8C"]]
 _BAR = {"thickness": 12, "outlinewidth": 0}
 
 
@@ -42,11 +43,11 @@ def front_map(front: Front, chosen: int | None = None, marks: Sequence[Landmark]
     """A marker for each point. A click gives back the point's number as its custom data."""
     points, numbers = front.points, front.ranking.argsort() + 1
     values, measure = (front.chance.lead, "Lead over chance") if front.chance else (points.similarity, "Similarity")
-    size = float(np.clip(330 / (np.ptp(points.support) + 1), 5, 11))
-    figure = new_figure(AXES["width"], AXES["support"], height=460)
+    size = float(np.clip(330 / (np.ptp(points.support) + 1), 5, 9))
+    figure = new_figure(AXES["width"], AXES["support"], height=520)
     undimmed: dict[str, Any] = {"unselected": {"marker": {"opacity": 1}, "textfont": {"color": RED}}}
     beaten = front.beats_chance
-    for group, name, symbol, scale in (
+    for group, name, symbol, factor in (
         (~beaten, "Within chance" if front.chance else "Front", "circle", 0.6 if beaten.any() else 0.9),
         (beaten, "Beats chance", "square", 1.0),
     ):
@@ -60,7 +61,7 @@ def front_map(front: Front, chosen: int | None = None, marks: Sequence[Landmark]
                     "color": values[group].round(2),
                     "coloraxis": "coloraxis",
                     "symbol": symbol,
-                    "size": scale * size,
+                    "size": factor * size,
                 },
                 customdata=numbers[group].astype(np.int32),
                 hovertext=points.similarity[group].round(3).tolist(),
@@ -68,20 +69,29 @@ def front_map(front: Front, chosen: int | None = None, marks: Sequence[Landmark]
                 **undimmed,
             )
     for letter, (point, _) in zip(LETTERS, distinct_points(front), strict=False):
-        _label(figure, letter, points.width[point], points.support[point], ax=-22, ay=22)
+        _label(figure, letter, points.width[point], points.support[point], ax=26, ay=-22)
     if marks:
         star = {"symbol": "star", "size": 17, "color": RED, "line": {"color": "white", "width": 1}}
         x, y, text = zip(*((mark.width, mark.support, mark.label) for mark in marks), strict=True)
         look = {"mode": "markers", "marker": star, "hovertext": text, "hoverinfo": "text"}
         figure.add_scatter(x=x, y=y, name="Significant motifs", **look, **undimmed)
         for number, mark in enumerate(marks):
-            _label(figure, mark.label.partition(":")[0], mark.width, mark.support, ax=36, ay=26 + 14 * (number % 2))
+            _label(
+                figure,
+                mark.label.partition(":")[0],
+                mark.width,
+                mark.support,
+                ax=-12,
+                ay=-30 if number % 2 == 0 else 30,
+            )
     if chosen is not None:
         ring = {"color": RED, "size": size + 10, "symbol": "circle-open", "line": {"width": 3}}
         look = {"mode": "markers", "marker": ring, "hoverinfo": "skip"}
         figure.add_scatter(x=[points.width[chosen]], y=[points.support[chosen]], name="Chosen", **look, **undimmed)
-    title = {"text": f"{measure}{' (matching letters)' * bool(front.chance)}", "side": "right"}
-    figure.update_layout(coloraxis={"colorscale": "Viridis", "colorbar": _BAR | {"title": title}}, uirevision="map")
+    title = {"text": f"{measure}{' (matching letters)' * bool(front.chance)}", "side": "top"}
+    bar = _BAR | {"title": title, "orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"}
+    scale = {"cmin": 0, "cmax": max(5.0, float(values.max()))} if front.chance else {}
+    figure.update_layout(coloraxis={"colorscale": _LEADS, "colorbar": bar} | scale, uirevision="map")
     caption = "Each marker is the motif of that width and support whose sites are most alike. "
     if front.chance:
         caption += "Its colour shows how many more of its letters match than in shuffled sequences. "

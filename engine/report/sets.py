@@ -14,10 +14,11 @@ from motifnest.engine.report.document import html_report
 from motifnest.engine.report.export import Export, as_csv
 from motifnest.engine.report.logo import logo_picture
 from motifnest.engine.report.parts import Chart, Heading, Part, Table
-from motifnest.engine.report.theme import BLUE, RED, escape_html, new_figure
+from motifnest.engine.report.theme import BLUE, SKY, escape_html, new_figure
 
 _FAMILIES = 25  # in the heat map, beyond which it has only each set's best
-_SATURATED = 3.0  # the log2 fold at which a colour is full
+_SATURATED = 15  # the -log10 p at which the colour is full
+_COLOURS = ("#F4F4F4", SKY, BLUE, "#06305A")
 _SET_FILES = ("motifs.meme", "sites.bed", "genome_sites.bed", "sites.csv")
 _NO_MAP = "No family of known motifs is significantly enriched in any of these, so there is no heat map."
 
@@ -33,7 +34,7 @@ def families_table(result: Sets) -> pd.DataFrame:
 
 
 def _grids(result: Sets) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame] | None:
-    """Families against sets: log2 fold, log10 p and significance. Families follow the set that they are best in."""
+    """Families against sets: fold, -log10 p and significance. Families follow the set that they are best in."""
     table = families_table(result)
     significant = table[table["significant"].astype(bool)].sort_values("log10 p", kind="stable")
     if significant.empty:
@@ -46,29 +47,34 @@ def _grids(result: Sets) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame] | No
         table.pivot(index="family", columns="set", values=column).reindex(index=order, columns=result.names)
         for column in ("fold", "log10 p", "significant")
     )
-    return fold.clip(lower=2**-_SATURATED).apply(np.log2), log10_p, marked.eq(True)
+    return fold, log10_p.abs(), marked.eq(True)
 
 
 def heat_map(result: Sets) -> Part:
     if not (grids := _grids(result)):
         return _NO_MAP
-    fold, log10_p, marked = grids
+    fold, evidence, marked = grids
     rows, columns = np.nonzero(marked.to_numpy())
     families, names = ([escape_html(label) for label in labels] for labels in (fold.index, fold.columns))
     figure = new_figure(height=170 + 20 * len(fold))
     figure.add_heatmap(
-        z=fold.to_numpy().round(2),
-        zmin=-_SATURATED,
+        z=evidence.to_numpy().round(1),
+        zmin=0,
         zmax=_SATURATED,
-        colorscale=[[0, BLUE], [0.5, "#F2F2F2"], [1, RED]],
-        colorbar={"title": {"text": "log2 fold enrichment", "side": "right"}, "thickness": 12, "outlinewidth": 0},
+        colorscale=list(_COLOURS),
+        colorbar={"title": {"text": "Enrichment (−log10 p)", "side": "right"}, "thickness": 12, "outlinewidth": 0},
         text=[[f"{family} in {name}" for name in names] for family in families],
-        customdata=log10_p.to_numpy().round(1),
-        hovertemplate="%{text}<br>log2 fold %{z}<br>log10 p %{customdata}<extra></extra>",
+        customdata=fold.to_numpy().round(1),
+        hovertemplate="%{text}<br>%{customdata}-fold<br>−log10 p %{z}<extra></extra>",
         xgap=1,
         ygap=1,
     )
-    dots = {"mode": "markers", "marker": {"color": "black", "size": 5}, "hoverinfo": "skip", "showlegend": False}
+    dots = {
+        "mode": "markers",
+        "marker": {"color": "white", "size": 6, "line": {"color": "black", "width": 1}},
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
     figure.add_scatter(x=columns, y=rows, **dots)
     plain = {"showgrid": False, "zeroline": False, "tickmode": "array"}
     figure.update_xaxes(
@@ -81,7 +87,7 @@ def heat_map(result: Sets) -> Part:
         "Each row is a family of known motifs, and each cell its enrichment over that set's own control. "
         "A dot marks a significant enrichment."
     )
-    return Chart("Which motif families belong to which", figure, caption)
+    return Chart(f"Which motif families belong to which {'bin' if result.binned else 'set'}", figure, caption)
 
 
 def heat_map_picture(result: Sets, kind: str) -> bytes:
@@ -91,16 +97,16 @@ def heat_map_picture(result: Sets, kind: str) -> bytes:
 
     figure = Figure(layout="constrained")
     if grids := _grids(result):
-        fold, _, marked = grids
+        fold, evidence, marked = grids
         figure.set_size_inches(4 + 0.25 * fold.shape[1], 2.5 + 0.22 * len(fold))
-        axes, colours = figure.subplots(), LinearSegmentedColormap.from_list("", [BLUE, "#F2F2F2", RED])
-        cells = axes.pcolormesh(fold.to_numpy(float), cmap=colours, vmin=-_SATURATED, vmax=_SATURATED)
+        axes, colours = figure.subplots(), LinearSegmentedColormap.from_list("", _COLOURS)
+        cells = axes.pcolormesh(evidence.to_numpy(float), cmap=colours, vmin=0, vmax=_SATURATED)
         rows, columns = np.nonzero(marked.to_numpy())
-        axes.plot(columns + 0.5, rows + 0.5, "k.")
+        axes.plot(columns + 0.5, rows + 0.5, "o", color="white", markeredgecolor="black", markersize=4)
         axes.set_xticks(np.arange(fold.shape[1]) + 0.5, fold.columns, rotation=90, parse_math=False)
         axes.set_yticks(np.arange(len(fold)) + 0.5, fold.index, parse_math=False)
         axes.invert_yaxis()
-        figure.colorbar(cells, label="log2 fold enrichment", aspect=30)
+        figure.colorbar(cells, label="Enrichment (−log10 p)", extend="max", aspect=30)
     file = io.BytesIO()
     figure.savefig(file, format=kind)
     return file.getvalue()

@@ -80,7 +80,7 @@ def _grouped(names: tuple[str, ...], notes: Iterable[tuple[str, ...]]) -> tuple[
     for said in kinds.values():
         if len(said) == len(names) and len({note for _, note in said}) == 1:
             grouped.append(said[0][1])
-        elif len(said) > _NAMED:
+        elif len(said) > 2:
             grouped.append(f"{said[0][0]}, and likewise {len(said) - 1} others: {said[0][1]}")
         else:
             grouped += [f"{name}: {note}" for name, note in said]

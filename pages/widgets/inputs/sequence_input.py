@@ -103,7 +103,9 @@ def read_chosen(key: str, job: str, files: Sequence[File], reading: Mapping[str,
         keywords = {name: value.source() if isinstance(value, File) else value for name, value in reading.items()}
         with st.spinner("Reading"):
             data = read_in_worker(read_input, job, *(file.source() for file in files), **keywords)
-        name = PurePath(files[-1].name).name + f" and {len(files) - 1} more" * (len(files) > 1 and job == "motifs")
+        name = PurePath(files[-1].name).name
+        if isinstance(data, SetsInput) and len(files) > 1:
+            name = f"{PurePath(files[0].name).name} and {len(files) - 1} more"
         named = {name: value.name if isinstance(value, File) else value for name, value in reading.items()}
         st.session_state[f"{key}_read"] = identity, Chosen(data, name, tuple(file.name for file in files), named)
     return st.session_state[f"{key}_read"][1]

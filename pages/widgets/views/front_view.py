@@ -81,7 +81,7 @@ def _views(result: Front, key: str, private: bool, run: Run | None) -> None:
 def _map(result: Front, point: int, key: str, run: Run | None) -> None:
     discovery = discovery_of(run, result) if run else None
     chart = front_map(result, point, landmarks(result, discovery) if discovery else ())
-    picture, motifs = st.columns([3, 2])
+    picture, motifs = st.columns([5, 3])
     with picture:
         show_chart(
             chart.figure, f"{key}_overview", on_select=partial(_clicked, key, "overview"), selection_mode="points"
