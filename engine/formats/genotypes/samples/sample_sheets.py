@@ -1,11 +1,13 @@
 """Files of labels or covariates, joined to the genotypes by sample id."""
 
+import re
 from dataclasses import dataclass, replace
 
 from motifnest.engine.formats.genotypes import headings
 from motifnest.engine.formats.genotypes.cohort import MAX_SAMPLES, Cohort, Column, counted, listed, quoted
 from motifnest.engine.formats.genotypes.headings import find
 from motifnest.engine.formats.genotypes.plink.lists import PEDIGREE
+from motifnest.engine.formats.genotypes.samples.values import without_grouping_points
 from motifnest.engine.formats.genotypes.table.sheet import open_sheet
 from motifnest.engine.formats.genotypes.tokenizer.cells import SPACES
 from motifnest.engine.formats.source import MEGABYTE, Source
@@ -13,6 +15,7 @@ from motifnest.engine.runtime.errors import InputError
 
 MAX_SHEET = 200 * MEGABYTE
 MAX_COLUMNS = 2000
+_DECIMAL_COMMA = re.compile(r"-?[\d.]+,(\d\d?|\d{4,})")
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,8 @@ def joined(cohort: Cohort, sheet: SampleSheet, origin: str, id_column: str | Non
             f"No sample of {cohort.name} ({listed(cohort.samples, 2)}) is in {sheet.name} ({listed(ids, 2)}). "
             "Samples are matched by id, never by order: use the same ids in both."
         )
+    if any(_DECIMAL_COMMA.fullmatch(cell) for cells in columns.values() for cell in cells[:100]):
+        columns = {name: without_grouping_points(cells) for name, cells in columns.items()}
     rows: dict[str, int] = {}
     for row, sample in enumerate(ids):
         first = rows.setdefault(sample, row)
@@ -90,7 +95,7 @@ def joined(cohort: Cohort, sheet: SampleSheet, origin: str, id_column: str | Non
 def _is_plinks(sheet: SampleSheet, names: list[str], cells: list[str]) -> bool:
     """PLINK 2 needs no FID. Other tables start with IID too, and in those a column of 0 and 1 is what it seems."""
     keys = [headings.key(name) for name in names[:2]]
-    if keys == ["fid", "iid"] or names[0].upper() == "#IID":
+    if keys == ["fid", "iid"] or "#IID" in names:
         return True
     return keys[0] == "iid" and sheet.spaced and "2" in cells
 

@@ -11,6 +11,8 @@ from motifnest.engine.formats.genotypes.tokenizer.codes import MISSING_WORDS
 from motifnest.engine.runtime.errors import InputError
 
 WHOLE = re.compile(r"(-?\d{1,9})(?:[.,]0+)?")
+_SCIENTIFIC = re.compile(r"-?\d(\.\d+)?[eE]\+0\d")  # as NumPy saves whole numbers too
+_POINT_GROUPED = re.compile(r"-?[1-9]\d{0,2}(\.\d{3})+(,\d+)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([ ,'’])\d{3}(\1\d{3})*(\.\d*)?")
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,3})?", re.IGNORECASE)
 _MISSING_CODES = (-9, -99, -999, -9999)
@@ -25,6 +27,7 @@ def spelled(column: Column) -> list[str]:
     spelling = {}
     for cell, _ in Counter(column.cells).most_common():
         text = " ".join(cell.split())
+        text = f"{float(text):.15g}" if _SCIENTIFIC.fullmatch(text) else text
         text = whole[1] if (whole := WHOLE.fullmatch(text)) else text
         missing = text.upper() in MISSING_WORDS or text == "-9" or (column.plink and text == "NONE")
         spelling[cell] = "" if missing else commonest.setdefault(normalize("NFKC", text).casefold().rstrip("."), text)
@@ -50,6 +53,12 @@ def sexes(column: Column) -> list[str]:
     if column.plink or "2" in cells:
         names |= {"0": "", "1": "male", "2": "female"}
     return [names[cell.casefold()] for cell in cells] if {*map(str.casefold, cells)} <= names.keys() else cells
+
+
+def without_grouping_points(cells: list[str]) -> list[str]:
+    """For a file with decimal commas, in which 1.200 is a thousand and more."""
+    grouped = all(_POINT_GROUPED.fullmatch(cell) for cell in cells if "." in cell and cell != ".")
+    return [cell.replace(".", "") for cell in cells] if grouped else cells
 
 
 def numbers(name: str, column: Column) -> tuple[np.ndarray, list[str]]:
@@ -81,11 +90,12 @@ def _commas_group_thousands(name: str, texts: list[str]) -> bool:
     pointed = [text for text in texts if "." in text or text.count(",") > 1]
     if decimal and pointed:
         raise InputError(f"{quoted(name)} has both {quoted(decimal[0])} and {quoted(pointed[0])}. Use decimal points.")
-    if decimal or not commas:
-        return False
-    if pointed or any(len(text) == 3 and text.isdigit() for text in texts):
+    hundreds = any(len(text) == 3 and text.isdigit() for text in texts)
+    if commas and not decimal and (pointed or hundreds):
         return True
+    if decimal or not (commas or (hundreds and len(pointed) > 2 and all(map(_POINT_GROUPED.fullmatch, pointed)))):
+        return False
     raise InputError(
-        f"{quoted(name)} has {quoted(commas[0])}, whose comma may mark decimals or thousands. "
-        "Save the numbers with decimal points and no thousands separator."
+        f"{quoted(name)} has {quoted((commas or pointed)[0])}, whose {'comma' if commas else 'point'} may mark decimals "
+        "or thousands. Save the numbers with decimal points and no thousands separator."
     )

@@ -138,7 +138,7 @@ class _Table:
         if not len(rows):
             return
         known = len(self.snps)
-        snps = _numbered(self.snps, rows.column(layout.snp))
+        snps = _numbered(self.snps, _ids(rows, samples, layout))
         if len(self.snps) > known:
             firsts = rows[np.unique(snps, return_index=True)[1][known - len(self.snps) :]]
             for column, whole in enumerate(self._loci):
@@ -189,6 +189,18 @@ class _Table:
         return Cohort(
             name, list(self.samples), markers, Genotypes(calls.planes, len(codes)), notes=notes, tallies=tallies
         )
+
+
+def _ids(rows: Rows, samples: list[str], layout: Layout) -> list[str]:
+    """A SNP without an id is named by its position."""
+    ids = rows.column(layout.snp)
+    if "" in ids or "." in ids:
+        loci = zip(*map(rows.column, layout.locus), strict=True) if layout.locus else [()] * len(ids)
+        ids = [name if name.strip(".") else ":".join(locus) * all(locus) for name, locus in zip(ids, loci, strict=True)]
+    for what, names in (("SNP", ids), ("sample", samples)):
+        if "" in names:
+            raise InputError(f"{rows.name}, line {rows.lines[names.index('')]:,}, names no {what}. Fix or remove it.")
+    return ids
 
 
 def _numbered(numbers: dict[str, int], names: Sequence[str]) -> np.ndarray:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from motifnest.engine.formats.genotypes.cohort import counted
 from motifnest.engine.formats.genotypes.tokenizer.cells import Splitter, copy_as_lines
 from motifnest.engine.formats.genotypes.tokenizer.codes import EMPTY
 from motifnest.engine.formats.genotypes.tokenizer.lines import decoded
@@ -60,8 +61,8 @@ class Rows:
             if self.widths[row] < width and row == len(self) - 1 and row:
                 fix = "If it is the last line, the file may be cut short: copy it again, or fix"
             raise InputError(
-                f"{self.name}, line {self.lines[row]:,}, has {self.widths[row]:,} cells where {expected} {width:,}. "
-                f"{fix} that line."
+                f"{self.name}, line {self.lines[row]:,}, has {counted(self.widths[row], 'cell')} where {expected} "
+                f"{width:,}. {fix} that line."
             )
         return self[filled > 0]
 

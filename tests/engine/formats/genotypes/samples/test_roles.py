@@ -36,6 +36,17 @@ def test_numbers_as_people_write_them(cells, values):
     np.testing.assert_array_equal(study.covariates[0].values[:2], values)
 
 
+def test_points_that_group_thousands():
+    weights = cycled("950", "1.200", "2.300", "3.400")
+    assert "'1.200', whose point" in refusal(wide(), covariates=sheet(weight=weights))
+    study = read(wide(), covariates=sheet(";", weight=weights, bmi=cycled("20,5", "21")))
+    assert [each.values[1] for each in study.covariates] == [1200, 21]
+
+
+def test_labels_as_numpy_saves_them():
+    assert_clean(read(wide(label=[f"{label:.18e}" for label in LABELS])), ("0", "1"))
+
+
 def test_a_comma_that_could_be_either_is_named():
     assert "'1,200', whose comma" in refusal(wide(), covariates=sheet(weight=cycled("1,200", "3")))
 
