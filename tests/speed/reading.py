@@ -20,6 +20,8 @@ from tests.speed.measure import cpu_seconds, print_table, run_program
 SAMPLES, SNPS = 567, 250_000
 COUNTS, LETTERS, VCF = ("0", "1", "2", "NA"), ("AA", "AG", "GG", "NoCall"), ("0/0", "0/1", "1/1", "./.")
 CALLER = ("0/0:31,0:31:90:0,90,1035", "0/1:9,12:21:99:310,0,245", "1/1:0,8:8:24:270,24,0", "./.:0,0:0:.:0,0,0")
+IMPUTED = ("0|0:0.021", "0|1:0.987", "1|1:1.96", "./.:.")
+DS_HEADER = '##FORMAT=<ID=DS,Number=A,Type=Float,Description="Dosage">\n'
 TABLES = {
     "tall, 0/1/2": ("tall.csv", COUNTS),
     "wide, 0/1/2": ("wide.csv", COUNTS),
@@ -35,8 +37,8 @@ def write(path, calls, spelling):
         header, starts, calls = ["sample", *snps], samples, calls.T
     elif path.suffix == ".vcf":
         header, delimiter = ["#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT", *samples], "\t"
-        header[0] = "##fileformat=VCFv4.2\n" + header[0]
-        keys = "GT:AD:DP:GQ:PL" if ":" in spelling[0] else "GT"
+        header[0] = "##fileformat=VCFv4.2\n" + DS_HEADER + header[0]
+        keys = {CALLER: "GT:AD:DP:GQ:PL", IMPUTED: "GT:DS", VCF: "GT"}[spelling]
         starts = [f"1\t{at + 1}\t{snp}\tA\tG\t.\tPASS\t.\t{keys}" for at, snp in enumerate(snps)]
     cells = np.array([delimiter + word for word in spelling], "S")
     with path.open("wb") as file:
@@ -67,7 +69,8 @@ class Bench:
 
     def measure(self, title, path, peers):
         seconds, study = cpu_seconds(partial(read_study, path, labels=self.labels), 3)
-        assert np.array_equal(study.genotypes.calls(slice(-999, None)), self.calls[-999:])
+        last = study.genotypes.calls(slice(-999, None)) if study.genotypes else np.rint(study.values[-999:])
+        assert np.array_equal(np.nan_to_num(last, nan=-1), self.calls[-999:])
         for peer, other in peers.items():
             figures = {"CPU s": seconds, "peer": peer, "peer's CPU s": other, "ratio": other / seconds}
             self.rows.append({"file": title, "MB": round(path.stat().st_size / 1e6)} | figures)
@@ -92,6 +95,9 @@ def vcf(bench):
     for title, path in files.items():
         peers = {name: min(bench.plink(name, "--vcf", path) for _ in range(2)) for name in ("plink1.9", "plink2")}
         bench.measure(title, path, peers)
+    imputed = bench.written("imputed.vcf", IMPUTED, 50_000)
+    peer = min(bench.plink("plink2", "--vcf", imputed, "dosage=DS") for _ in range(2))
+    bench.measure("VCF with DS, 50,000 SNPs", imputed, {"plink2": peer})
 
 
 def plink(bench):

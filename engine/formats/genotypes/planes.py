@@ -23,7 +23,7 @@ class SnpBlocks:
 
     def add(self, block: Genotypes | np.ndarray) -> None:
         """Calls, or float32[snps, samples] with NaN for a missing value."""
-        if isinstance(block, np.ndarray) and np.array_equal(block, np.rint(block).clip(0, 2), equal_nan=True):
+        if isinstance(block, np.ndarray) and _are_calls(block[:8]) and _are_calls(block):
             block = _as_calls(block)
         self._blocks.append(block)
         self._snps += block.snps if isinstance(block, Genotypes) else len(block)
@@ -55,6 +55,10 @@ class SnpBlocks:
 
 def as_dosages(genotypes: Genotypes) -> np.ndarray:
     return np.array([0, 1, 2, np.nan], np.float32)[genotypes.calls()]
+
+
+def _are_calls(values: np.ndarray) -> bool:
+    return bool(((values == 0) | (values == 1) | (values == 2) | np.isnan(values)).all())
 
 
 def _as_calls(dosages: np.ndarray) -> Genotypes:

@@ -15,7 +15,7 @@ from motifnest.engine.formats.source import Source, name_of
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.snps.data.genotypes import MISSING, Genotypes
 
-_CALLS_PER_BLOCK = 2**22
+_CALLS_PER_BLOCK = 2**18
 
 
 def read_pgen(pgen: Source, pvar: Source, psam: Source, keep_failed: bool = False) -> Cohort:
@@ -51,16 +51,22 @@ def _read(file: Any, variants: VariantList, samples: int) -> tuple[Genotypes | n
     blocks = SnpBlocks(samples, variants.tallies)
     for first in range(0, len(kept), step):
         snps = kept[first : first + step]
-        values = np.empty((len(snps), samples), np.int8 if large else np.float32)
-        (file.read_list if large else file.read_dosages_list)(snps, values)
+        calls = np.empty((len(snps), samples), np.int8)
+        file.read_list(snps, calls)
+        dosages = np.empty((0 if large else len(snps), samples), np.float32)
+        if not large:
+            file.read_dosages_list(snps, dosages)
         for row in np.flatnonzero(variants.alleles[snps] > 2).tolist():
-            values[row], allele = _commonest_alt(file, int(snps[row]), samples)
+            calls[row], allele = _commonest_alt(file, int(snps[row]), samples)
+            dosages[row : row + 1] = calls[row]
             counted[first + row] = counted[first + row].split(",")[allele - 1]
             variants.tallies[MULTI_ALLELIC] += 1
         if large:
-            planes[:, :, first : first + step] = Genotypes.from_calls(values).planes
+            planes[:, :, first : first + step] = Genotypes.from_calls(calls).planes
         else:
-            blocks.add(np.where(values < 0, np.nan, values))
+            blocks.add(
+                Genotypes.from_calls(calls) if (dosages == calls).all() else np.where(dosages < 0, np.nan, dosages)
+            )
     return Genotypes(planes, samples) if large else blocks.joined(), tuple(counted)
 
 

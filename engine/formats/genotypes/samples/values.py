@@ -95,7 +95,8 @@ def _commas_group_thousands(name: str, texts: list[str]) -> bool:
         return True
     if decimal or not (commas or (hundreds and len(pointed) > 2 and all(map(_POINT_GROUPED.fullmatch, pointed)))):
         return False
+    text, mark = (commas[0], "comma") if commas else (pointed[0], "point")
     raise InputError(
-        f"{quoted(name)} has {quoted((commas or pointed)[0])}, whose {'comma' if commas else 'point'} may mark decimals "
-        "or thousands. Save the numbers with decimal points and no thousands separator."
+        f"{quoted(name)} has {quoted(text)}, whose {mark} may mark decimals or thousands. "
+        "Save the numbers with decimal points and no thousands separator."
     )

@@ -208,7 +208,9 @@ def _numbered(numbers: dict[str, int], names: Sequence[str]) -> np.ndarray:
     try:
         return np.fromiter(map(numbers.__getitem__, names), np.int64, len(names))
     except KeyError:
-        return np.array([numbers.setdefault(name, len(numbers)) for name in names], np.int64)
+        for name in dict.fromkeys(names):
+            numbers.setdefault(name, len(numbers))
+        return _numbered(numbers, names)
 
 
 def report_blocks(source: Source) -> tuple[Iterator[bytes], int]:

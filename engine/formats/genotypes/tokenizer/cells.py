@@ -153,7 +153,7 @@ def _remembered(
         while marks:
             end = base + popcount(~marks & (marks - one))
             marks &= marks - one
-            word = word_at(content, start) & _FIRST_BYTES[np.uint64(min(end - start, 7))]
+            word = word_at(content, start) & _FIRST_BYTES[np.uint64(end - start if end - start < 7 else 7)]
             slot = _slot(word)
             code = known_codes[slot]
             if known[slot] != word:

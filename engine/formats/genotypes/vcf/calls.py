@@ -20,7 +20,9 @@ CHROM, POS, ID, REF, ALT, QUAL, FILTER, INFO, FORMAT, SAMPLES, END, LINE = range
 # What `pack_calls` finds in a record.
 COUNTED, HAPLOID, POLYPLOID = range(3)
 # Why it stops.
-WRONG_WIDTH, NO_GENOTYPE, UNKNOWN_ALLELE = range(1, 4)
+WRONG_WIDTH, NO_GENOTYPE, UNKNOWN_ALLELE, MANY_ALLELES = range(1, 5)
+
+PADDING = bytes(256)  # ends each block, since bytes and quads are read 64 at a time
 
 _TAB, _NEWLINE, _SPACE, _COMMA, _DOT, _SLASH, _ZERO, _NINE, _COLON, _BAR = b"\t\n ,./09:|"
 _UNPHASED, _PHASED, _NO_CALL, _PHASED_NO_CALL = (
@@ -52,8 +54,10 @@ quad_mask: Any = intrinsic(_quad_mask)  # a bit for each of the 64 quads from a 
 def _find(content: np.ndarray, start: Any, end: Any, byte: Any, found: np.ndarray) -> int:
     """Write where a byte lies between two positions, as far as `found` has room for 64 more. Gives their count."""
     one, count = np.uint64(1), 0
-    while start + 64 <= end and count + 64 < len(found):
+    while start < end and count + 64 < len(found):
         marks = byte_mask(content, start, byte)
+        if end - start < 64:
+            marks &= (one << np.uint64(end - start)) - one
         at, count = count, count + popcount(marks)
         while marks:
             for step in range(4):  # writing a few too many is quicker than a branch for each
@@ -61,17 +65,13 @@ def _find(content: np.ndarray, start: Any, end: Any, byte: Any, found: np.ndarra
                 marks &= marks - one
             at += 4
         start += 64
-    while start < end and count + 64 < len(found):
-        found[np.uint64(count)] = start
-        count += content[np.uint64(start)] == byte
-        start += 1
     return count
 
 
 @lean_kernel
 def find_records(content: np.ndarray, newlines: np.ndarray, bounds: np.ndarray) -> tuple[int, int]:
     """Gives the numbers of records and of lines. A record with too few fields is the last, and ends at SAMPLES."""
-    lines, records = _find(content, np.int64(0), len(content), np.int64(_NEWLINE), newlines), 0
+    lines, records = _find(content, np.int64(0), len(content) - 64, np.int64(_NEWLINE), newlines), 0
     for line in range(lines):
         at, end, field, filled = newlines[line - 1] + 1 if line else 0, newlines[line], CHROM, False
         bounds[records, CHROM], bounds[records, END], bounds[records, LINE] = at - 1, end, line
@@ -90,9 +90,19 @@ def find_records(content: np.ndarray, newlines: np.ndarray, bounds: np.ndarray) 
 
 
 @lean_kernel
+def pack_quads(content: np.ndarray, bounds: np.ndarray, samples: int, planes: np.ndarray, packed: np.ndarray) -> None:
+    """Fills `planes` for the records that are only quads, and flags those. Many files need no more compiled."""
+    for record in range(len(bounds)):
+        start = np.int64(bounds[record, SAMPLES])
+        if bounds[record, END] - start == 4 * samples:
+            packed[record] = _pack(content, start, samples, planes, record)
+
+
+@lean_kernel
 def pack_calls(
     content: np.ndarray,
     bounds: np.ndarray,
+    records: np.ndarray,
     samples: int,
     tabs: np.ndarray,
     quads: np.ndarray,
@@ -101,31 +111,30 @@ def pack_calls(
     planes: np.ndarray,
     found: np.ndarray,
 ) -> tuple[int, int, int]:
-    """Fills `planes` and `found`. Gives a fault or 0, with its record and the position of its cell.
+    """Fills `planes` and `found` for any records. Gives a fault or 0, with its record and the position of its cell.
 
     `tabs`, `quads` and `carriers` are scratch space, and `text` is the bytes of `quads`.
     """
-    for record in range(len(bounds)):
+    for record in records:
         start, end = np.int64(bounds[record, SAMPLES]), np.int64(bounds[record, END])
-        inside = start + 256 * planes.shape[1] <= len(content)
-        if end - start == 4 * samples and inside and _pack(content, start, samples, planes, record):
-            continue
         count = _find(content, start, end, np.int64(_TAB), tabs)
         tabs[count] = end
-        last = np.int64(tabs[min(count, samples)])
+        last = np.int64(tabs[count if count < samples else samples])
         while last < end and content[last] <= _SPACE:
             last += 1
         if count < samples or last < end:
             return WRONG_WIDTH, record, 0
-        alleles = 2
+        alleles: Any = np.int64(2)
         for at in range(bounds[record, ALT], bounds[record, QUAL]):
             alleles += content[at] == _COMMA
+        if alleles > len(carriers):
+            return MANY_ALLELES, record, 0
         commonest = 1
         for _ in range(2):
             fault, at = _as_quads(content, tabs, samples, alleles, found[record], carriers, quads)
             if fault:
                 return fault, record, at
-            for allele in range(1, min(alleles, len(carriers))):
+            for allele in range(1, alleles):
                 commonest = allele if carriers[allele] > carriers[commonest] else commonest
             if commonest == found[record, COUNTED]:
                 break
@@ -139,7 +148,8 @@ def _pack(text: np.ndarray, start: Any, samples: Any, planes: np.ndarray, record
     """Whether all of a record's calls are quads. If so, they are now in the planes."""
     for word in range(planes.shape[1]):
         at = start + 256 * word
-        present = ~np.uint64(0) >> np.uint64(max(0, 64 * word + 64 - samples))
+        spare = 64 * word + 64 - samples
+        present = ~np.uint64(0) >> np.uint64(spare if spare > 0 else 0)
         called = present & (quad_mask(text, at, _SHAPE, _UNPHASED) | quad_mask(text, at, _SHAPE, _PHASED))
         missing = quad_mask(text, at, _WHOLE, _NO_CALL) | quad_mask(text, at, _WHOLE, _PHASED_NO_CALL)
         if present & ~(called | missing):
@@ -161,22 +171,22 @@ def _as_quads(
 ) -> tuple[int, Any]:
     """Write each call as a quad of REF and the counted allele, and count each ALT's carriers."""
     counted, found[HAPLOID], found[POLYPLOID] = found[COUNTED], 0, 0
-    for allele in range(min(alleles, len(carriers))):
+    for allele in range(alleles):
         carriers[allele] = 0
     for sample in range(samples):
         tab, end = np.int64(tabs[np.uint64(sample)]), np.int64(tabs[np.uint64(sample + 1)])
-        if alleles == 2 and tab + 8 <= len(content):
+        if alleles == 2:
             word = np.int64(word_at(content, tab))
             ended = (word >> 32 & 255 == _COLON) | (end - tab == 4)
             if ended & ((word & _SHAPE == _UNPHASED) | (word & _SHAPE == _PHASED) | (word & _WHOLE == _NO_CALL)):
                 quads[np.uint64(sample)] = word & _WHOLE
                 continue
         first, second, ploidy = _call(content, tab + 1, end)
-        if ploidy < 0 or max(first, second) >= alleles:
+        if ploidy < 0 or first >= alleles or second >= alleles:
             return NO_GENOTYPE if ploidy < 0 else UNKNOWN_ALLELE, tab + 1
         quads[sample] = _NO_CALL
         found[POLYPLOID] += ploidy > 2 and first >= 0
-        if min(first, second) >= 0 and ploidy <= 2 and max(first, second) < len(carriers):
+        if first >= 0 and second >= 0 and ploidy <= 2:
             found[HAPLOID] |= ploidy == 1
             carriers[first] += 1
             carriers[second] += second != first

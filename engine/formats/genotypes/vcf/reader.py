@@ -17,7 +17,7 @@ from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.snps.data.genotypes import Genotypes
 
 _FIELDS = np.array([calls.CHROM, calls.POS, calls.ID, calls.REF, calls.ALT, calls.FORMAT, calls.FILTER, calls.INFO])
-_MOST_ALLELES = 1024
+_MOST_ALLELES = 2**16
 _UNCALLED = ("record", " without GT, DS or GP, left out")
 _HAPLOID = ("record", " with haploid calls, which are read as homozygotes")
 _POLYPLOID = ("call", " with more than two alleles, read as missing")
@@ -29,7 +29,7 @@ def read_vcf(blocks: Iterator[bytes], name: str, keep_failed: bool = False) -> C
     preamble, blocks = split_preamble(blocks, (b"#", b'"#'))
     reader = _Reader(name, _samples(preamble, name), len(preamble) + 1, keep_failed)
     for block in blocks:
-        reader.add(block)
+        reader.add(block + calls.PADDING)
     if not reader.variants.ids:
         left_out = "; ".join(f"{count:,}{remark}" for (_, remark), count in reader.tallies.items() if count)
         cause = f"no records to use: {left_out}." if left_out else "a header but no records. Choose another file."
@@ -64,6 +64,7 @@ class _Reader:
         self._carriers = np.empty(_MOST_ALLELES, np.int64)
 
     def add(self, block: bytes) -> None:
+        """`block` is whole lines, and then PADDING."""
         content = np.frombuffer(block, np.uint8)
         bounds = np.empty((len(block) // SAMPLES + 2, LINE + 1), np.int32)
         records, lines = calls.find_records(content, np.empty(len(block) + 128, np.int32), bounds)
@@ -111,12 +112,15 @@ class _Reader:
         planes = np.empty((2, -(-samples // 64), len(bounds)), np.uint64)
         found = np.zeros((len(bounds), 3), np.int64)
         found[:, calls.COUNTED] = 1
-        text = self._quads.view(np.uint8)
-        text.flags.writeable = False  # as the block is, so that one compiled kernel packs both
-        scratch = self._tabs, self._quads, text, self._carriers
-        fault, record, at = calls.pack_calls(np.frombuffer(block, np.uint8), bounds, samples, *scratch, planes, found)
-        if fault:
-            raise self._refusal(fault, block, bounds[record], at)
+        content, packed = np.frombuffer(block, np.uint8), np.zeros(len(bounds), bool)
+        calls.pack_quads(content, bounds, samples, planes, packed)
+        if len(others := np.flatnonzero(~packed)):
+            text = self._quads.view(np.uint8)
+            text.flags.writeable = False  # as the block is, so that one compiled kernel packs both
+            scratch = self._tabs, self._quads, text, self._carriers
+            fault, record, at = calls.pack_calls(content, bounds, others, samples, *scratch, planes, found)
+            if fault:
+                raise self._refusal(fault, block, bounds[record], at)
         _, haploid, polyploid = found.sum(axis=0).tolist()
         self.tallies[_HAPLOID] += haploid
         self.tallies[_POLYPLOID] += polyploid
@@ -172,9 +176,11 @@ class _Reader:
         where = f"{self.name}, line {self._line + bounds[LINE]:,},"
         if fault == calls.WRONG_WIDTH:
             cells, width = block[bounds[0] + 1 : bounds[END]].rstrip().count(b"\t") + 1, SAMPLES + len(self.samples)
-            last = cells < width and bounds[END] == len(block) - 1
+            last = cells < width and bounds[END] == len(block) - len(calls.PADDING) - 1
             fix = "If it is the last line, the file is cut short: copy it again." if last else "Fix that line."
             return InputError(f"{where} has {cells:,} cells where the #CHROM line has {width:,}. {fix}")
+        if fault == calls.MANY_ALLELES:
+            return InputError(f"{where} is over the limit of {_MOST_ALLELES:,} alleles. Remove that line.")
         cell = quoted(decoded(block[at : bounds[END]].partition(b"\t")[0], self.name))
         if fault == calls.UNKNOWN_ALLELE:
             return InputError(f"{where} has {cell}, which calls an allele that ALT lacks. Fix that line.")
