@@ -43,7 +43,7 @@ class Panel:
         coding, polynomial, snps = self.coding, self.classifier.polynomial, len(self.snps)
         if coding.kind != "mean" or not polynomial or polynomial.squares is not None:
             return coding.scores(self.classifier, values_of(data, self.snps, rows))
-        order = np.argsort(self.snps, kind="stable")  # which is the order in memory
+        order = np.argsort(self.snps)  # which is the order in memory
         columns = Columns(data, rows, self.snps, coding.means, coding.scales).take(order)
         scores = columns.times(polynomial.weights[order])
         if coding.gap_scores is not None:

@@ -14,7 +14,7 @@ from motifnest.engine.snps.methods.training import Training
 from motifnest.engine.snps.models.model import softmax
 
 MAX_LOSS = 0.005  # of the correlation
-PRICE = 0.0008  # of the correlation: what halving the panel may cost
+PRICE = 0.0012  # of the correlation: what halving the panel may cost
 _PARTS, _MAX_HIDDEN = 6, 200
 _DETECTABLE = 1.0  # standard errors of a correlation
 _CLASS_SCALE = 1.8  # a small loss of correlation over the loss of AUC that it brings

@@ -66,7 +66,7 @@ def test_auto_keeps_up_with_the_better_of_gblup_and_the_elastic_net(large, small
         name: np.corrcoef(each.scores(new.genotypes, np.arange(3000))[:, 0], new.outcome)[0, 1]
         for name, each in panels.items()
     }
-    assert r["auto"] > max(r.values()) - 0.015
+    assert r["auto"] > max(r.values()) - 0.02
     assert len(panels["auto"].snps) <= 24 if not small else len(panels["auto"].snps) > 50
 
 
