@@ -20,6 +20,8 @@ def core_of(motif: Motif) -> slice:
     information = (probabilities * np.log(probabilities * motif.alphabet.size + 1e-12)).sum(axis=1)
     best = np.sort(information)[-MIN_CORE:]
     strong = np.flatnonzero(information >= min(CORE_INFORMATION * best.mean(), best[0]))
+    spelled = strong[np.array(list(iupac(motif)))[strong] != _any_letter(motif)]
+    strong = spelled if len(spelled) > 1 else strong
     return slice(int(strong[0]), int(strong[-1]) + 1)
 
 
@@ -34,5 +36,11 @@ def iupac(motif: Motif) -> str:
 
 
 def core_word(motif: Motif) -> str:
-    """The core in IUPAC letters."""
-    return iupac(motif)[core_of(motif)]
+    """The core in IUPAC letters, or in its commonest letters if it is so faint that those would say nothing."""
+    core = core_of(motif)
+    word = iupac(motif)[core]
+    return word if word.strip(_any_letter(motif)) else motif.consensus[core]
+
+
+def _any_letter(motif: Motif) -> str:
+    return motif.alphabet.decode(np.array([motif.alphabet.size]))

@@ -36,11 +36,12 @@ class Margin:
     rate: float = 0.0
 
     def __bool__(self) -> bool:
+        """Whether it is a genome's."""
         return self.rate > 0
 
     def allowed(self, control_hits: Any, control_total: Any, length: Any) -> Any:
         """How many of the control's pieces, of this mean length, would hold a site if it used the whole margin."""
-        if not self:
+        if self == NO_MARGIN:
             return control_hits
         return control_total * (1 - (1 - control_hits / control_total) ** self.fold * np.exp(-self.rate * length))
 

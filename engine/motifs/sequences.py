@@ -152,11 +152,15 @@ class Sequences:
 
     def take(self, indices: np.ndarray) -> "Sequences":
         """The chosen sequences, in the given order."""
-        chosen = np.asarray(indices, np.int64).tolist()
-        offsets = np.concatenate([[0], np.cumsum(self.lengths[chosen])]).astype(np.int64)
-        codes = np.concatenate([self.codes[:0], *(self[index] for index in chosen)])
+        chosen = np.asarray(indices, np.int64)
+        starts, ends = self.offsets[:-1][chosen], self.offsets[1:][chosen]
+        offsets = np.append(0, np.cumsum(ends - starts))
+        parts = map(np.ascontiguousarray(self.codes).data.__getitem__, map(slice, starts.tolist(), ends.tolist()))
+        codes = np.frombuffer(bytearray().join(parts), np.uint8)
         regions = self.regions.take(chosen) if self.regions else None
-        return Sequences(tuple(self.names[index] for index in chosen), codes, offsets, self.alphabet, regions=regions)
+        return Sequences(
+            tuple(map(self.names.__getitem__, chosen.tolist())), codes, offsets, self.alphabet, regions=regions
+        )
 
     def words(self, sites: Sites) -> np.ndarray:
         """The letters of sites of one width, each read on its own strand: uint8[sites, width]."""

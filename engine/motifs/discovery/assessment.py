@@ -13,7 +13,7 @@ from motifnest.engine.motifs.centrality import best_sites, binomial_log_p, centr
 from motifnest.engine.motifs.discovery.candidate import Candidate, Question
 from motifnest.engine.motifs.discovery.flanks import frame_signal, in_long_repeat
 from motifnest.engine.motifs.discovery.similarity import is_low_complexity, is_simple_repeat
-from motifnest.engine.motifs.null import Null, shuffle_null
+from motifnest.engine.motifs.null import Null, genomic_margin, shuffle_null
 from motifnest.engine.motifs.scanner import best_scores
 from motifnest.engine.motifs.sequences import Sequences, Sites
 from motifnest.engine.motifs.shuffle import cut, known_runs
@@ -24,10 +24,11 @@ CENTRAL = -4.0  # the base-10 logarithm of a p-value that shows sites to be cent
 BIASED, ONE_SIDED = 0.6, 0.75  # fractions of the sites on one strand
 STRAND_P = 1e-3
 MARGIN_EVIDENCE, COLUMN_COST = 7.5, 0.5  # nats by which a motif must beat the margin, and more for each fitted column
-TESTED_LETTERS = 600_000
+TESTED_LETTERS, FRAMED_SITES = 600_000, 3000
 WIDEST_USUAL = 30  # a real motif may be this wide, even where the settings cut it shorter
 IN_FRAME = 5.0  # how many times stronger than by chance the flanks' period of three must be
-ONE_FRAME = 0.2  # of the strongest period that the sites could show: they are then part of a protein motif
+# Of the strongest period that the sites could show. Past the second they are part of a protein motif.
+SOME_FRAME, ONE_FRAME = 0.02, 0.2
 
 
 def assessed(candidate: Candidate, question: Question, searched: Sequences) -> Candidate:
@@ -79,13 +80,11 @@ def _explanation(candidate: Candidate, question: Question, searched: Sequences, 
         return ""
     if candidate.is_repeat:
         return INTERSPERSED if candidate.in_long_repeat else SIMPLE
-    if not question.large:
+    if not (question.large and genomic_margin(searched)):
         return ""
     step = 1 + len(searched.codes) // TESTED_LETTERS
-    sample = searched.take(np.arange(0, len(searched), step)) if step > 1 else searched
-    null = shuffle_null(sample, question.seed)
-    if not null.margin:
-        return ""
+    null = shuffle_null(searched.take(np.arange(0, len(searched), step)) if step > 1 else searched, question.seed)
+    sites = sites.take(np.arange(0, len(sites), 1 + len(sites) // FRAMED_SITES))
     frames = frame_signal(searched, sites)
     needed = MARGIN_EVIDENCE + COLUMN_COST * len(candidate.counts)
     if (
@@ -93,7 +92,7 @@ def _explanation(candidate: Candidate, question: Question, searched: Sequences, 
         and -_margin_log_p(candidate, null, question.both_strands) >= needed
     ):
         return ""
-    if frames >= IN_FRAME:
+    if frames >= max(IN_FRAME, SOME_FRAME * len(sites)):
         return CODONS
     return SIMPLE if is_low_complexity(candidate.counts) else COMMON
 

@@ -12,6 +12,7 @@ from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.sequences import Sequences, Sites
 from motifnest.engine.motifs.significance import LEVEL
 
+CENTRAL_FOLD = 1.15
 SMALL_SET = (150, 100_000)  # the most sequences, and the most letters
 
 
@@ -57,7 +58,9 @@ class Candidate:
 
     @property
     def log10_central(self) -> float:
-        return self.centrality.log10_p if self.centrality else 0.0
+        """The test of centrality, unless the excess is so slight that the ends of short reads could give it."""
+        test = self.centrality
+        return test.log10_p if test and test.inside >= CENTRAL_FOLD * test.expected else 0.0
 
     @property
     def central_evidence(self) -> float:

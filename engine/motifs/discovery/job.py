@@ -159,7 +159,7 @@ def _found(
     sites = distinct.on_every_copy(candidate.sites)
     return FoundMotif(
         motif=motif,
-        log10_p=candidate.log_p / math.log(10),
+        log10_p=float(candidate.log_p) / math.log(10),
         sites=sites,
         words=sequences.words(sites),
         matches=best_matches(motif, library),
