@@ -10,30 +10,13 @@ import streamlit as st
 
 from motifnest.datastore.store.run import LOCAL, new_token
 from motifnest.engine.formats.source import MEGABYTE, Upload
+from motifnest.pages.widgets.visitor.browser import keep_secret, reported
 from motifnest.pages.widgets.visitor.server import launch_token, service
 
 COOKIE = "motifnest"
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 LAUNCH_DAYS = 365
-
-# Keeps a secret, and reports one that the server did not get, as a proxy may strip cookies. A frame on another
-# site may set only a partitioned cookie, which needs HTTPS, so the browser's own storage has the secret too.
-_SCRIPT = """
-export default function ({ data, setStateValue }) {
-    const attempt = (step) => { try { return step(); } catch { return null; } };
-    const pattern = new RegExp(`(?:^|; )${data.name}=([^;]+)`);
-    const read = () =>
-        attempt(() => document.cookie.match(pattern)?.[1]) ?? attempt(() => localStorage.getItem(data.name));
-    const secret = (data.settled ? null : read()) ?? data.secret;
-    const framed = window.top !== window ? "SameSite=None; Partitioned" : "SameSite=Lax";
-    const scope = location.protocol === "https:" ? `Secure; ${framed}` : "SameSite=Lax";
-    attempt(() => document.cookie = `${data.name}=${secret}; path=/; max-age=${data.seconds}; ${scope}`);
-    attempt(() => localStorage.setItem(data.name, secret));
-    if (secret !== data.secret) setStateValue("secret", secret);
-    else if (!read() && !data.forgetful) setStateValue("forgetful", true);
-}
-"""
 
 
 @dataclass(frozen=True)
@@ -73,7 +56,7 @@ def warnings() -> list[str]:
     found = []
     if launch_token() and _is_direct() and not current_visitor().local:
         found.append("You are a guest here. To see this computer's runs, open the address that `motifnest` printed.")
-    if st.session_state.get("cookie", {}).get("forgetful"):
+    if reported("forgetful"):
         found.append("This browser lets the page keep nothing, so a reload loses your runs. Download what you need.")
     elif _lacks_upload_cookie():
         found.append(
@@ -100,7 +83,7 @@ def _is_local() -> bool:
         return False
     st.session_state["token"] = token
     # Cookies ignore ports, and each store has its own secret.
-    _keep(f"{COOKIE}-{hashlib.sha256(token.encode()).hexdigest()[:8]}", quote(token), LAUNCH_DAYS, settled=True)
+    keep_secret(f"{COOKIE}-{hashlib.sha256(token.encode()).hexdigest()[:8]}", quote(token), LAUNCH_DAYS, settled=True)
     return True
 
 
@@ -116,17 +99,9 @@ def _is_direct() -> bool:
 
 def _secret() -> str:
     state = st.session_state
-    reported = state.get("cookie", {}).get("secret")
-    offered = (reported, state.get("secret"), st.context.cookies.get(COOKIE))
+    from_browser = reported("secret")
+    offered = (from_browser, state.get("secret"), st.context.cookies.get(COOKIE))
     valid = (each for each in offered if isinstance(each, str) and re.fullmatch("[0-9a-f]{32}", each))
     state["secret"] = secret = next(valid, None) or new_token()
-    _keep(COOKIE, secret, service().limits.keep_days, settled=reported is not None)
+    keep_secret(COOKIE, secret, service().limits.keep_days, settled=from_browser is not None)
     return secret
-
-
-def _keep(name: str, secret: str, days: int, settled: bool) -> None:
-    """Have the browser keep a secret. Until it is `settled`, one that the browser has already takes its place."""
-    forgetful = st.session_state.get("cookie", {}).get("forgetful", False)
-    data = {"name": name, "secret": secret, "seconds": days * 86_400, "settled": settled, "forgetful": forgetful}
-    keeper = st.components.v2.component("cookie", js=_SCRIPT)
-    keeper(data=data, key="cookie", on_secret_change=lambda: None, on_forgetful_change=lambda: None)
