@@ -12,7 +12,7 @@ from motifnest.engine.report.theme import BLUE, GREY, class_colour, escape_html,
 from motifnest.engine.snps.data import qc as quality
 from motifnest.engine.snps.data.counts import genotype_counts
 from motifnest.engine.snps.data.dosages import has_genotypes
-from motifnest.engine.snps.data.pca import Ancestry
+from motifnest.engine.snps.data.pca import PrincipalComponents
 from motifnest.engine.snps.data.structure import structure_of
 from motifnest.engine.snps.data.study import Study
 
@@ -84,7 +84,7 @@ def class_sizes(classes: Iterable[str], sizes: Iterable[int]) -> str:
 
 def _components(study: Study) -> Chart:
     fitted = quality.evenly_spaced(len(study.samples), _MOST_POINTS)
-    scores = Ancestry(study).components(fitted, 2)[fitted]
+    scores = PrincipalComponents(study).components(fitted, 2)[fitted]
     fractions = scores.var(axis=0)
     figure = new_figure(f"Component 1 ({fractions[0]:.1%})", f"Component 2 ({fractions[1]:.1%})", _HEIGHT)
     for label, name in enumerate(_classes(study)):

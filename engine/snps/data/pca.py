@@ -1,4 +1,4 @@
-"""Principal components of ancestry, fitted on some samples and extended to the others."""
+"""Principal components, fitted on some samples and extended to the others."""
 
 import numpy as np
 
@@ -13,8 +13,8 @@ _ROUNDS = 4
 _BLOCK = 2**17  # values that stay in the processor's cache
 
 
-class Ancestry:
-    """Evenly spaced SNPs of a study, unpacked once for all folds."""
+class PrincipalComponents:
+    """Evenly spaced SNPs of a study, for a plot of its samples."""
 
     def __init__(self, study: Study) -> None:
         snps = evenly_spaced(len(study.markers.ids), _SNPS)
