@@ -306,7 +306,7 @@ class PanelResult:
         if self.permutations:
             figures += f", and the permutation p-value is {self.permutations.p_value:.2g}"
         if self.for_relatives:
-            figures += f"; for relatives of the study's samples it is {self.for_relatives.value:.2f}"
+            figures += f"; for relatives of the study's samples it is {self.for_relatives}"
         causes = " and ".join(self.explained_by)
         if causes:
             best = max((each for each in self.baselines if each.explains), key=lambda each: each.alone.value)
