@@ -10,15 +10,14 @@ from typing import Any
 
 from motifnest.datastore.jobs.limits import ELSEWHERE, Limits
 from motifnest.datastore.jobs.work import logged
-from motifnest.datastore.jobs.workers import WorkerLost
+from motifnest.datastore.jobs.workers import COMPILING, WorkerLost
 from motifnest.datastore.store.run import LOCAL
 from motifnest.engine.runtime.errors import Cancelled, InputError
 from motifnest.engine.runtime.tasks import CORES, Progress
 
 QUICK_SECONDS = 3.0  # a job that has run for longer gives up its slot, so that quick jobs pass it
 LONG_JOBS = 2  # how many such jobs may run beside the slots
-TOGETHER_SECONDS = 1.0  # jobs that one click starts wait for each other, as on a first start each would compile
-HEAD_START_SECONDS = 20.0  # but for no longer than this
+COMPILE_SECONDS = 30.0  # up to this age, a job that compiles keeps its slot: others would only compile beside it
 READS_PER_VISITOR = 2
 
 
@@ -31,8 +30,8 @@ class Ticket:
     then: Callable[["Ticket"], None] | None  # records its end, before anyone sees it as finished
     first: bool  # whether it goes ahead of waiting jobs, as a page waits for it
     owners: set[str] = field(default_factory=set)
-    submitted: float = field(default_factory=time.monotonic)
     started: float = 0.0
+    compiled: float = 0.0  # when it was last seen compiling
     long: bool = False  # whether it was made to give way, and so starts over when a place for long jobs is free
     giving_way: bool = False
     over: bool = False
@@ -42,6 +41,10 @@ class Ticket:
     error: str = ""
     interrupted: bool = False  # whether its error is that its worker was lost
     finished: threading.Event = field(default_factory=threading.Event)
+
+    def holds_slot(self) -> bool:
+        since = min(max(self.started, self.compiled), self.started + COMPILE_SECONDS)
+        return not self.long and time.monotonic() - since < QUICK_SECONDS
 
     def take(self) -> Any:
         """The value, which the ticket then no longer holds."""
@@ -170,8 +173,7 @@ class FairQueue:
 
     def _next(self) -> Ticket | None:
         """The ticket to start now. Where long jobs hold every place, one of them is told to give way to a new one."""
-        now = time.monotonic()
-        if sum(now - each.started < QUICK_SECONDS and not each.long for each in self._running) >= self._slots:
+        if sum(each.holds_slot() for each in self._running) >= self._slots:
             return None
         ticket = next(filter(self._may_start, self._order()), None)
         if ticket is None or len(self._running) < self._places:
@@ -187,15 +189,7 @@ class FairQueue:
         return None
 
     def _may_start(self, ticket: Ticket) -> bool:
-        if ticket.long:
-            return len(self._running) < self._places - 1
-        return ticket.first or not any(
-            each.owners & ticket.owners
-            and not each.first
-            and abs(each.submitted - ticket.submitted) < TOGETHER_SECONDS
-            and time.monotonic() - each.started < HEAD_START_SECONDS
-            for each in self._running
-        )
+        return not ticket.long or len(self._running) < self._places - 1
 
     def _serve(self, ticket: Ticket) -> None:
         try:
@@ -234,6 +228,8 @@ class FairQueue:
                 raise InputError(f"This passed this server's limit of {allowed} seconds. {ELSEWHERE}")
             if ticket.giving_way:
                 raise _GiveWay
+            if stage == COMPILING:
+                ticket.compiled = time.monotonic()
             ticket.fraction, ticket.stage = fraction, stage or ticket.stage
 
         return progress

@@ -19,6 +19,7 @@ from queue import SimpleQueue
 from typing import Any, TypeVar
 
 import psutil
+from joblib.externals.loky.backend import get_context
 
 from motifnest.datastore.jobs.cluster import ONE_THREAD
 from motifnest.datastore.jobs.limits import ELSEWHERE, Limits
@@ -34,6 +35,7 @@ GRACE_SECONDS = 1.0  # for a call to stop by itself, which spares its process
 IDLE_SECONDS = 30.0  # after which all but one idle worker end
 RETIRE_MB = 500  # a worker that holds more after a call is replaced, so that its next call has room
 NICENESS = 5  # pages come first
+COMPILING = "Compiling, which the next run need not"  # the stage of a call for as long as Numba compiles
 
 _idle: list["_Worker"] = []  # the most recently used is last
 _all: set["_Worker"] = set()
@@ -58,7 +60,9 @@ def in_worker(call: Callable[[Progress], T], progress: Progress, limits: Limits 
 
 def start_one() -> None:
     """Have a worker ready for the first call."""
-    _put_back(_take())
+    with _changing:
+        if not _all:
+            _idle.append(_Worker())
 
 
 def _take() -> "_Worker":
@@ -67,7 +71,7 @@ def _take() -> "_Worker":
             if (worker := _idle.pop()).is_alive():
                 return worker
             worker.end()
-    return _Worker()
+        return _Worker()
 
 
 def _put_back(worker: "_Worker") -> None:
@@ -100,8 +104,6 @@ class _Worker:
 
     def __init__(self) -> None:
         # Unlike the standard library, loky does not run the main script again, which Streamlit's can't bear.
-        from joblib.externals.loky.backend import get_context
-
         context = get_context("loky")
         self._pipe, theirs = context.Pipe()
         environment = ONE_THREAD | {"MALLOC_ARENA_MAX": "2"}
@@ -170,6 +172,35 @@ class _Worker:
                 self._receive()
 
 
+class _Reporter:
+    """A worker's progress callback, which also says when Numba compiles."""
+
+    def __init__(self, pipe: Any) -> None:
+        self.stop = threading.Event()
+        self._pipe, self._sending = pipe, threading.Lock()
+        self.reset()
+
+    def reset(self) -> None:
+        self._fraction, self._stage, self._sent, self._compiling = 0.0, "", 0.0, 0
+
+    def __call__(self, fraction: float, stage: str) -> None:
+        if self.stop.is_set():
+            raise Cancelled
+        self._fraction, self._stage = float(fraction), stage or self._stage
+        if time.monotonic() - self._sent > POLL_SECONDS:
+            self._send()
+
+    def compiling(self, change: int) -> None:
+        self._compiling += change
+        self._send()
+
+    def _send(self) -> None:
+        with self._sending:
+            self._sent = time.monotonic()
+            stage = COMPILING if self._compiling else self._stage or "Starting"
+            self._pipe.send_bytes(pickle.dumps(("progress", (self._fraction, stage))))
+
+
 def _serve(pipe: Any) -> None:
     """A worker's life. An empty order stops the current call, and a closed pipe ends the process."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which then ends its workers
@@ -178,38 +209,41 @@ def _serve(pipe: Any) -> None:
     if hasattr(os, "nice"):
         os.nice(NICENESS)
     orders: SimpleQueue[bytes] = SimpleQueue()
-    stop, sending = threading.Event(), threading.Lock()
-    reported, last_stage = 0.0, ""
+    progress = _Reporter(pipe)
 
     def listen() -> None:
         with suppress(EOFError, OSError):
             while True:
                 if order := pipe.recv_bytes():
-                    stop.clear()
+                    progress.stop.clear()
                     orders.put(order)
                 else:
-                    stop.set()
+                    progress.stop.set()
                 del order
         os._exit(0)
 
-    def progress(fraction: float, stage: str) -> None:
-        nonlocal reported, last_stage
-        if stop.is_set():
-            raise Cancelled
-        with sending:
-            last_stage = stage or last_stage
-            if time.monotonic() - reported > POLL_SECONDS:
-                reported = time.monotonic()
-                pipe.send_bytes(pickle.dumps(("progress", (float(fraction), last_stage))))
-
     threading.Thread(target=listen, daemon=True).start()
-    from motifnest.engine.runtime.rng import new_state, uniform
-
-    uniform(new_state(0))  # starts Numba while no call waits
+    _start_numba(progress)
     while True:
         pipe.send_bytes(_reply(orders, progress))
-        last_stage = ""
+        progress.reset()
         gc.collect(1)
+
+
+def _start_numba(progress: _Reporter) -> None:
+    from numba.core import event
+
+    from motifnest.engine.runtime.rng import new_state, uniform
+
+    class Listener(event.Listener):
+        def on_start(self, _event: Any) -> None:
+            progress.compiling(1)
+
+        def on_end(self, _event: Any) -> None:
+            progress.compiling(-1)
+
+    event.register("numba:compile", Listener())
+    uniform(new_state(0))  # while no call waits
 
 
 def _reply(orders: SimpleQueue[bytes], progress: Progress) -> bytes:

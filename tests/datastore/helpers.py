@@ -53,3 +53,9 @@ def report_forever(progress):
     while True:
         progress(0.5, "Working")
         time.sleep(0.01)
+
+
+def compile_something(_progress):
+    import numba
+
+    return numba.njit(lambda: 7)()

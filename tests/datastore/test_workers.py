@@ -17,7 +17,7 @@ from motifnest.engine import read_fasta
 from motifnest.engine.formats.source import Upload
 from motifnest.engine.runtime.errors import Cancelled, InputError
 from motifnest.engine.runtime.tasks import silent
-from tests.datastore.helpers import ended, endless, hog, process_id, report_forever
+from tests.datastore.helpers import compile_something, ended, endless, hog, process_id, report_forever
 
 
 def test_a_call_that_stops_when_told_keeps_its_worker():
@@ -29,6 +29,12 @@ def test_a_call_that_stops_when_told_keeps_its_worker():
     with pytest.raises(Cancelled):
         in_worker(report_forever, stop)
     assert in_worker(process_id, silent) == before
+
+
+def test_a_worker_says_when_it_compiles():
+    stages = []
+    assert in_worker(compile_something, lambda _, stage: stages.append(stage)) == 7
+    assert workers.COMPILING in stages[:-1] and stages[-1] != workers.COMPILING
 
 
 def test_reading_is_held_to_the_limits_on_size_memory_and_time(service):
