@@ -35,7 +35,8 @@ _POOLS = {(at,): name for at, name in enumerate(ARRANGEMENTS)} | {
 }
 _MAX_SITES = 3000  # of the first motif: more would add time, and no finding that matters
 _MAX_MOTIFS, _MAX_REPORTED = 6, 3  # that are paired; gaps for each pair
-_NEIGHBOURS = 6  # gaps on each side, whose mean count a gap must beat too
+_NEIGHBOURS = (3, 10)  # how far off the gaps lie whose mean count a gap must beat too; nearer ones may be preferred too
+_AS_GOOD = 0.9
 _CONTEXT, _COPY_IDENTITY, _COMPARED = 20, 0.6, 200
 
 
@@ -118,7 +119,7 @@ def _pairs(
     from motifnest.engine.motifs.scanner import BATCH, UNIT, Layout, best_windows, matrix_table
 
     width, span = len(log_odds), around.shape[1]
-    if (gaps := min(MAX_GAP, reach - width) + 1) < 2 * _NEIGHBOURS:
+    if (gaps := min(MAX_GAP, reach - width) + 1) < _NEIGHBOURS[1]:
         return None
     firsts = np.array([reach - width - gaps + 1, span - reach])  # of the windows upstream and downstream
     starts = (span * np.arange(len(around))[:, None] + firsts).ravel()
@@ -156,7 +157,8 @@ def _significant(
     log_tests = math.log(tried * observed.size)
     promise = observed * np.log(np.maximum(observed / expected, 1)) - np.maximum(observed - expected, 0)
     for gap in np.argsort(-promise.max(axis=0), kind="stable")[:_MAX_REPORTED].tolist():
-        pool = int(promise[:, gap].argmax())
+        # Pools are listed from the narrowest, and a wider one has to add to the evidence.
+        pool = int((promise[:, gap] >= _AS_GOOD * promise[:, gap].max()).argmax())
         hits, mean = int(observed[pool, gap]), float(expected[pool, gap])
         if binomial_log_p(hits, total, mean / total) + log_tests > math.log(LEVEL):
             return
@@ -169,7 +171,7 @@ def _significant(
 
 def _neighbours_mean(observed: np.ndarray) -> np.ndarray:
     distance = abs(np.subtract.outer(*[np.arange(observed.shape[1])] * 2))
-    near = (distance > 0) & (distance <= _NEIGHBOURS)
+    near = (distance >= _NEIGHBOURS[0]) & (distance <= _NEIGHBOURS[1])
     return observed @ (near / near.sum(axis=0))
 
 

@@ -10,7 +10,8 @@ BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW, GREY = (
 PALETTE = (BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW, GREY)
 CHART_CONFIG = {"displaylogo": False, "scrollZoom": False, "modeBarButtonsToRemove": ["select2d", "lasso2d"]}
 # On a phone a chart's toolbar is always shown, and covers its legend or whatever stands above it.
-CHART_STYLE = "@media (hover: none), (max-width: 640px) { .modebar-container { display: none !important } }"
+PHONE = "(hover: none), (max-width: 640px)"
+CHART_STYLE = f"@media {PHONE} {{ .modebar-container {{ display: none !important }} }}"
 
 
 def method_colour(method: str) -> str:

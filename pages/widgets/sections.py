@@ -7,13 +7,14 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from motifnest.engine.report.parts import Chart, Heading, Link, Part, Picture, Table
-from motifnest.engine.report.theme import CHART_CONFIG, CHART_STYLE, scrollable
+from motifnest.engine.report.theme import CHART_CONFIG, CHART_STYLE, PHONE, scrollable
 from motifnest.pages.widgets.text import escape_markdown
 
 T = TypeVar("T")
 _KEPT = 4
 _ROWS_SHOWN = 20
-_CHART_STYLE = f"<style>{CHART_STYLE}</style>"
+_TABLE_STYLE = f"@media {PHONE} {{ [data-testid=stElementToolbar] {{ display: none !important }} }}"
+_STYLE = f"<style>{CHART_STYLE} {_TABLE_STYLE}</style>"
 
 
 def drawn(subject: object, name: str, draw: Callable[[], T]) -> T:
@@ -57,7 +58,7 @@ def show_part(part: Part, key: str) -> None:
 
 def show_chart(figure: go.Figure, key: str | None = None, **selection: Any) -> None:
     """Every chart goes through here. `selection` takes the `on_select` and `selection_mode` of `st.plotly_chart`."""
-    st.html(_CHART_STYLE)
+    st.html(_STYLE)
     st.plotly_chart(scrollable(figure), key=key, config=CHART_CONFIG, **selection)
 
 
@@ -72,6 +73,7 @@ def _show_table(table: Table, key: str) -> None:
     for name, form in table.formats.items():
         columns[name] = st.column_config.NumberColumn(format=form, help=table.helps.get(name))
     height: Any = "content" if len(table.rows) <= _ROWS_SHOWN else "auto"
+    st.html(_STYLE)
     st.dataframe(table.rows, hide_index=True, column_config=columns, height=height, placeholder="", key=key)
 
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from tests.motif_results import discovered, scanned
+from tests.motif_results import discovered, in_context, scanned
 
 
 def script(view, result, private):
@@ -43,6 +43,14 @@ def test_matches_say_when_a_known_motif_guided_the_search():
     guided = replace(result, motifs=(replace(result.motifs[0], guide="CTCF"),))
     app = shown("discovery_view", guided, m_part="Matches")
     assert "no further evidence" in app.info[0].value and "CC BY 4.0" in everything(app)
+
+
+def test_centrality_families_and_spacings_are_shown():
+    sent = everything(shown("discovery_view", in_context()))
+    assert "[Central]" in sent and "central 12 bp" in sent and "Homo sapiens" in sent
+    row = shown("discovery_view", in_context(), m_tab="Known motifs").dataframe[0].value.iloc[0]
+    assert (row["fold"], row["with a site"], row["in the control"]) == (15, 0.75, 0.05)
+    assert shown("discovery_view", in_context(), m_tab="Spacing").dataframe[0].value["gap"].tolist() == [7]
 
 
 def test_sites_show_names_as_text():

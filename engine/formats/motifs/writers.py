@@ -12,6 +12,7 @@ from motifnest.engine.motifs.p_values import p_text
 from motifnest.engine.motifs.scan.matrix import score_matrix
 from motifnest.engine.motifs.sequences import DNA, PROTEIN
 
+_MIN_TOTAL = 500  # of a column whose counts are rounded
 _HOMER_FLOOR = 0.001  # HOMER takes logarithms with no pseudocount, so its own files hold nothing smaller
 _HOMER_P_VALUE = 1e-3  # no detection threshold is looser than this
 _HOMER_MISSES = 0.1  # the fraction of a motif's own sites that may score below its threshold
@@ -50,7 +51,7 @@ def write_jaspar(motifs: Sequence[Motif], _evidence: Evidences = _NONE) -> bytes
     lines = []
     for motif, title in zip(motifs, _titles(motifs), strict=True):
         lines += [f">{' '.join(title)}"]
-        lines += [f"{letter} [ {_counts(row)} ]" for letter, row in zip(DNA.letters, motif.counts.T, strict=True)]
+        lines += [f"{letter} [ {_counts(row)} ]" for letter, row in zip(DNA.letters, _whole(motif).T, strict=True)]
     return _file(lines)
 
 
@@ -61,7 +62,7 @@ def write_transfac(motifs: Sequence[Motif], evidence: Evidences = _NONE) -> byte
         lines += [f"AC  {title[0]}", "XX"] if len(title) > 1 else []
         lines += [f"ID  {title[-1]}", "XX"]
         lines += ["P0  " + " ".join(f"{letter:>6}" for letter in spelled.alphabet.letters)]
-        for position, (row, letter) in enumerate(zip(motif.counts, spelled.consensus, strict=True), 1):
+        for position, (row, letter) in enumerate(zip(_whole(motif), spelled.consensus, strict=True), 1):
             lines += [f"{position:02}  {_counts(row)}      {letter}"]
         lines += ["XX", f"CC  p-value: {p_text(evidence[motif].log10_p)}"] if motif in evidence else []
         lines += ["XX", "//"]
@@ -134,8 +135,16 @@ def _word(name: str) -> str:
     return "_".join(name.split())
 
 
+def _whole(motif: Motif) -> np.ndarray:
+    """Other tools read only whole counts. Fractions are first multiplied by 10 or 100 if rounding would blur them."""
+    scale = 1
+    if not np.allclose(motif.counts, motif.counts.round(), rtol=0, atol=1e-3):
+        scale = 10 ** max(0, math.ceil(math.log10(_MIN_TOTAL / motif.counts.sum(axis=1).min())))
+    return np.rint(scale * motif.counts).astype(np.int64)
+
+
 def _counts(row: np.ndarray) -> str:
-    return " ".join(f"{each:.4f}".rstrip("0").rstrip(".").rjust(6) for each in row.tolist())
+    return " ".join(f"{each:6}" for each in row.tolist())
 
 
 def _file(lines: list[str]) -> bytes:

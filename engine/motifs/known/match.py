@@ -5,17 +5,19 @@ null distribution, and their median is what it scores where it overhangs the tar
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from motifnest.engine.motifs.consensus import core_of
 from motifnest.engine.motifs.known.jaspar import entry_of
 from motifnest.engine.motifs.motif import Motif
 
 _LEVELS = 100  # a column's score is a whole number up to this, so that the distribution of a sum is a convolution
 _PSEUDOCOUNT = 0.1
+_FLANK = 2  # columns beside a core
 _MAX_P, _MAX_E, _CONVINCING_E = 0.05, 10.0, 0.05
 
 
@@ -71,6 +73,14 @@ def best_matches(query: Motif, library: Sequence[Motif], count: int = 3) -> tupl
             offset = query.width - 1 - int(totals[first : first + widths[index] + query.width - 1].argmax())
             matches.append(Match(targets[index], reverse, offset, p_value, p_value * len(targets)))
     return tuple(matches)
+
+
+def core_matches(query: Motif, library: Sequence[Motif]) -> tuple[Match, ...]:
+    """The best matches of the query's core. Long weak flanks would match a motif of like composition instead."""
+    core = core_of(query)
+    first = max(0, core.start - _FLANK)
+    matches = best_matches(replace(query, counts=query.counts[first : core.stop + _FLANK]), library)
+    return tuple(replace(match, offset=match.offset + first) for match in matches)
 
 
 @lru_cache(maxsize=2)

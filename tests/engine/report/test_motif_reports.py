@@ -13,8 +13,8 @@ from motifnest.engine.motifs.sequences import PROTEIN, Sites
 from motifnest.engine.motifs.simulate import noisy_motif
 from motifnest.engine.report import discovery, scan
 from motifnest.engine.report.motifs import motif_exports
-from motifnest.engine.report.sites import MotifSites, alignment_html, position_figure, recovery, site_map
-from tests.motif_results import SEQUENCES, discovered, scanned
+from motifnest.engine.report.sites import MotifSites, alignment_html, position_figure, recovery, short_names, site_map
+from tests.motif_results import SEQUENCES, discovered, in_context, scanned
 
 
 def files(module, result):
@@ -28,7 +28,7 @@ def located(sites, lengths, truth=None):
     )
 
 
-@pytest.fixture(scope="module", params=[(discovery, discovered), (scan, scanned)], ids=["discovery", "scan"])
+@pytest.fixture(scope="module", params=[(discovery, in_context), (scan, scanned)], ids=["discovery", "scan"])
 def exported(request):
     module, make = request.param
     return make(), module.exports(make()), files(module, make())
@@ -87,6 +87,25 @@ def test_pictures_stay_small_with_100_000_sites(lengths):
     assert len(alignment_html(many, 200)) < 100_000
     bars = position_figure(many).data[0]
     assert len(bars.x) <= 50 and np.dot(bars.y, bars.width) == pytest.approx(100_000)
+
+
+def test_figures_for_a_paper_and_tables_are_offered():
+    offered = {export.name: export for export in discovery.exports(in_context())}
+    assert {"motif_1_rc.svg", "motif_1.pdf", "positions.svg", "known.csv", "spacings.csv"} <= offered.keys()
+    panel = offered["motifs.pdf"].build()
+    assert panel.startswith(b"%PDF") and b"/Type3" not in panel
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    ["{}_ENSG00000141510_promoter_upstream", "Homo_sapiens_promoter_of_gene_{}", "a" * 30 + "{}" + "b" * 30, "s{}"],
+)
+def test_the_maps_labels_stay_distinct(pattern):
+    names = [pattern.format(number) for number in range(100, 140)]
+    for group in (names, [*names[1:], "other"]):
+        labels = short_names(group)
+        assert len(set(labels)) == 40 and max(map(len, labels)) <= 24
+    assert all(str(number) in label for number, label in enumerate(short_names(names), 100))
 
 
 def test_central_sites_peak_at_zero():

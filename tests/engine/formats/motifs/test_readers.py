@@ -142,7 +142,7 @@ def test_we_read_back_what_we_write(writer):
         labelled = f"{ours.name}/{ours.accession}" if ours.accession and writer.label == "HOMER" else ours.name
         assert back.name == labelled
         np.testing.assert_allclose(
-            back.probabilities, ours.probabilities, atol=0.004 if writer.label == "HOMER" else 1e-5
+            back.probabilities, ours.probabilities, atol=0.004 if writer.label == "HOMER" else 0.002
         )
 
 
@@ -150,8 +150,8 @@ def test_we_read_back_what_we_write(writer):
     ("write", "dialect", "tolerance"),
     [
         (write_meme, "minimal", 0.01),  # Biopython rounds these to whole counts
-        (write_jaspar, "jaspar", 1e-5),
-        (write_transfac, "transfac", 1e-5),
+        (write_jaspar, "jaspar", 0.002),
+        (write_transfac, "transfac", 0.002),
         (write_homer, "pfm-four-columns", 0.004),
     ],
 )

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from motifnest.engine.motifs.known.jaspar import find_in_jaspar, jaspar_core, jaspar_url
-from motifnest.engine.motifs.known.match import best_matches
+from motifnest.engine.motifs.known.match import best_matches, core_matches
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.sequences import DNA, PROTEIN, RNA
 from motifnest.engine.motifs.simulate import noisy_motif
@@ -63,3 +63,10 @@ def test_proteins_match_only_proteins():
     (best,) = best_matches(query, [CTCF, *library])
     assert (best.motif, best.offset) == (library[1], -2)
     assert best_matches(query, jaspar_core()) == ()
+
+
+def test_a_core_is_matched_without_its_weak_flanks_and_keeps_its_offset():
+    flank = np.tile([20.0, 30, 30, 20], (9, 1))
+    best = core_matches(replace(CTCF, counts=np.vstack([flank, CTCF.counts, flank])), jaspar_core())[0]
+    assert (best.motif, best.offset) == (CTCF, 9)
+    assert best.as_json()["species"] == "Homo sapiens"
