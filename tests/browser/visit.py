@@ -26,10 +26,10 @@ def free_port():
 
 
 @contextmanager
-def serving(command=None, port=None, **environment):
+def serving(command=None, port=None, script=ROOT / "streamlit_app.py", **environment):
     """The address and process of the given local command, or of `streamlit run` as a host would start it."""
     port = port or free_port()
-    hosted = [sys.executable, "-m", "streamlit", "run", str(ROOT / "streamlit_app.py"), "--server.headless=true"]
+    hosted = [sys.executable, "-m", "streamlit", "run", str(script), "--server.headless=true"]
     hosted += ["--server.address=127.0.0.1", f"--server.port={port}"]
     words = [*command, "--no-browser", f"--port={port}"] if command else hosted
     address = f"http://127.0.0.1:{port}"

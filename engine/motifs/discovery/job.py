@@ -14,7 +14,7 @@ from motifnest.engine.motifs.discovery.ranking import ranked, standing
 from motifnest.engine.motifs.discovery.result import Discovery, DiscoveryInput, FoundMotif
 from motifnest.engine.motifs.discovery.settings import ALIGNED_SEARCH, GENOMIC_NULL, SEARCHES, DiscoverySettings
 from motifnest.engine.motifs.known.jaspar import motifs_of
-from motifnest.engine.motifs.known.match import best_matches
+from motifnest.engine.motifs.known.match import core_matches
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.sequences import DNA, Sequences
 from motifnest.engine.runtime.errors import InputError
@@ -162,7 +162,7 @@ def _found(
         log10_p=float(candidate.log_p) / math.log(10),
         sites=sites,
         words=sequences.words(sites),
-        matches=best_matches(motif, library),
+        matches=core_matches(motif, library),
         guide=candidate.guide,
         centrality=candidate.centrality,
         explained_by=candidate.explained_by,
