@@ -16,6 +16,7 @@ from motifnest.engine.motifs.sequences import DNA, Sequences
 from motifnest.engine.runtime.errors import InputError
 
 SHIPPED = Path(__file__).parent / "data"
+_NEAR = 256  # letters
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Genome:
         low, high = np.maximum(start, 0), np.minimum(end, self.lengths[chromosome])
         inside = low < high
         try:
-            found = _file_of(self).letters(chromosome[inside], low[inside], high[inside])
+            found = _read_together(_file_of(self), chromosome[inside], low[inside], high[inside])
         except OSError as error:
             raise InputError(f"Cannot read the genome {self.name}: {error.strerror}. Choose it again.") from error
         if len(found) == (size := int((end - start).sum())):
@@ -86,6 +87,24 @@ class Genome:
             for low, high in zip(*bounds, strict=True):
                 codes[low:high] = backwards[len(codes) - high : len(codes) - low]
         return Sequences(tuple(names or regions.labels()), codes, offsets, DNA, regions=regions)
+
+
+def _read_together(file: GenomeFile, chromosome: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    """The regions' letters. Short ones that lie close are read as one, as a read costs as much as _NEAR letters."""
+    sizes = end - start
+    if len(start) < _NEAR or sizes.max() > _NEAR:
+        return file.letters(chromosome, start, end)
+    order = (chromosome << 40 | start).argsort()
+    origin = chromosome[order] << 40
+    low, reach = origin + start[order], np.maximum.accumulate(origin + end[order])
+    opens = np.append(True, low[1:] > reach[:-1] + _NEAR)
+    first, last = low[opens], reach[np.roll(opens, -1)]
+    letters = file.letters(chromosome[order][opens], first - origin[opens], last - origin[opens])
+    places = np.empty_like(low)
+    places[order] = low + (np.cumsum(last - first) - last)[opens.cumsum() - 1]
+    width = int(sizes.max())
+    windows = np.lib.stride_tricks.sliding_window_view(np.pad(letters, (0, width)), width)[places]
+    return windows.ravel() if sizes.min() == width else windows[np.arange(width) < sizes[:, None]]
 
 
 def _file_of(genome: Genome) -> GenomeFile:

@@ -50,9 +50,15 @@ class _GenomeTarget:
             pieces = Pieces.of(sequences, self._widths, own=parts.lengths)
             yield Chunk(pieces, parts.chromosome, parts.start - sequences.offsets[:-1]), report
 
-    def words(self, sites: Sites) -> np.ndarray:
-        codes = self._genome.codes(sites.sequence, sites.start, sites.end).reshape(len(sites), -1 if len(sites) else 0)
-        return np.where(sites.reverse[:, None], 3 - codes[:, ::-1], codes)
+    def words(self, sites: list[Sites]) -> list[np.ndarray]:
+        """In one reading, as each costs a visit to every chromosome."""
+        spans = np.concatenate([[each.sequence, each.start, each.end] for each in sites], axis=1)
+        sizes = np.cumsum([(each.end - each.start).sum() for each in sites])
+        words = []
+        for each, codes in zip(sites, np.split(self._genome.codes(*spans), sizes[:-1]), strict=True):
+            forward = codes.reshape(len(each), len(codes) // max(len(each), 1))
+            words.append(np.where(each.reverse[:, None], 3 - forward[:, ::-1], forward))
+        return words
 
     def _read(self, overlap: int, progress: Progress) -> Iterator[tuple[Regions, Sequences, Progress]]:
         counts = -(-self.lengths // CHUNK)

@@ -1,6 +1,10 @@
-"""Scanning beside FIMO: the same motifs, background and threshold, and both with q-values and reading."""
+"""Scanning beside FIMO and lightmotif, with the same motifs, background and threshold.
+
+Name the parts to run: fimo, genome, memory and scaling. `memory` needs Debian's smalt-examples.
+"""
 
 import gzip
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -8,17 +12,21 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from motifnest.engine.api import run
 from motifnest.engine.formats.motifs.readers import read_motifs
 from motifnest.engine.formats.motifs.writers import write_meme
 from motifnest.engine.formats.sequences import read_fasta, write_fasta
+from motifnest.engine.genome.catalogue import open_genome
 from motifnest.engine.motifs.known.jaspar import find_in_jaspar
 from motifnest.engine.motifs.scan.job import scan
+from motifnest.engine.motifs.scan.matrix import score_matrix
 from motifnest.engine.motifs.scan.result import ScanInput
 from motifnest.engine.motifs.scan.settings import ScanSettings
-from motifnest.engine.motifs.sequences import PROTEIN
+from motifnest.engine.motifs.sequences import DNA, PROTEIN
 from motifnest.engine.motifs.simulate import noisy_motif, random_sequences
 from motifnest.engine.runtime.codec import fingerprint
 from motifnest.engine.runtime.tasks import threads
+from tests.speed.effects import CHROMOSOME_X
 from tests.speed.measure import DATA, cpu_seconds, print_table, run_program
 
 
@@ -87,10 +95,53 @@ def scaling():
             row[f"{count} thread(s), s"] = time.perf_counter() - start
         stored.add(fingerprint(result))
     one, two = row.values()
-    return row | {"Speed-up": one / two, "Identical": len(stored) == 1}
+    return [row | {"Speed-up": one / two, "Identical": len(stored) == 1}]
+
+
+def fimo():
+    with tempfile.TemporaryDirectory() as folder:
+        return [compare(*case, Path(folder)) for case in cases()]
+
+
+def genome():
+    """lightmotif is given the encoded genome and its thresholds, and only counts sites. Ours is the whole job."""
+    import lightmotif
+
+    run("scan", "jaspar:CTCF", "example:crp")
+    seconds, result = cpu_seconds(lambda: run("scan", "jaspar:vertebrates", "yeast"))
+    texts = [DNA.decode(codes) for *_, codes in open_genome("yeast").chunks(10**8)]
+    striped = [lightmotif.stripe(text) for text in texts]
+    background, matrices = result.background, []
+    for motif in find_in_jaspar(["vertebrates"]):
+        ours = score_matrix(motif, background, 0.1)
+        if (allowed := ours.allowed(1e-4)) >= 0:
+            for odds in (ours.log_odds, ours.log_odds[::-1, ::-1]):
+                matrix = lightmotif.ScoringMatrix(dict(zip("ACGT", odds.T.tolist(), strict=True)))
+                matrices.append((matrix, float(ours.bits(allowed + 0.5))))
+
+    def count():
+        return sum(
+            1 for matrix, least in matrices for each in striped for _ in lightmotif.scan(matrix, each, threshold=least)
+        )
+
+    peer, sites = cpu_seconds(count)
+    found = {"Sites: ours": sum(each.found for each in result.motifs), "lightmotif's": sites}
+    return [
+        {"Motifs": len(result.motifs)} | found | {"lightmotif s": peer, "Ours s": seconds, "Speed-up": peer / seconds}
+    ]
+
+
+def memory():
+    rows = []
+    for name, file in (("yeast, 12 Mb", "yeast"), ("70 Mb of chromosome X", CHROMOSOME_X)):
+        for motifs in ("jaspar:MA0139", "jaspar:vertebrates"):
+            seconds, megabytes = run_program(
+                sys.executable, "cli.py", "scan", motifs, file, "--threads", "1", "--no-cache"
+            )
+            rows.append({"Genome": name, "Motifs": motifs, "Command s": seconds, "Peak MB": megabytes})
+    return rows
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        print_table([compare(*case, Path(folder)) for case in cases()])
-    print_table([scaling()])
+    for name in sys.argv[1:] or ("fimo", "genome", "memory", "scaling"):
+        print_table(globals()[name]())

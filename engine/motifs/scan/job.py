@@ -59,9 +59,11 @@ def scan(data: ScanInput, settings: ScanSettings | None = None, progress: Progre
     for chunk, report in target.chunks(part(progress, 0.02, 1)):
         run_tasks(partial(_Batch.scan, chunk=chunk), batches, report)
 
+    listed = plan.best.by_motif(len(motifs))
+    sites = [Sites.of(*rows[1:3], motif.width, rows[3]) for motif, rows in zip(motifs, listed, strict=True)]
     scanned = [
-        replace(batches[at // BATCH].scanned(at % BATCH, sites, target), family=family[order[at]])
-        for at, sites in enumerate(plan.best.by_motif(len(motifs)))
+        batches[at // BATCH].scanned(at % BATCH, sites[at], listed[at][0], words, family[order[at]])
+        for at, words in enumerate(target.words(sites))
     ]
     ranked = _ranked(scanned)
     return Scan(
@@ -147,16 +149,15 @@ class _Batch:
                         matrix, (pieces, plan.control), (least[at], by_chance[at]), plan.margin
                     )
 
-    def scanned(self, at: int, listed: np.ndarray, target: Target) -> ScannedMotif:
-        """One motif's result. `listed` has the rows deficit, sequence, start and strand."""
-        motif, windows, (deficits, holders, starts, reverse) = self._motifs[at], int(self._windows[at]), listed
-        sites = Sites.of(holders, starts, motif.width, reverse)
+    def scanned(self, at: int, sites: Sites, deficits: np.ndarray, words: np.ndarray, family: str) -> ScannedMotif:
+        """One motif's result, given its listed sites."""
+        motif, windows = self._motifs[at], int(self._windows[at])
         p_values, counts = (each[self._bases[at] : self._bases[at + 1]] for each in (self._p_values, self._counts))
         q_values = _q_values(p_values, counts.cumsum(), windows)
         return ScannedMotif(
-            replace(motif, alphabet=target.alphabet),
+            replace(motif, alphabet=self._plan.alphabet),
             sites,
-            target.words(sites).reshape(len(sites), motif.width),
+            words.reshape(len(sites), motif.width),
             self._matrices[at].bits(deficits),
             p_values[deficits],
             q_values[deficits],
@@ -165,6 +166,7 @@ class _Batch:
             support=int(self._support[at]),
             expected=float(p_values.max(initial=0) * windows),
             enrichment=self._tests[at],
+            family=family,
         )
 
 

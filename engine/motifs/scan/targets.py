@@ -33,8 +33,8 @@ class Target(Protocol):
     def chunks(self, progress: Progress) -> Iterator[tuple[Chunk, Progress]]:
         """Each chunk in the sequences' order, with its part of the progress."""
 
-    def words(self, sites: Sites) -> np.ndarray:
-        """The letters of sites of one width, each read on its own strand."""
+    def words(self, sites: list[Sites]) -> list[np.ndarray]:
+        """The letters of each motif's sites, each read on its own strand."""
 
 
 class SequencesTarget:
@@ -52,8 +52,8 @@ class SequencesTarget:
     def chunks(self, progress: Progress) -> Iterator[tuple[Chunk, Progress]]:
         yield Chunk(self.pieces, np.arange(len(self.names)), -self.sequences.offsets[:-1]), progress
 
-    def words(self, sites: Sites) -> np.ndarray:
-        return self.sequences.words(sites)
+    def words(self, sites: list[Sites]) -> list[np.ndarray]:
+        return list(map(self.sequences.words, sites))
 
 
 def letter_counts(sequences: Sequences) -> np.ndarray:

@@ -51,7 +51,7 @@ class Scanner:
         found = np.empty((5, _CAPACITY), np.int64)
         tables = (self._table, self._deficits, self._lanes, np.array(allowed, np.int64), self._stride)
         layout, position, end = pieces.layout, 0, int(pieces.bounds[:, 1].max(initial=0))
-        while position < end:
+        while position < end and self._lanes[:, -1].max() >= 0:  # or no window can pass
             stop = min(position + _SPAN, end)
             position, count = _scan(layout.codes, layout.blocks, pieces.bounds, position, stop, *tables, least, found)
             if count:

@@ -185,3 +185,13 @@ def test_names_match_where_only_one_reading_fits(names, chromosomes, expected):
 )
 def test_the_organism_comes_from_lengths_or_name(name, lengths, organism):
     assert organism_of(name, np.array(lengths)) == organism
+
+
+@pytest.mark.parametrize("longest", [1, 40])
+def test_many_short_regions_in_any_order_equal_slices_of_their_chromosomes(longest):
+    genome, rng = open_genome("yeast"), np.random.default_rng(longest)
+    chromosome, start = rng.integers(3, size=2000), rng.integers(200_000, size=2000)
+    end = start + rng.integers(1, longest + 1, 2000)
+    whole = genome.codes(np.arange(3), np.zeros(3), np.full(3, 200_040)).reshape(3, -1)
+    slices = [whole[at, low:high] for at, low, high in zip(chromosome, start, end, strict=True)]
+    np.testing.assert_array_equal(genome.codes(chromosome, start, end), np.concatenate(slices))
