@@ -1,5 +1,6 @@
 """The file of a saved model, or a scoring file in its place."""
 
+import re
 from contextlib import suppress
 
 import numpy as np
@@ -26,8 +27,14 @@ def read_model(source: Source) -> Model:
     """Return the model in a file that `write_model` or `--save-model` wrote, or in a PGS Catalog scoring file."""
     content = read_bytes(source, MODEL_LIMIT)
     start = content[:_INSPECTED_BYTES].replace(b"\0", b"").decode("latin-1")
-    if MODEL_FILE.name not in start[:100] and is_scoring_file(start):
+    ours = bool(re.match(r"..format.MotifNest", start, re.DOTALL))
+    if not ours and is_scoring_file(start):
         return scoring_model(as_text(content, name_of(source)), name_of(source))
+    if not ours:
+        raise InputError(
+            f"{name_of(source)} is neither a {MODEL_FILE.name} file nor a scoring file with the columns effect_allele "
+            "and effect_weight. Choose one of those."
+        )
     model = MODEL_FILE.unpack(content, Model)
     with suppress(ValueError, IndexError, TypeError, ZeroDivisionError):
         if _is_sound(model):

@@ -34,6 +34,7 @@ class Ancestry:
     means: np.ndarray  # float32[snps]
     loadings: np.ndarray  # float32[snps, components], per allele copy
     scores: np.ndarray  # float64[samples, components], of about unit variance
+    shared: int = 0  # how many both halves of the genome showed. The rest are spares.
 
     @property
     def count(self) -> int:
@@ -81,7 +82,7 @@ def find_ancestry(common: CommonSnps | None, groups: np.ndarray) -> Ancestry:
             scores += centred(block, slice(None)).T @ loadings[block]
         others = np.setdiff1d(np.arange(len(groups)), fitted)
         scores[others] /= shrinkage(squares / len(fitted), np.count_nonzero(weights) / len(fitted))
-    return Ancestry(common.snps, means, loadings, scores)
+    return Ancestry(common.snps, means, loadings, scores, shared)
 
 
 def _replicated(standard: np.ndarray) -> np.ndarray:

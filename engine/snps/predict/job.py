@@ -45,6 +45,7 @@ def predict(data: PredictInput, settings: PredictSettings | None = None, progres
     unusual = None
     if reference:
         unusual = np.concatenate([unusual_samples(reference, values) for _, values in genome[0].blocks()])
+        unusual &= True if data.seen is None else ~data.seen
     fresh = (called > 0) & (True if data.seen is None else ~data.seen)
     known = fresh & (labels != UNLABELLED)
     measured, curves = None, ()

@@ -29,7 +29,7 @@ def fit_reference(study: Study, structure: Structure, rows: np.ndarray, panel: n
     """Summarise some samples at common SNPs and at the first of a `panel`. None if they are few, or lack genotypes."""
     if len(rows) < _MIN_SAMPLES or not structure.common:
         return None
-    genome, ancestry = structure.common.snps, structure.ancestry.scores
+    genome, ancestry = structure.common.snps, structure.ancestry.scores[:, : structure.ancestry.shared]
     rows = rows[evenly_spaced(len(rows), _MAX_SAMPLES)]
     components = ancestry[rows, :MAX_COMPONENTS]
     basis = np.linalg.qr(components - components.mean(axis=0))[0].astype(np.float32)
@@ -54,6 +54,7 @@ def fit_reference(study: Study, structure: Structure, rows: np.ndarray, panel: n
     usual = _noise(np.ones((1, len(snps)), bool), effects, variances)[0]
     centres, covariances = _clusters(positions, usual)
     distances = _distances(positions, noise, centres, covariances)
+    limit = chdtri(max(1, basis.shape[1]), _FALSE_ALARMS)
     unexplained = np.einsum("ij,ij->i", residuals / variances, residuals) / known.sum(axis=1).clip(1)
     return Reference(
         study.markers.take(snps),
@@ -62,7 +63,8 @@ def fit_reference(study: Study, structure: Structure, rows: np.ndarray, panel: n
         variances,
         centres,
         covariances,
-        max_distance=max(float(np.quantile(distances, 0.995)), chdtri(max(1, basis.shape[1]), _FALSE_ALARMS)),
+        # The study's own outliers may widen the limit, but not so far that it hides a foreign population.
+        max_distance=float(np.clip(np.quantile(distances, 0.99), limit, 1.5 * limit)),
         max_residual=float(np.quantile(unexplained, 0.99)),
     )
 
