@@ -16,7 +16,6 @@ from motifnest.engine.motifs.sequences import Sequences
 from motifnest.engine.motifs.shuffle import cut, known_runs, shuffled
 from motifnest.engine.motifs.significance import fisher_log_p
 
-REPEAT_MATCHES = 48  # of 64 letters, in two copies of a repeat
 WORD = 5  # letters in the words whose dispersion is measured
 MIN_COUNT = 15  # that a word must be expected to have, to be measured
 MEASURED_LETTERS = 200_000
@@ -68,7 +67,7 @@ def null_model(sequences: Sequences, control: Sequences | None, seed: int, max_p
         return Null(sequences.without(duplicates(sequences)), control.without(duplicates(control)), NO_MARGIN)
     mask = duplicates(sequences)
     if genomic_margin(sequences.without(mask)):
-        mask |= interspersed_repeats(sequences, REPEAT_MATCHES) | tandem_repeats(sequences, NUCLEOTIDE_RUNS)
+        mask |= interspersed_repeats(sequences) | tandem_repeats(sequences, NUCLEOTIDE_RUNS)
     return shuffle_null(sequences.without(mask), seed, max_pieces)
 
 

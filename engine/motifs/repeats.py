@@ -15,6 +15,7 @@ NUCLEOTIDE_RUNS = {1: 11, 2: 11, 3: 12, 4: 12, 5: 15, 6: 18}
 PROTEIN_RUNS = {1: 6, 2: 7, 3: 9}
 MIN_OVERLAP = 24  # letters
 WINDOW = 64  # letters that two copies of a repeat are compared over: a machine word for each bit of their codes
+MATCHES, BEYOND_A_MOTIF = 48, 18  # of those that must agree: in all, and more than in two sites of the widest motif
 SEED = 10  # letters in the middle of that window which must all agree
 MAX_SLOTS = 2**18  # windows that are remembered; a common repeat has a recent copy among them
 
@@ -40,7 +41,11 @@ def tandem_repeats(sequences: Sequences, runs: dict[int, int]) -> np.ndarray:
     return mask
 
 
-def interspersed_repeats(sequences: Sequences, min_matches: int) -> np.ndarray:
+def repeat_matches(max_width: int) -> int:
+    return max(MATCHES, max_width + BEYOND_A_MOTIF)
+
+
+def interspersed_repeats(sequences: Sequences, min_matches: int = MATCHES) -> np.ndarray:
     """The windows of DNA or RNA in which this many letters match an earlier window's, on either strand."""
     mask = np.zeros(len(sequences.codes), bool)
     seen = np.zeros((min(MAX_SLOTS, 2 << len(mask).bit_length()), 2), np.uint64)

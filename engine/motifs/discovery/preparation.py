@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from motifnest.engine.motifs.discovery.settings import DiscoverySettings
-from motifnest.engine.motifs.null import REPEAT_MATCHES
 from motifnest.engine.motifs.repeats import (
     NUCLEOTIDE_RUNS,
     PROTEIN_RUNS,
     interspersed_repeats,
     overlaps,
+    repeat_matches,
     tandem_repeats,
 )
 from motifnest.engine.motifs.sequences import Sequences, Sites
@@ -18,7 +18,6 @@ from motifnest.engine.motifs.shuffle import known_runs
 from motifnest.engine.runtime.errors import InputError
 
 ABUNDANT = 0.015  # of the letters: tandem repeats that cover more may be what is bound, so they are searched
-MATCHES_BEYOND_A_MOTIF = 18  # that two copies of a repeat must have, so that two sites of a motif are no repeat
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +61,7 @@ def prepared(
     if settings.keep_repeats:
         return Prepared(distinct, distinct_index, copies, {}, notes)
     if nucleotides and not controlled:
-        copies |= interspersed_repeats(distinct, max(REPEAT_MATCHES, settings.max_width + MATCHES_BEYOND_A_MOTIF))
+        copies |= interspersed_repeats(distinct, repeat_matches(settings.max_width))
         if letters := np.count_nonzero(copies) - overlapping:
             notes.append(f"{letters:,} letters lie in interspersed repeats, whose copies count once for significance.")
 

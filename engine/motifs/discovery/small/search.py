@@ -17,6 +17,7 @@ from motifnest.engine.motifs.discovery.small.refinement import SIGNIFICANT, Refi
 from motifnest.engine.motifs.discovery.small.sites import control_log_p, likely_sites
 from motifnest.engine.motifs.discovery.small.windows import Windows
 from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.motifs.repeats import interspersed_repeats, repeat_matches
 from motifnest.engine.motifs.sequences import Sequences
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.rng import new_state
@@ -42,7 +43,7 @@ def search_small(question: Question, progress: Progress = silent) -> list[Candid
     windows = Windows.of(sequences, log_background(sequences, control, both_strands), both_strands)
     copies = question.counted.codes != sequences.codes
     if sequences.alphabet.size == 4 and not question.keep_repeats:
-        copies |= long_copies(sequences)
+        copies |= long_copies(sequences) | interspersed_repeats(sequences, repeat_matches(question.max_width))
     prior, state = motif_prior(question), new_state(question.seed)
 
     found: list[Candidate] = []

@@ -14,6 +14,7 @@ from motifnest.engine.motifs.sequences import Sequences, Sites
 from motifnest.engine.motifs.shuffle import cut, known_runs
 from motifnest.engine.motifs.significance import fisher_log_p
 
+FAMILIES = 5  # about so many of a genome's own repeated words could each have been the one that was found
 CUTS = (0.0, 0.25, 0.5)  # the fractions of the weakest sites that a comparison with the control may leave out
 
 
@@ -64,4 +65,4 @@ def control_log_p(windows: Windows, sites: Sites, control: Sequences, prior: Pri
     for least in np.quantile(scores, CUTS, method="lower"):
         hits, control_hits = (int((each >= least).sum()) for each in (scores, rivals))
         log_ps.append(fisher_log_p(hits, total, control_hits, int(np.diff(starts).sum())))
-    return min(log_ps) + math.log(len(CUTS))
+    return min(log_ps) + math.log(len(CUTS) * FAMILIES)
