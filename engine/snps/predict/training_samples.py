@@ -19,7 +19,11 @@ _TRIAL_SAMPLES = 300
 
 
 def training_samples(training: Study, new: Study) -> np.ndarray:
-    """bool[new samples]: those whose data are those of a labelled sample of `training`."""
+    """Find the new samples that a model was fitted to, by their genotypes.
+
+    Takes the `training` study that `classify` or `regress` was given, and the `new` one. Returns bool[new samples],
+    which goes to `PredictInput` as `seen`.
+    """
     shared = np.flatnonzero(match_snps(training.markers, new.markers).found)
     nobody = np.zeros(len(new.samples), bool)
     if not len(shared):
