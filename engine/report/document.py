@@ -7,7 +7,7 @@ from html import escape
 from plotly.offline import get_plotlyjs
 
 from motifnest.engine.report.parts import Chart, Heading, Link, Part, Picture, Table
-from motifnest.engine.report.theme import CHART_CONFIG, CHART_STYLE, scrollable
+from motifnest.engine.report.theme import CHART_CONFIG, CHART_SCRIPT, CHART_STYLE
 
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1b1f24; max-width: 60rem; margin: 2rem auto; padding: 0 1rem }
@@ -26,7 +26,7 @@ def html_report(title: str, parts: Iterable[Part]) -> bytes:
         f'<!doctype html><html lang="en"><head><meta charset="utf-8"><title>{escape(title)}</title>'
         f'<meta name="viewport" content="width=device-width, initial-scale=1"><style>{_STYLE}'
         f"{CHART_STYLE}</style>"
-        f"<script>{get_plotlyjs()}</script></head><body><h1>{escape(title)}</h1>\n{body}\n</body></html>"
+        f"<script>{get_plotlyjs()}</script><script>{CHART_SCRIPT}</script></head><body><h1>{escape(title)}</h1>\n{body}\n</body></html>"
     ).encode()
 
 
@@ -41,7 +41,7 @@ def _as_html(part: Part) -> str:
         case Picture():
             return f'<figure role="img" aria-label="{escape(part.description)}">{part.svg}</figure>'
         case Chart():
-            chart = scrollable(part.figure).to_html(full_html=False, include_plotlyjs=False, config=CHART_CONFIG)
+            chart = part.figure.to_html(full_html=False, include_plotlyjs=False, config=CHART_CONFIG)
             return _titled(part.title, chart, [part.caption])
         case Table():
             formats = {name: partial(_number, form) for name, form in part.formats.items() if name in part.rows}

@@ -12,6 +12,12 @@ CHART_CONFIG = {"displaylogo": False, "scrollZoom": False, "modeBarButtonsToRemo
 # On a phone a chart's toolbar is always shown, and covers its legend or whatever stands above it.
 PHONE = "(hover: none), (max-width: 640px)"
 CHART_STYLE = f"@media {PHONE} {{ .modebar-container {{ display: none !important }} }}"
+# Plotly takes a swipe for a zoom. Kept from it, a swipe scrolls the page, and a tap still arrives as a click.
+CHART_SCRIPT = """
+window.swipesScroll ??= addEventListener("touchstart", event => {
+  if (event.target.closest?.(".js-plotly-plot .draglayer")) event.stopPropagation()
+}, {capture: true, passive: true}) ?? true
+"""
 
 
 def method_colour(method: str) -> str:
@@ -34,12 +40,6 @@ def class_colour(label: int) -> str:
 def escape_html(text: str) -> str:
     """A user's text for a Plotly label, which would otherwise render HTML and fill in %{...} templates."""
     return html.escape(text, quote=False).replace("%{", "&#37;{")
-
-
-def scrollable(figure: go.Figure) -> go.Figure:
-    """The figure, such that a swipe over it scrolls the page. With a mouse, its toolbar turns zooming on."""
-    figure.layout.dragmode = False
-    return figure
 
 
 def new_figure(x_title: str = "", y_title: str = "", height: int = 380) -> go.Figure:

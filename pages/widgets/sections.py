@@ -7,14 +7,16 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from motifnest.engine.report.parts import Chart, Heading, Link, Part, Picture, Table
-from motifnest.engine.report.theme import CHART_CONFIG, CHART_STYLE, PHONE, scrollable
+from motifnest.engine.report.theme import CHART_CONFIG, CHART_SCRIPT, CHART_STYLE, PHONE
 from motifnest.pages.widgets.text import escape_markdown
 
 T = TypeVar("T")
 _KEPT = 4
 _ROWS_SHOWN = 20
 _TABLE_STYLE = f"@media {PHONE} {{ [data-testid=stElementToolbar] {{ display: none !important }} }}"
-_STYLE = f"<style>{CHART_STYLE} {_TABLE_STYLE}</style>"
+_HIDDEN = "[data-testid=stElementContainer]:has(.swipes) { display: none }"
+_STYLE = f"<style>{CHART_STYLE} {_TABLE_STYLE} {_HIDDEN}</style>"
+_SCRIPT = f"<span class=swipes></span>{_STYLE}<script>{CHART_SCRIPT}</script>"
 
 
 def drawn(subject: object, name: str, draw: Callable[[], T]) -> T:
@@ -58,8 +60,8 @@ def show_part(part: Part, key: str) -> None:
 
 def show_chart(figure: go.Figure, key: str | None = None, **selection: Any) -> None:
     """Every chart goes through here. `selection` takes the `on_select` and `selection_mode` of `st.plotly_chart`."""
-    st.html(_STYLE)
-    st.plotly_chart(scrollable(figure), key=key, config=CHART_CONFIG, **selection)
+    st.html(_SCRIPT, unsafe_allow_javascript=True)
+    st.plotly_chart(figure, key=key, config=CHART_CONFIG, **selection)
 
 
 def show_picture(picture: Picture, scale: float = 0.95) -> None:

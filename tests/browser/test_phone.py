@@ -5,7 +5,6 @@ from playwright.sync_api import expect
 
 from tests.browser.visit import new_page, serving, settle
 
-# The second chart takes clicks, for which Streamlit would have a drag pan it.
 SCRIPT = """
 import streamlit as st
 from motifnest.engine.report.theme import new_figure
