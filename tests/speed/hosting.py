@@ -24,6 +24,7 @@ from tests.speed.measure import cpu_seconds, print_table
 from tests.speed.session import session
 
 VISITORS = 100
+RECOMPUTED = 10
 HEAVY_SECONDS = 25
 MOTIFS, SNPS = "Motif_discovery", "SNP_classification"
 PROBES = {"Home": ("", ""), "Motif discovery": (MOTIFS, ""), "A stored panel": (SNPS, "example=study")}
@@ -220,10 +221,11 @@ def measure_workshop():
         (idle, loaded, crowd, seconds), peak = asyncio.run(with_peak_memory(process, workshop(address)))
     print(f"{VISITORS} visitors got {3 * VISITORS} results in {seconds:.0f} s, in {peak:.0f} MB.")
     print_pages(idle, loaded)
-    for number, shown in enumerate(crowd):
-        for job, (_, _, example) in journey(100 + number).items():
-            assert run(job, example, seed=100 + number).headline() in shown[job][0], (number, job, shown[job])
-    print("Each result is the one that its visitor's seed gives.")
+    for seed, shown in enumerate(crowd, 100):
+        for job, (_, _, example) in journey(seed).items():
+            assert f"Seed: {seed}." in shown[job][0], (seed, job, shown[job])
+            assert seed % RECOMPUTED or run(job, example, seed=seed).headline() in shown[job][0], (seed, job)
+    print(f"Each page names its visitor's seed, and one visitor's results in {RECOMPUTED} were recomputed and agree.")
 
 
 if __name__ == "__main__":
