@@ -109,17 +109,17 @@ async def workshop(address):
     return idle, loaded, crowd, time.perf_counter() - start
 
 
-async def beside(address, loads):
+async def beside(address, loads, delay):
     """The pages' times beside four visitors' loads, and the seconds that a quick job then takes."""
     await both_examples(address, 1)
     idle = await probe(address, lambda rounds: rounds == 20)
     async with probing(address) as loaded:
-        quick, *ends = await asyncio.gather(quick_job(address), *loads)
+        quick, *ends = await asyncio.gather(quick_job(address, delay), *loads)
     return idle, loaded, ends, quick
 
 
-async def quick_job(address):
-    await asyncio.sleep(HEAVY_SECONDS / 2)
+async def quick_job(address, delay):
+    await asyncio.sleep(delay)
     async with session(address) as visitor:
         start = time.perf_counter()
         await visitor.open(SNPS, "example=study&classify.seed=99")
@@ -208,9 +208,9 @@ def print_pages(idle, loaded):
     print_table(rows)
 
 
-def measure_beside(load, arguments):
+def measure_beside(load, arguments, delay):
     with server() as (address, process):
-        work = beside(address, [load(address, each) for each in arguments])
+        work = beside(address, [load(address, each) for each in arguments], delay)
         (idle, loaded, ends, quick), peak = asyncio.run(with_peak_memory(process, work))
     print(f"Beside {ends}, a quick job took {quick:.1f} s, and all took {peak:.0f} MB.")
     print_pages(idle, loaded)
@@ -231,7 +231,7 @@ def measure_workshop():
 if __name__ == "__main__":
     precompile()
     parts = {"start": measure_first_start, "clicks": measure_clicks, "workshop": measure_workshop}
-    parts["heavy"] = lambda: measure_beside(heavy_job, range(2, 6))
-    parts["uploads"] = lambda: measure_beside(large_upload, [large_table()] * 4)
+    parts["heavy"] = lambda: measure_beside(heavy_job, range(2, 6), HEAVY_SECONDS / 2)
+    parts["uploads"] = lambda: measure_beside(large_upload, [large_table()] * 4, 1)
     for name in sys.argv[1:] or parts:
         parts[name]()
