@@ -48,7 +48,7 @@ def test_sequences_to_motifs_and_front_then_a_shared_link_across_a_restart(brows
         expect(owner.get_by_text(ODD_NAME).first).to_be_visible()
 
         click(owner, "tab", "Pareto front")
-        expect(owner.get_by_role("img", name=re.compile("Sequence logo"))).to_be_visible()
+        expect(owner.get_by_role("img", name=re.compile("Sequence logo")).first).to_be_visible()
         assert ODD_NAME in download(owner, "BED").read_text()
         click(owner, "button", "Share")
         click(owner, "button", "Make a link")
