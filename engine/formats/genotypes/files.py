@@ -19,6 +19,7 @@ from motifnest.engine.formats.genotypes.table.sheet import Sheet, open_sheet, sh
 from motifnest.engine.formats.genotypes.table.tables import read_table
 from motifnest.engine.formats.genotypes.tokenizer.lines import line_blocks
 from motifnest.engine.formats.genotypes.vcf.bcf import bcf_blocks
+from motifnest.engine.formats.genotypes.vcf.calls import PADDING
 from motifnest.engine.formats.genotypes.vcf.reader import read_vcf
 from motifnest.engine.formats.source import Source, name_of
 from motifnest.engine.runtime.errors import InputError
@@ -60,7 +61,7 @@ def _cohorts(sets: list[list[Source]], roles: Roles, keep_failed: bool) -> Itera
         if start.startswith(b"BCF\2"):
             yield read_vcf(bcf_blocks(source), name, keep_failed)
         elif start.lstrip(b'"').startswith((b"##fileformat=VCF", b"#CHROM\tPOS\tID\tREF")) or suffix_of(name) == ".vcf":
-            yield read_vcf(line_blocks(source), name, keep_failed)
+            yield read_vcf(line_blocks(source, padding=PADDING), name, keep_failed)
         elif start.lstrip(b'"').startswith((b"!Series_", b"!Sample_", b"!series_matrix")):
             yield read_series_matrix(partial(line_blocks, source), name, roles)
         elif layout_of(sheet := _sheet(source)):

@@ -54,7 +54,7 @@ class SnpBlocks:
 
 
 def as_dosages(genotypes: Genotypes) -> np.ndarray:
-    return np.array([0, 1, 2, np.nan], np.float32)[genotypes.calls()]
+    return np.array([0, 1, 2, np.nan], np.float32).take(genotypes.calls() & 3)
 
 
 def _are_calls(values: np.ndarray) -> bool:

@@ -14,8 +14,8 @@ MAX_LINE = 64 * MEGABYTE
 _MAX_BLANK = 16 * MEGABYTE
 
 
-def line_blocks(source: Source, limit: int = MAX_BYTES) -> Iterator[bytes]:
-    """Blocks that end in a newline, without a byte-order mark or carriage returns."""
+def line_blocks(source: Source, limit: int = MAX_BYTES, padding: bytes = b"") -> Iterator[bytes]:
+    """Blocks that end in a newline and then `padding`, without a byte-order mark or carriage returns."""
     name = name_of(source)
     # A line takes many times its size in memory, so a shared server's limit on a file bounds its lines too.
     longest = min(MAX_LINE, max(MEGABYTE, ((isinstance(source, Upload) and source.limit) or limit) // 16))
@@ -28,13 +28,13 @@ def line_blocks(source: Source, limit: int = MAX_BYTES) -> Iterator[bytes]:
         if blank > _MAX_BLANK:
             raise InputError(f"{name} is over the limit of {_MAX_BLANK // MEGABYTE} MB of blank lines. Remove them.")
         if end := block.rfind(b"\n") + 1:
-            yield b"".join([*waiting, memoryview(block)[:end]])
+            yield b"".join([*waiting, memoryview(block)[:end], padding])
             waiting = []
         waiting.append(block[end:])
         if sum(map(len, waiting)) > longest:
             raise InputError(f"{name} has a line over the limit of {longest // MEGABYTE} MB. Use a part of it.")
     if last := b"".join(waiting):
-        yield last + b"\n"
+        yield last + b"\n" + padding
 
 
 def decoded(content: bytes, name: str) -> str:
@@ -53,8 +53,7 @@ def split_preamble(
     size = 0
     for block in blocks:
         start = 0
-        while start < len(block):
-            end = block.index(b"\n", start) + 1
+        while end := block.find(b"\n", start) + 1:
             until = () if block.startswith(until, start) else until
             if not until and not block.startswith(marks, start) and not block[start:end].isspace():
                 return lines, chain([block[start:]], blocks)

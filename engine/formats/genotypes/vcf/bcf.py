@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from motifnest.engine.formats.genotypes.on_disk import on_disk
 from motifnest.engine.formats.genotypes.tokenizer.lines import BLOCK
+from motifnest.engine.formats.genotypes.vcf.calls import PADDING
 from motifnest.engine.formats.source import Source, name_of
 from motifnest.engine.runtime.errors import InputError
 
 
 def bcf_blocks(source: Source) -> Iterator[bytes]:
-    """Blocks of whole lines."""
+    """Blocks of whole lines, for `read_vcf`."""
     name = name_of(source)
     try:
         import cyvcf2
@@ -26,9 +27,9 @@ def bcf_blocks(source: Source) -> Iterator[bytes]:
                 for record in file:
                     lines += str(record).encode()
                     if len(lines) > BLOCK:
-                        yield bytes(lines)
+                        yield bytes(lines) + PADDING
                         lines.clear()
         except Exception as error:  # cyvcf2 raises no narrower kind
             raise InputError(f"{name} is cut short or damaged. Copy or download it again.") from error
     if lines:
-        yield bytes(lines)
+        yield bytes(lines) + PADDING

@@ -12,6 +12,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from motifnest.engine.formats.genotypes.tokenizer.cells import QUOTE, byte_mask, load, word_at
+from motifnest.engine.formats.genotypes.tokenizer.numbers import number_at
 from motifnest.engine.runtime.jit import inner_kernel, lean_kernel
 from motifnest.engine.runtime.simd import popcount
 
@@ -220,27 +221,33 @@ def _call(content: np.ndarray, at: Any, end: Any) -> tuple[int, int, int]:
 
 
 @lean_kernel
-def find_values(
-    content: np.ndarray, bounds: np.ndarray, keys: np.ndarray, item: int, tabs: np.ndarray, found: np.ndarray
+def read_values(
+    content: np.ndarray,
+    bounds: np.ndarray,
+    keys: np.ndarray,
+    item: int,
+    tabs: np.ndarray,
+    values: np.ndarray,
+    haploid: np.ndarray,
 ) -> None:
-    """Fills int32[records, samples, 3] with the bounds around one item of a FORMAT key's list, and the cell's start.
+    """Writes one item of a FORMAT key's list into float32[records, samples], where a cell has it.
 
-    `keys` is the key's index in each record's FORMAT. A value that a cell lacks is empty.
+    `keys` is the key's index in each record's FORMAT, or -1. `haploid` flags those values that follow one digit.
     """
     for record in range(len(bounds)):
+        if keys[record] < 0:
+            continue
         end = np.int64(bounds[record, END])
         tabs[_find(content, np.int64(bounds[record, SAMPLES]), end, np.int64(_TAB), tabs)] = end
-        for sample in range(found.shape[1]):
-            at, end = np.int64(tabs[sample] + 1), np.int64(tabs[sample + 1])
-            found[record, sample, 2] = at
-            colons, commas = keys[record], item
+        for sample in range(values.shape[1]):
+            start, end = np.int64(tabs[np.uint64(sample)] + 1), np.int64(tabs[np.uint64(sample + 1)])
+            at, colons, commas = start + (content[np.uint64(start)] == QUOTE), keys[record], item
             while at < end and colons:
                 colons -= content[np.uint64(at)] == _COLON
                 at += 1
             while at < end and commas and content[np.uint64(at)] != _COLON:
                 commas -= content[np.uint64(at)] == _COMMA
                 at += 1
-            found[record, sample, 0] = at - 1
-            while at < end and content[np.uint64(at)] not in (_COLON, _COMMA, QUOTE):
-                at += 1
-            found[record, sample, 1] = at
+            value = number_at(content, at, end, _DOT)[0] if at < end else np.nan
+            if not np.isnan(value):
+                values[record, sample], haploid[record, sample] = value, content[np.uint64(start + 1)] == _COLON

@@ -8,7 +8,6 @@ import numpy as np
 from motifnest.engine.formats.genotypes.cohort import Cohort, Tally, check_size, quoted
 from motifnest.engine.formats.genotypes.planes import SnpBlocks, as_dosages
 from motifnest.engine.formats.genotypes.tokenizer.lines import decoded, split_preamble
-from motifnest.engine.formats.genotypes.tokenizer.numbers import parse_cells
 from motifnest.engine.formats.genotypes.tokenizer.scanner import cell_texts
 from motifnest.engine.formats.genotypes.variants import MULTI_ALLELIC, Variants, of_kept, passed
 from motifnest.engine.formats.genotypes.vcf import calls
@@ -25,11 +24,11 @@ _DOSAGES = ("record", " read as dosages")
 
 
 def read_vcf(blocks: Iterator[bytes], name: str, keep_failed: bool = False) -> Cohort:
-    """Calls count ALT. A record with DS gives dosages, as does one with GP and no GT."""
+    """Calls count ALT. A record with DS gives dosages, as does one with GP and no GT. Blocks end in PADDING."""
     preamble, blocks = split_preamble(blocks, (b"#", b'"#'))
     reader = _Reader(name, _samples(preamble, name), len(preamble) + 1, keep_failed)
     for block in blocks:
-        reader.add(block + calls.PADDING)
+        reader.add(block)
     if not reader.variants.ids:
         left_out = "; ".join(f"{count:,}{remark}" for (_, remark), count in reader.tallies.items() if count)
         cause = f"no records to use: {left_out}." if left_out else "a header but no records. Choose another file."
@@ -62,14 +61,16 @@ class _Reader:
         self.variants, self.blocks = Variants(), SnpBlocks(len(samples), self.tallies)
         self._tabs, self._quads = np.empty(len(samples) + 256, np.int32), np.zeros(len(samples) + 64, np.uint32)
         self._carriers = np.empty(_MOST_ALLELES, np.int64)
+        self._newlines = self._bounds = np.empty(0, np.int32)
 
     def add(self, block: bytes) -> None:
-        """`block` is whole lines, and then PADDING."""
         content = np.frombuffer(block, np.uint8)
-        bounds = np.empty((len(block) // SAMPLES + 2, LINE + 1), np.int32)
-        records, lines = calls.find_records(content, np.empty(len(block) + 128, np.int32), bounds)
+        if len(self._newlines) < len(block):
+            self._newlines = np.empty(2 * len(block), np.int32)
+            self._bounds = np.empty((2 * len(block) // SAMPLES, LINE + 1), np.int32)
+        records, lines = calls.find_records(content, self._newlines, self._bounds)
         if records:
-            self._add_records(block, bounds[:records])
+            self._add_records(block, self._bounds[:records])
         self._line += lines
 
     def _add_records(self, block: bytes, bounds: np.ndarray) -> None:
@@ -139,16 +140,20 @@ class _Reader:
         for record in bounds[~called]:
             if block[record[SAMPLES] : record[END]].rstrip().count(b"\t") != len(self.samples):
                 raise self._refusal(calls.WRONG_WIDTH, block, record, 0)
-        direct = np.array(["DS" in each for each in keys])
-        if len(rows := np.flatnonzero(direct & ~(called & ["," in text for text in alternatives]))):
-            dosages, haploid = self._values(block, bounds[rows], [keys[row].index("DS") for row in rows], 0)
+        direct = np.array(
+            [
+                "DS" in each and not (each[0] == "GT" and "," in alt)
+                for each, alt in zip(keys, alternatives, strict=True)
+            ]
+        )
+        at = [each.index("DS") if used else -1 for each, used in zip(keys, direct.tolist(), strict=True)]
+        if (haploid := self._read(block, bounds, at, 0, values)).any():
             # A haploid call's dosage runs from 0 to 1, though PLINK 2 may write it from 0 to 2.
-            haploid &= called[rows, None]
-            dosages *= 1 + (haploid & ~(haploid & (dosages > 1)).any(axis=1, keepdims=True))
-            values[rows] = np.where(np.isnan(dosages), values[rows], dosages)
+            values[haploid & (called & ~(haploid & (values > 1)).any(axis=1))[:, None]] *= 2
         if len(rows := np.flatnonzero(~direct & ~called)):
-            at = [keys[row].index("GP") for row in rows]
-            none, one, two = (self._values(block, bounds[rows], at, item)[0] for item in range(3))
+            none, one, two = chances = np.full((3, len(rows), len(self.samples)), np.nan, np.float32)
+            for item, each in enumerate(chances):
+                self._read(block, bounds[rows], [keys[row].index("GP") for row in rows], item, each)
             with np.errstate(invalid="ignore", divide="ignore"):
                 values[rows] = np.where(np.isnan(two), 2 * one / (none + one), (one + 2 * two) / (none + one + two))
         if (beyond := (values < 0) | (values > 2.01)).any():
@@ -159,13 +164,11 @@ class _Reader:
         self.tallies[_DOSAGES] += int((direct | ~called).sum())
         return values, counted
 
-    def _values(self, block: bytes, bounds: np.ndarray, keys: list[int], item: int) -> tuple[np.ndarray, np.ndarray]:
-        """One number of each cell, and whether the cell starts with one digit, as a haploid call does."""
-        content = np.frombuffer(block, np.uint8)
-        found = np.empty((len(bounds), len(self.samples), 3), np.int32)
-        calls.find_values(content, bounds, np.array(keys), item, self._tabs, found)
-        values, _ = parse_cells(block, found.ravel(), np.arange(0, found.size, 3).reshape(found.shape[:2]))
-        return values, content.take(found[:, :, 2] + 1, mode="clip") == ord(":")
+    def _read(self, block: bytes, bounds: np.ndarray, keys: list[int], item: int, values: np.ndarray) -> np.ndarray:
+        """Write one number of each cell into `values`, and flag those that follow a haploid call."""
+        haploid = np.zeros(values.shape, bool)
+        calls.read_values(np.frombuffer(block, np.uint8), bounds, np.array(keys), item, self._tabs, values, haploid)
+        return haploid
 
     def _require_room(self, block: bytes, bounds: np.ndarray) -> None:
         """A short line is refused before an array of all samples is made for each."""
