@@ -43,7 +43,7 @@ class Cohort:
 
     def take_snps(self, snps: np.ndarray) -> "Cohort":
         data = self.data.take_snps(snps) if isinstance(self.data, Genotypes) else self.data[snps]
-        return replace(self, markers=take_markers(self.markers, snps), data=data)
+        return replace(self, markers=self.markers.take(snps), data=data)
 
 
 @dataclass(frozen=True)
@@ -55,12 +55,6 @@ class Roles:
     sample_ids: str | None = None
     rows: str | None = None
     known_samples: Collection[str] = ()
-
-
-def take_markers(markers: Markers, snps: np.ndarray) -> Markers:
-    texts = (markers.ids, markers.counted, markers.other, markers.chromosomes)
-    ids, counted, other, chromosomes = (each and tuple(map(each.__getitem__, snps.tolist())) for each in texts)
-    return Markers(ids, counted, other, chromosomes, None if markers.positions is None else markers.positions[snps])
 
 
 def check_size(name: str, snps: int, samples: int, numbers: bool = False) -> None:

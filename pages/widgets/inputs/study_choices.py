@@ -36,7 +36,10 @@ def choose_study(
     """`fixed` are keywords of `as_study` that the page sets, and the user does not."""
     names = tuple(file.name for file in files)
     version = ([(file.name, file.version) for file in files], {k: file.version for k, file in sheets.items()})
-    widgets = f"{key}_{hash(repr(version)) & 0xFFFFFFFF:x}"  # other files start with fresh choices
+
+    def widgets(*keywords: str) -> str:
+        """A choice starts afresh when the genotypes change, or one of these files."""
+        return f"{key}_{hash(repr((version[0], [*map(version[1].get, keywords)]))) & 0xFFFFFFFF:x}"
 
     def read(slot: str, keywords: Keywords) -> Cohort:
         def make() -> Cohort:
@@ -48,7 +51,7 @@ def choose_study(
 
     cohort = read("cohort", options)
     if cohort.doubtful and need_labels:
-        if not (answers := _ask_roles(cohort.doubtful, widgets)):
+        if not (answers := _ask_roles(cohort.doubtful, widgets())):
             return None
         options = options | {role: [*options.get(role, ()), *each] for role, each in answers.items()}
         cohort = read("settled", options)
@@ -56,7 +59,7 @@ def choose_study(
         f"{key}_columns", (version, options), lambda: {n: value_counts(c) for n, c in cohort.columns.items()}
     )
     ignored = options.get("ignore", ())
-    picks = _picks(cohort, counts, ignored, widgets, need_labels)
+    picks = _picks(cohort, counts, ignored, widgets("labels"), need_labels)
     if picks is None:
         return None
     roles = {"covariate_columns": () if need_labels else None, "ignore": ignored, "need_labels": need_labels}
@@ -200,7 +203,7 @@ def _other_roles(names: list[str], usual: list[str], counts: dict[str, Counter[s
         hint = "These enter the model, so that the panel holds the SNPs that add to them."
         given = [name for name in usual if name in offered]
         picks["covariate_columns"] = st.multiselect(
-            "Covariates", offered, given, help=hint, **_state(f"{key}_covariates")
+            "Covariates", offered, given, help=hint, **_state(f"{key}_covariates_{given}")
         )
     if shared := [name for name in names if len(counts[name]) < counts[name].total()]:
         hint = "Samples with the same value, such as a family, a herd or a patient, stay in one fold."

@@ -50,7 +50,9 @@ def study_input(*, key: str, local: bool, limit: int | None, need_labels: bool =
         # This loads Numba, which the first page must not wait for.
         from motifnest.pages.widgets.inputs.study_choices import choose_study
 
-        return choose_study(files, sheets, options, key=key, need_labels=need_labels, **fixed)
+        chosen = choose_study(files, sheets, options, key=key, need_labels=need_labels, **fixed)
+        st.session_state[f"{key}_last_read"] = {file.name for file in files}, {k: s.version for k, s in sheets.items()}
+        return chosen
     return None
 
 
@@ -68,15 +70,14 @@ def _data_of_run(key: str) -> Chosen | None:
 
 
 def _data_set(key: str, files: list[File]) -> int:
-    """A number that rises when other genotypes replace these, whose labels and options must then go too."""
-    number, before = st.session_state.get(f"{key}_data_set", (0, set()))
-    names = {file.name for file in files}
-    if names and before and names.isdisjoint(before):
-        number += 1
-        for keyword in _SHEETS:
-            forget_uploads(f"{key}_{keyword}")
-    st.session_state[f"{key}_data_set"] = number, names or before
-    return number
+    """A number that rises when other genotypes replace those last read, whose labels and options must then go too."""
+    names, sheets = st.session_state.get(f"{key}_last_read", (set(), {}))
+    if files and names and names.isdisjoint(file.name for file in files):
+        st.session_state[f"{key}_data_set"] = st.session_state.get(f"{key}_data_set", 0) + 1
+        del st.session_state[f"{key}_last_read"]
+        for keyword, version in sheets.items():
+            forget_uploads(f"{key}_{keyword}", version)
+    return int(st.session_state.get(f"{key}_data_set", 0))
 
 
 def _more(key: str, limit: int | None, data_set: int) -> tuple[dict[str, File], dict[str, Any]]:

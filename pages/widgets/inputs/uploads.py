@@ -37,7 +37,8 @@ def kept_uploads(
     return [as_file(upload) for upload in kept]
 
 
-def forget_uploads(key: str) -> None:
-    """Empty an uploader that this run has not drawn yet."""
-    if st.session_state.pop(f"{key}_kept", None):
+def forget_uploads(key: str, version: Any = None) -> None:
+    """Empty an uploader that this run has not drawn yet. With a `version`, only if it still holds that file."""
+    if any(version in (None, upload.file_id) for upload in st.session_state.get(f"{key}_kept", [])):
+        del st.session_state[f"{key}_kept"]
         st.session_state[f"{key}_generation"] = st.session_state.get(f"{key}_generation", 0) + 1
