@@ -1,10 +1,10 @@
-"""The home page: what the two jobs give, with an example of each one click away."""
+"""The home page: what the jobs give, with an example of each one click away."""
 
 from pathlib import Path
 
 import streamlit as st
 
-from motifnest.pages.widgets.frame import BENCHMARKS, LEARN, MOTIFS, SNPS, start_page
+from motifnest.pages.widgets.frame import BENCHMARKS, EFFECTS, LEARN, MOTIFS, SCAN, SNPS, start_page
 
 PICTURES = Path(__file__).parent / "pages" / "pictures"
 
@@ -46,6 +46,19 @@ with right:
         "Classify a simulated study",
     )
 
+left, right = st.columns(2, border=True)
+with left:
+    st.subheader("Scan", anchor=False)
+    st.write("Find the sites of any motif, from JASPAR, a run or a typed word, in sequences, peaks or a whole genome.")
+    st.page_link(SCAN, label="Scan for motifs", icon=":material/arrow_forward:")
+with right:
+    st.subheader("Variant effects", anchor=False)
+    st.write("Bring a VCF, a list of SNPs or a panel, and learn which binding sites each variant creates or breaks.")
+    with st.container(horizontal=True):
+        example, own = {"example": "reb1"}, {"own": "data"}
+        st.page_link(EFFECTS, label="See a simulated example", icon=":material/arrow_forward:", query_params=example)
+        st.page_link(EFFECTS, label="Score your own variants", icon=":material/upload:", query_params=own)
+
 with st.container(horizontal=True):
-    st.page_link(LEARN, label="Learn how it works, in seven short lessons", icon=":material/school:")
+    st.page_link(LEARN, label="Learn how it works, in short lessons", icon=":material/school:")
     st.page_link(BENCHMARKS, label="See how the methods compare", icon=":material/leaderboard:")

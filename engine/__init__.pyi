@@ -1,10 +1,17 @@
 from .api import read_input as read_input
 from .api import run as run
+from .effects.job import variant_effects as variant_effects
+from .effects.panel import panel_variants as panel_variants
+from .effects.result import EffectsInput as EffectsInput
+from .effects.settings import EffectsSettings as EffectsSettings
 from .formats.genotypes.studies import read_study as read_study
 from .formats.models import read_model as read_model
 from .formats.models import write_model as write_model
 from .formats.motifs.readers import read_motifs as read_motifs
 from .formats.sequences import read_fasta as read_fasta
+from .formats.variants import read_variants as read_variants
+from .genome.catalogue import open_genome as open_genome
+from .genome.scanning import GenomeScanInput as GenomeScanInput
 from .motifs.discovery.job import find_motifs as find_motifs
 from .motifs.discovery.result import DiscoveryInput as DiscoveryInput
 from .motifs.discovery.settings import DiscoverySettings as DiscoverySettings

@@ -12,6 +12,7 @@ _RUNS: tuple[tuple[tuple[str, ...], dict[str, Any]], ...] = (
     (("front", "example:crp"), {}),
     (("motifs", "example:ctcf"), {}),
     (("scan", "jaspar", "example:crp"), {}),
+    (("effects", "example:reb1"), {}),
     (("classify", "example:study"), {"method": "cmim-ibcs"}),
     (("front", "example:crp"), {"method": "mhabbo-paper"}),
 )

@@ -4,13 +4,16 @@ import streamlit as st
 
 from motifnest.engine.examples import EXAMPLE
 from motifnest.engine.jobs.sets import are_sets
-from motifnest.pages.widgets.frame import messages, start_page
+from motifnest.pages.widgets.frame import SCAN, messages, start_page
 from motifnest.pages.widgets.inputs.discovery_form import discovery_form
-from motifnest.pages.widgets.inputs.scan_input import scan_input
 from motifnest.pages.widgets.runs.run_view import show_run
 from motifnest.pages.widgets.visitor import links
 
 start_page("Motif discovery")
+if st.query_params.get("tab") == "Scan" and links.has_link("motifs"):  # a link from when scanning was a tab here
+    with messages():
+        scan = {name: value for name, value in st.query_params.items() if name == "scan" or "_" in name[:6]}
+        st.switch_page(SCAN, query_params=scan if "scan" in scan else {"from": links.linked_run("motifs").id})
 several = "sets" in st.query_params or are_sets([EXAMPLE + st.query_params.get("example", "")], {})
 job = "sets" if several else "motifs"
 
@@ -21,25 +24,15 @@ if several:
     with messages():
         show_run(links.linked_run("sets"))
 elif links.has_link("motifs"):
-    runs = {}
-    motifs_tab, front_tab, scan_tab = st.tabs(
-        ["Significant motifs", "Pareto front", "Scan"], key="tab", on_change="rerun", bind="query-params"
+    motifs_tab, front_tab = st.tabs(
+        ["Significant motifs", "Pareto front"], key="tab", on_change="rerun", bind="query-params"
     )
     # Both runs of an example start at once, and each tab stands if the other's run is deleted.
     for name, tab in (("motifs", motifs_tab), ("front", front_tab)):
         with tab, messages():
             if links.has_link(name):
-                runs[name] = links.linked_run(name)
+                run = links.linked_run(name)
                 if tab.open:
-                    show_run(runs[name])
+                    show_run(run)
             else:
                 st.caption("This run has no front. Press Find motifs under Data and settings to make one.")
-    if scan_tab.open and "motifs" in runs:
-        with scan_tab, messages():
-            if runs["motifs"].status == "running":
-                show_run(runs["motifs"])
-            else:
-                with messages():
-                    scan_input(runs["motifs"])
-            if "scan" in st.query_params:
-                show_run(links.linked_run("scan"))

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from motifnest.pages.widgets.frame import MOTIFS, SNPS, messages, start_page
+from motifnest.pages.widgets.run_labels import label
 from motifnest.pages.widgets.runs import run_list
 from motifnest.pages.widgets.runs.comparison import compare
 from motifnest.pages.widgets.runs.run_view import show_run
@@ -15,7 +16,7 @@ visitor = start_page("A shared result" if "share" in st.query_params else "Runs"
 with messages():
     if "share" in st.query_params:
         if shared := service().shared(st.query_params["share"]):
-            st.subheader(escape_markdown(run_list.label(shared)), anchor=False)
+            st.subheader(escape_markdown(label(shared)), anchor=False)
             show_run(shared, private=False)
         else:
             st.error("This link was revoked, or its run was deleted. Ask its owner for a new one.")
@@ -32,7 +33,7 @@ with messages():
 
     opened = [own_run(run_id) for run_id in run_list.opened_ids()]
     if len(opened) == 1:
-        st.subheader(escape_markdown(run_list.label(opened[0])), anchor=False)
+        st.subheader(escape_markdown(label(opened[0])), anchor=False)
         run_list.manage(opened[0])
         show_run(opened[0])
     elif opened:
@@ -41,5 +42,5 @@ with messages():
     if len(opened) == 2:
         for column, run, side in zip(st.columns(2, gap="large"), opened, "ab", strict=True):
             with column:
-                st.subheader(escape_markdown(run_list.label(run)), anchor=False)
+                st.subheader(escape_markdown(label(run)), anchor=False)
                 show_run(run, side=side)

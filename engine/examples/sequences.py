@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from motifnest.engine.examples import EXAMPLE, Example
+from motifnest.engine.examples.variants import PEAKS_EXAMPLE
 from motifnest.engine.formats.genes import read_annotation
 from motifnest.engine.formats.sequences import read_fasta
 from motifnest.engine.formats.source import Upload
@@ -62,7 +63,7 @@ EXAMPLES = {
         "Fragments of 30 DNA-binding proteins that share a helix-turn-helix domain. From WebLogo, MIT licence.",
         lambda: read_fasta(_DATA / "hth.fasta"),
     ),
-}
+} | PEAKS_EXAMPLE
 
 # Each loads as a list of genes of the yeast genome that ships.
 GENE_LISTS = {

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from motifnest.engine.examples import Example
+from motifnest.engine.examples.variants import COHORT_EXAMPLE
 from motifnest.engine.snps.data.simulate import Population
 from motifnest.engine.snps.data.study import Covariate, Study
 
@@ -70,5 +71,5 @@ EXAMPLES = {
         "700 plants and 1,500 linked SNPs. Yield follows three large effects and a hundred small ones.",
         _yield_trial,
     ),
-}
+} | COHORT_EXAMPLE
 MEASURED = ("yield",)  # the examples of `regress`

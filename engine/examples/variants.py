@@ -107,6 +107,24 @@ def _story() -> EffectsInput:
     return EffectsInput.of([found_motif()], replace(variants, notes=(truth, *variants.notes)), open_genome(GENOME))
 
 
+# The first two steps, as examples of their own jobs.
+PEAKS_EXAMPLE = {
+    "reb1-peaks": Example(
+        "Yeast Reb1 peaks (simulated)",
+        f"{PEAKS} windows of {PEAK_LENGTH} bp around Reb1's best matches in the yeast genome, which is SGD's.",
+        peaks,
+    )
+}
+COHORT_EXAMPLE = {
+    "reb1-cohort": Example(
+        "Yeast strains with broken Reb1 sites (simulated)",
+        f"{STRAINS} strains and {SNPS:,} linked SNPs on the yeast genome, of which {CAUSAL} spoil a site and so raise "
+        "the odds of a trait.",
+        cohort,
+    )
+}
+STEPS = PEAKS_EXAMPLE | COHORT_EXAMPLE
+
 EXAMPLES = {
     "reb1": Example(
         "From peaks and a cohort to broken sites (simulated)",

@@ -21,6 +21,7 @@ def _read(motifs: Source, *variants: Source, genome: Source | None = None, effec
     from motifnest.engine.examples.variants import EXAMPLES
     from motifnest.engine.formats.variants import read_variants
     from motifnest.engine.genome.catalogue import open_genome
+    from motifnest.engine.snps.data.variants import Variants
 
     if is_example(motifs) and not (variants or genome or effect):
         return load_example(motifs, EXAMPLES)
@@ -28,7 +29,8 @@ def _read(motifs: Source, *variants: Source, genome: Source | None = None, effec
         raise InputError("Give a file of variants after the motifs.")
     if genome is None:
         raise InputError("Variants need their genome. Give --genome a FASTA or 2bit file, or a name such as hg38.")
-    return EffectsInput.of(motifs_from(motifs), read_variants(*variants, effect=effect), open_genome(genome))
+    read = variants[0] if isinstance(variants[0], Variants) else read_variants(*variants, effect=effect)
+    return EffectsInput.of(motifs_from(motifs), read, open_genome(genome))
 
 
 def _types() -> tuple[type[EffectsInput], type[Effects]]:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from motifnest.engine.examples import EXAMPLE, is_example, load_example
 from motifnest.engine.jobs.declaration import Keyword
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
     from motifnest.engine.formats.source import Source
     from motifnest.engine.genome.reading import Reader, Selection
     from motifnest.engine.motifs.discovery.result import DiscoveryInput
@@ -88,11 +87,13 @@ def discovery_input(
     return DiscoveryInput(selection.sequences, control, library, whole)
 
 
-def motifs_from(source: Source) -> tuple[Motif, ...]:
+def motifs_from(source: Source | Sequence[Motif]) -> tuple[Motif, ...]:
     from motifnest.engine.formats.motifs.readers import read_motifs
     from motifnest.engine.motifs.known.jaspar import find_in_jaspar
     from motifnest.engine.motifs.scan.words import are_words, word_motifs
 
+    if isinstance(source, Sequence) and not isinstance(source, str):
+        return tuple(source)
     if isinstance(source, str) and source.partition(":")[0] == JASPAR:
         return find_in_jaspar((source.partition(":")[2] or "all").split(","))
     if isinstance(source, str) and are_words(source) and not os.path.exists(source):  # noqa: PTH110 (a long word)

@@ -11,6 +11,7 @@ LESSONS = {
     "redundancy": "CMIM and redundancy",
     "flights": "Lévy flights and the cuckoo search",
     "noise": "90% accuracy from pure noise",
+    "broken_sites": "From peaks and a cohort to a broken site",
 }
 
 

@@ -16,11 +16,15 @@ SNPS = "pages/2_SNP_classification.py"
 BENCHMARKS = "pages/3_Benchmarks.py"
 RUNS = "pages/4_Runs.py"
 LEARN = "pages/5_Learn.py"
+SCAN = "pages/6_Scan.py"
+EFFECTS = "pages/7_Variant_effects.py"
 
 _LINKS = (
     (HOME, "Home", "home"),
     (MOTIFS, "Motif discovery", "genetics"),
+    (SCAN, "Scan", "manage_search"),
     (SNPS, "SNP classification", "groups"),
+    (EFFECTS, "Variant effects", "link_off"),
     (BENCHMARKS, "Benchmarks", "leaderboard"),
     (RUNS, "Runs", "history"),
     (LEARN, "Learn", "school"),

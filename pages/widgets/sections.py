@@ -70,13 +70,22 @@ def show_picture(picture: Picture, scale: float = 0.95) -> None:
     st.image(picture.svg, width=round(scale * points), alt=picture.description)
 
 
-def _show_table(table: Table, key: str) -> None:
+def choose_row(table: Table, key: str) -> int:
+    """A table with its caption, and the row that is ticked in it: at first, the top one."""
+    rows = _show_table(table, key, on_select="rerun", selection_mode="single-row-required").selection.rows
+    st.caption(escape_markdown(table.caption))
+    return rows[0] if rows else 0
+
+
+def _show_table(table: Table, key: str, **selection: Any) -> Any:
     columns: dict[str, Any] = {name: st.column_config.Column(help=text) for name, text in table.helps.items()}
     for name, form in table.formats.items():
         columns[name] = st.column_config.NumberColumn(format=form, help=table.helps.get(name))
     height: Any = "content" if len(table.rows) <= _ROWS_SHOWN else "auto"
     st.html(_STYLE)
-    st.dataframe(table.rows, hide_index=True, column_config=columns, height=height, placeholder="", key=key)
+    return st.dataframe(
+        table.rows, hide_index=True, column_config=columns, height=height, placeholder="", key=key, **selection
+    )
 
 
 def show_notes(notes: Iterable[str]) -> None:

@@ -58,13 +58,6 @@ def test_pasted_sequences_give_a_run_that_only_their_owner_can_open():
     assert "significant motif:" not in stranger
 
 
-def test_the_found_motifs_can_be_scanned_for():
-    app = press(visit(MOTIFS, example="planted", tab="Scan"), "Scan")
-    [scan] = service().runs(LOCAL, job="scan")
-    assert scan.message in text_of(app)
-    assert scan.command() == "motifnest scan motifs.meme example:planted"
-
-
 @pytest.mark.parametrize(
     ("link", "message"),
     [

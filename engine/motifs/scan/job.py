@@ -60,7 +60,7 @@ def scan(data: ScanInput, settings: ScanSettings | None = None, progress: Progre
         run_tasks(partial(_Batch.scan, chunk=chunk), batches, report)
 
     listed = plan.best.by_motif(len(motifs))
-    sites = [Sites.of(*rows[1:3], motif.width, rows[3]) for motif, rows in zip(motifs, listed, strict=True)]
+    sites = [Sites.of(rows[1], rows[2], motif.width, rows[3]) for motif, rows in zip(motifs, listed, strict=True)]
     scanned = [
         batches[at // BATCH].scanned(at % BATCH, sites[at], listed[at][0], words, family[order[at]])
         for at, words in enumerate(target.words(sites))

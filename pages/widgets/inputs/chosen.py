@@ -4,8 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from motifnest.engine.formats.source import Source
-
 
 @dataclass(frozen=True)
 class File:
@@ -13,7 +11,7 @@ class File:
 
     name: str
     version: Any
-    source: Callable[[], Source]
+    source: Callable[[], Any]  # a Source, or what a reader takes in place of one, such as motifs
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,5 @@
 """The table of a visitor's runs, and what can be done with the chosen ones."""
 
-from datetime import UTC, datetime, timedelta, timezone
-
 import streamlit as st
 
 from motifnest.datastore.store.run import Run
@@ -9,14 +7,11 @@ from motifnest.engine.jobs.registry import JOBS
 from motifnest.pages.widgets.forms import settings_form
 from motifnest.pages.widgets.frame import messages
 from motifnest.pages.widgets.inputs.sequence_input import uploaded
+from motifnest.pages.widgets.run_labels import label, started
 from motifnest.pages.widgets.runs.run_view import run_again
 from motifnest.pages.widgets.text import escape_markdown
 from motifnest.pages.widgets.visitor.identity import current_visitor
 from motifnest.pages.widgets.visitor.server import service
-
-
-def label(run: Run) -> str:
-    return " · ".join(filter(None, [run.name, JOBS[run.job].title, run.method, _when(run)]))
 
 
 def opened_ids() -> list[str]:
@@ -46,7 +41,7 @@ def choose_runs(runs: list[Run]) -> None:
                 "Name": run.name,
                 "Job": JOBS[run.job].title,
                 "Method": run.method,
-                "Started": _when(run),
+                "Started": started(run),
                 "Status": f"{run.status}, shared" if run.share else run.status,
                 "Result": run.message,
             }
@@ -94,9 +89,3 @@ def import_run() -> None:
             open_runs(service().import_run(source, current_visitor().id).id)
             st.session_state["imported"] = identity
             st.rerun()
-
-
-def _when(run: Run) -> str:
-    offset = st.context.timezone_offset
-    zone = UTC if offset is None else timezone(timedelta(minutes=-offset))
-    return f"{datetime.fromtimestamp(run.created, zone):%Y-%m-%d %H:%M}"

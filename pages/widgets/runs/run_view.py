@@ -11,6 +11,7 @@ from motifnest.datastore.store.run_file import SUFFIX
 from motifnest.engine.report.export import Export
 from motifnest.engine.runtime.settings import Settings
 from motifnest.pages.widgets.frame import messages
+from motifnest.pages.widgets.runs.next_steps import next_steps
 from motifnest.pages.widgets.text import escape_markdown
 from motifnest.pages.widgets.views.result_view import show_result
 from motifnest.pages.widgets.visitor.access import download_button, fragment, only_while
@@ -53,11 +54,12 @@ def show_run(run: Run, *, private: bool = True, side: str = "") -> None:
             st.warning(f"{escape_markdown(unsaved)} This result is not stored, so download it now.")
         with only_while(partial(service().is_open, run, shared=not private)):
             _show_result(run, key, private)
-            with st.container(horizontal=True):
+            with st.container(horizontal=True, vertical_alignment="center"):
                 _downloads(run, key, private)
                 if private:
                     _sharing(run, key)
                     _recipe(run)
+                    next_steps(run)
 
 
 def run_again(run: Run, settings: Settings) -> Run:

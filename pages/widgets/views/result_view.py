@@ -6,6 +6,7 @@ import streamlit as st
 
 from motifnest.datastore.store.run import Run
 from motifnest.engine.benchmarks.result import Benchmark
+from motifnest.engine.effects.result import Effects
 from motifnest.engine.jobs.declaration import Result
 from motifnest.engine.motifs.discovery.result import Discovery
 from motifnest.engine.motifs.front.result import Front
@@ -46,6 +47,10 @@ def show_result(result: Result, *, key: str, private: bool, run: Run | None = No
             from motifnest.pages.widgets.views import predictions_view
 
             predictions_view.show(result, key=key, private=private)
+        case Effects():
+            from motifnest.pages.widgets.views import effects_view
+
+            effects_view.show(result, key=key, private=private)
         case Benchmark():
             from motifnest.pages.widgets.views import benchmark_view
 

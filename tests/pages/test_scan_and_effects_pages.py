@@ -1,0 +1,69 @@
+from motifnest.datastore.store.run import LOCAL
+from motifnest.engine.examples.variants import cohort
+from motifnest.pages.widgets.frame import EFFECTS, MOTIFS, RUNS, SCAN, SNPS
+from motifnest.pages.widgets.visitor.server import service
+from tests.pages.drive import BOB, link_of, named, press, text_of, visit
+
+
+def latest(job):
+    return service().runs(LOCAL, job=job)[0]
+
+
+def test_found_motifs_scan_their_own_sequences_and_then_others():
+    visit(MOTIFS, example="planted")
+    found = service().result(latest("motifs")).motifs
+    app = press(visit(SCAN, **{"from": latest("motifs").id}), "Scan")
+    assert latest("scan").command() == "motifnest scan motifs.meme example:planted"
+    assert len(service().result(latest("scan")).motifs) == sum(each.significant for each in found) < len(found)
+
+    app.button_group(key="scan_way").set_value("Paste").run()
+    app.text_area[0].set_value(f">mine\nAAAAAAAAAA{found[0].motif.consensus}AAAAAAAAAA").run()
+    named(app.checkbox, f"Also its candidates that are not significant ({len(found) - 1})").check().run()
+    assert link_of(press(app, "Scan"))["scan"] == latest("scan").id
+    result = service().result(latest("scan"))
+    assert (result.names, len(result.motifs)) == (("mine",), len(found)) and latest("scan").message in text_of(app)
+
+
+def test_a_typed_word_scans_a_whole_genome_and_a_link_to_the_old_tab_opens_it():
+    app = visit(SCAN)
+    app.button_group(key="scan_motif_way").set_value("Type a word").run()
+    assert "nothing to scan with" in text_of(press(app, "Scan"))
+    app.text_input(key="scan_words").set_value("gcggccgc").run()
+    app.button_group(key="scan_way").set_value("A whole genome").run()
+    app.selectbox(key="scan_genome").set_value("yeast").run()
+    assert "bp of yeast" in text_of(press(app, "Scan"))
+    assert latest("scan").command() == "motifnest scan GCGGCCGC yeast --whole-genome"
+
+    old = visit(MOTIFS, example="planted", tab="Scan", scan=latest("scan").id)
+    assert old.title[0].value == "Scan" and latest("scan").message in text_of(old)
+
+
+def test_pasted_variants_are_scored_and_a_shared_link_shows_none_of_them():
+    study = cohort()
+    at = study.markers.ids.index(study.causal[0])
+    variant = ":".join(
+        str(column[at])
+        for column in (study.markers.chromosomes, study.markers.positions, study.markers.other, study.markers.counted)
+    )
+    app = visit(EFFECTS, own="data")
+    app.button_group(key="effects_way").set_value("Paste").run()
+    app.text_area[0].set_value(f"{variant}\nchrI:9999999:A:C").run()
+    assert "Choose the variants' genome" in text_of(press(app, "Score the variants"))
+    app.selectbox(key="effects_genome").set_value("yeast").run()
+    app.selectbox(key="effects_group").set_value("fungi").run()
+    text = text_of(press(app, "Score the variants"))
+    assert "of which 1 can be scored" in text and f"{variant} (" in text and "breaks a site of" in text
+
+    service().share(latest("effects"))
+    shared = visit(RUNS, BOB, share=latest("effects").share)
+    assert "of 1 variant" in text_of(shared) and not shared.get("imgs")
+    tables = "".join(table.value.to_csv() for table in shared.dataframe)
+    assert variant.split(":")[1] not in (text_of(shared) + tables).replace(",", "")
+
+
+def test_a_panel_goes_from_its_result_to_its_broken_sites():
+    visit(SNPS, example="reb1-cohort")
+    app = press(visit(EFFECTS, **{"from": latest("classify").id}), "Score the variants")
+    assert "neighbours in linkage" in text_of(app)
+    assert set(cohort().causal) <= set(service().result(latest("effects")).variants.ids)
+    assert "belongs to another browser" in text_of(visit(EFFECTS, BOB, **{"from": "0" * 32}))
