@@ -11,6 +11,7 @@ SEQUENCE_LIMIT = 2_000_000
 Records = tuple[list[str], list[str]]  # the names, and each one's letters
 
 _SEQUENCE_CELL = re.compile(r"[ACGTUNacgtun-]{4,}|[A-Z_*-]{7,}|[A-Z_]{3,}[sty][A-Z_]{3,}")
+_NAME = re.compile(r"[A-Za-z]{1,9}\d[\w.-]{0,20}")  # such as GAL1, YAL001C or ENSG00000141510
 _OPENING, _MAX_HEADINGS = 10**6, 5  # the letters that show whether a file is a table, and the rows above its first
 # What the opening of another kind of file looks like, and what to say of it.
 _OTHER_FILES = {
@@ -42,7 +43,7 @@ def records_of(text: str, file: str, notes: list[str]) -> Records:
         return _flat_records(text.strip(), "\nSQ   ", file)
     if re.match(r"\s*(CLUSTAL|MUSCLE|# STOCKHOLM)", text):
         return _aligned_records(text.strip())
-    if table := _table_records(text, file):
+    if table := _table_records(text, file, notes):
         return table
     if re.match(r"\s*@", text):
         return _fastq_records(text.strip(), file)
@@ -67,6 +68,8 @@ def _bare_records(text: str, file: str) -> Records:
     """A sequence on each line, unless the lines are numbered by position, as in GenBank."""
     _check_count(text.count("\n"), file)
     lines = [line for line in map(str.strip, text.split("\n")) if line and line not in ("ORIGIN", "//")]
+    if sum(bool(_NAME.fullmatch(line)) for line in lines[:100]) > len(lines[:100]) / 2:
+        raise InputError(f"{file} holds names, not sequences. If they are genes, give their genome and annotation too.")
     # Letters on both sides of a number or a tab are a name and a sequence, or a row of a table.
     has_either = any(character in text for character in string.digits + "\t")
     if has_either and (stray := re.search(r"[A-Za-z] *[\d\t][\d \t]*[A-Za-z]", text)):
@@ -106,7 +109,7 @@ def _aligned_records(text: str) -> Records:
     return list(records), ["".join(blocks) for blocks in records.values()]
 
 
-def _table_records(text: str, file: str) -> Records | None:
+def _table_records(text: str, file: str, notes: list[str]) -> Records | None:
     """A spreadsheet's rows, if just one column holds sequences. The first other column names them."""
     lines = text[:_OPENING].split("\n")[: -1 if len(text) > _OPENING else None]
     opening = list(islice((line for line in lines if line.strip(' \t;,"')), 50))
@@ -129,6 +132,7 @@ def _table_records(text: str, file: str) -> Records | None:
         ):
             continue
         _check_count(text.count("\n") - 2, file)
+        notes += [f"Rows above the first sequence were skipped: {first}."] * (first > 1)
         filled = (line for line in text.split("\n") if line.strip(' \t;,"'))
         rows = [[*_cells(line, delimiter), *[""] * len(last)] for line in islice(filled, first, None)]
         return ["_".join(row[named].lstrip(">").split()) for row in rows], [row[at] for row in rows]
@@ -145,7 +149,11 @@ def _cells(line: str, delimiter: str) -> list[str]:
 
 
 def _holds_sequence(row: list[str], column: int) -> bool:
-    return len(row) > column and bool(_SEQUENCE_CELL.fullmatch(row[column])) and "SEQUENCE" not in row[column]
+    return (
+        len(row) > column
+        and bool(_SEQUENCE_CELL.fullmatch(row[column]) or re.search("(?i)[acgtu]{5}", row[column]))
+        and "SEQUENCE" not in row[column]
+    )
 
 
 def _check_count(records: int, file: str) -> None:

@@ -56,9 +56,8 @@ def centrimo_rows(folder):
         result = run("motifs", DATA / "chipseq" / f"{name}.fasta.gz")
         (folder / "s.fa").write_bytes(write_fasta(sequences))
         (folder / "m.meme").write_bytes(write_meme([found.motif for found in result.motifs]))
-        with (folder / "out.tsv").open("w") as out:
-            run_program("centrimo", "--text", "--ethresh", 1000, folder / "s.fa", folder / "m.meme", stdout=out)
-        theirs = pd.read_csv(folder / "out.tsv", sep="\t", comment="#").set_index("motif_id")
+        run_program("centrimo", "--oc", folder / "c", "--ethresh", 1000, folder / "s.fa", folder / "m.meme")
+        theirs = pd.read_csv(folder / "c" / "centrimo.tsv", sep="\t", comment="#").set_index("motif_id")
         for found in result.motifs:
             row = theirs.loc[found.motif.accession]
             yield {
@@ -85,10 +84,9 @@ def spamo_rows(folder):
         (folder / "s.fa").write_bytes(write_fasta(sequences))
         for number, motif in enumerate(PAIR):
             (folder / f"{number}.meme").write_bytes(write_meme([motif]))
-        with (folder / "out.tsv").open("w") as out:
-            files = (folder / name for name in ("s.fa", "0.meme", "1.meme"))
-            their_seconds, _ = run_program("spamo", "-text", "-trim", 0, "-evalue", 1000, *files, stdout=out)
-        lines = [line.split("\t") for line in (folder / "out.tsv").read_text().splitlines() if "\t" in line]
+        files = (folder / name for name in ("s.fa", "0.meme", "1.meme"))
+        their_seconds, _ = run_program("spamo", "-oc", folder / "s", "-trim", 0, *files)
+        lines = [line.split("\t") for line in (folder / "s" / "spamo.tsv").read_text().splitlines() if "\t" in line]
         theirs = min((dict(zip(lines[0], line, strict=False)) for line in lines[1:]), key=_adjusted, default=None)
         located = with_sites(PAIR, sequences, 1e-4)
         seconds, ours = cpu_seconds(lambda: preferred_spacings(sequences, located, True), 2)  # noqa: B023

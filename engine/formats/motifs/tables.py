@@ -96,7 +96,11 @@ def _read_heading(table: _Table, title: str, cells: list[str]) -> None:
     letters = "".join(cell for cell in cells if len(cell) == 1 and cell.isalpha()).upper()
     if alphabet_of(letters):
         table.letters = letters
-    elif table.declared or not title or _counts_up([re.sub(r"\D", "", cell) for cell in cells[2:]]):
+    elif (
+        table.declared
+        or not re.match(r"(?!sep=)[#\s]*\w", title)
+        or _counts_up([re.sub(r"\D", "", cell) for cell in cells[2:]])
+    ):
         return
     elif named := _NAMED.match(title):
         if named[1] == "Motif":
@@ -124,10 +128,14 @@ def _without_numbering(table: _Table, matrix: np.ndarray) -> np.ndarray:
     """The matrix without a first row or column that only numbers its positions."""
     if table.labels:
         return matrix[1:] if len(table.labels) == len(matrix) - 1 and _counts_up(table.rows[0][1]) else matrix
-    numbered = matrix[0, 0] in (0, 1) and (np.diff(matrix[:, 0]) == 1).all() and matrix.shape[1] - 1 in _SIZES
-    if numbered and (table.letters or len(matrix) not in _SIZES or _spread(matrix[:, 1:]) <= _spread(matrix.T)):
+    if matrix[0, 0] not in (0, 1) or (np.diff(matrix[:, 0]) != 1).any():
+        return matrix
+    if len(matrix) > DNA.size and matrix.shape[1] > 1:
         return matrix[:, 1:]
-    return matrix
+    # A few counts can rise by one by chance.
+    fits = matrix.shape[1] - 1 in _SIZES
+    numbered = fits and (table.letters or len(matrix) not in _SIZES or _spread(matrix[:, 1:]) <= _spread(matrix.T))
+    return matrix[:, 1:] if numbered else matrix
 
 
 def _rows_are_letters(table: _Table, matrix: np.ndarray) -> bool | None:

@@ -46,7 +46,7 @@ def records(sequences):
         "CLUSTAL W\n\néén  ACGTAC 6\nb    TTGA\n     * *\n\néén  GTAACC\nb    CAGG\n",
         ">één\tACGTACGTAACC\n>b\tTTGACAGG\n",
         "één ACGTACGTAACC\nb   TTGACAGG",
-        'Promoters\nName;SEQUENCE;Note\n"één";"ACGTACGTAACC";"a; b"\n;;\nb;ttgacagg;\n',
+        'Name;SEQUENCE;Note\n"één";"ACGTACGTAACC";"a; b"\n;;\nb;ttgacagg;\n',
         "sequence,name\nACGTACGTAACC,één\nTTGACAGG,b\n",
         "@één first\nACGTACGTAACC\n+\n@>IIIIIIIIII\n@b\nTTGACAGG\n+b\n#IIIIII;\n",
     ],
@@ -68,6 +68,7 @@ def test_a_path_with_an_upper_case_extension(tmp_path):
         ("My promoters, 2024\n" + CLEAN, "above the first header was skipped: My promoters"),
         (CLEAN.replace("TTG", "T--T.G"), "gaps removed: 3"),
         (CLEAN.replace(">b", ">lost\n>b") + ">last", "no sequence: lost, last"),
+        ("Promoters\nname,seq\néén,ACGTACGTAACC\nb,TTGACAGG\n", "skipped: 2"),
         (CLEAN + ">lost\nSequence unavailable\n", "no sequence: lost"),
         ("@één\nACGTACGTAACC\n+\nIIIIIIIIIIII\n@x\n\n+\n\n@b\nTTGACAGG\n+\nIIIIIIII\n@y\n\n+\n\n", "no sequence: x, y"),
     ],
@@ -138,6 +139,10 @@ def test_pads_of_peptides_keep_their_positions():
     assert list(records(read("____MKSPLE\nRRASPE____")).values()) == ["XXXXMKSPLE", "RRASPEXXXX"]
 
 
+def test_a_tables_first_row_is_kept_though_it_has_an_ambiguous_letter():
+    assert read("a,acgtacrt\nb,ACGTT\nc,ACGTA\nd,GGGTA").names == tuple("abcd")
+
+
 def test_a_header_that_ends_in_letters_is_no_table():
     assert records(read(">a TGACGTCA\nAAAA\n>b TGACGTCA\nCC GG")) == {"a": "AAAA", "b": "CCGG"}
 
@@ -172,6 +177,7 @@ def test_identical_sequences_are_kept_and_counted():
         ("chr1\t100\t200\tpeak\n", "BED intervals"),
         ("chr1\t1\t2\tp\t0\t1\t2\t3\t4\n", "BED intervals"),
         ("chr1\tsgd\tgene\t1\t90\t.\t+\t.\tID=a\n", "gene annotations"),
+        ("GAL1\nGAL10\nYAL001C\nMYC\n", "holds names"),
         ("<!DOCTYPE html>\n<p>Not found</p>", "web page"),
         ("p1,ACGTACGT,TTGACAGG\np2,ACGTACGA,TTGACAGC\n", "no single column"),
         (">a\nACGT\nAC?T\n", "Line 3 of input.fa holds '\\?'"),

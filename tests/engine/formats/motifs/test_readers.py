@@ -190,6 +190,7 @@ def test_homer_thresholds_let_the_best_site_through():
         (JASPAR.replace("10", "0"), "only zeros at position 2"),
         (">peak\nACGTACGTACGTACGTAC\n", "Line 2 .* holds a sequence"),
         ("sample,label\na,case\n", "Give a MEME, JASPAR"),
+        ("Pos A C G\n" + "".join(f"{n} .2 .2 .3\n" for n in range(1, 7)), "has 3 in each row"),
         ("MEME version 4\n", "holds no motif"),
         ("", "is empty"),
     ],
