@@ -50,10 +50,12 @@ def sample_rows(result: Predictions) -> pd.DataFrame:
         columns["Predicted"] = classes[result.predicted]
         columns |= {"Known class": classes[result.labels]} if (result.labels >= 0).any() else {}
         columns |= {f"Probability of {name}": result.probabilities[:, at] for at, name in enumerate(result.classes)}
-    columns["SNPs with a value"] = result.called
-    columns |= {} if result.unusual is None else {"Unusual": result.unusual}
-    columns |= {"Fitted to": result.seen} if result.seen is not None and result.seen.any() else {}
-    return pd.DataFrame(columns)
+    table = pd.DataFrame(columns | {"SNPs with a value": result.called})
+    if result.unusual is not None:
+        table.insert(2, "Unusual", result.unusual)
+    if result.seen is not None and result.seen.any():
+        table.insert(2, "Fitted to", result.seen)
+    return table
 
 
 def _values(result: Predictions, trait: TraitValues) -> Chart:

@@ -11,7 +11,7 @@ from motifnest.engine.snps.metrics import held_out, held_out_trait, rocs, score_
 from motifnest.engine.snps.models.model import Model
 from motifnest.engine.snps.predict.aligned import Aligned, align
 from motifnest.engine.snps.predict.classes import known_labels
-from motifnest.engine.snps.predict.notes import covariate_notes, matching_notes, sample_notes
+from motifnest.engine.snps.predict.notes import covariate_notes, matching_notes, reference_notes, sample_notes
 from motifnest.engine.snps.predict.resemblance import unusual_samples
 from motifnest.engine.snps.predict.result import PredictInput, Predictions, TraitValues
 from motifnest.engine.snps.predict.settings import PredictSettings
@@ -80,7 +80,9 @@ def predict(data: PredictInput, settings: PredictSettings | None = None, progres
         notes=(),
     )
     notes = *matching_notes(model, panel), *covariate_notes(model, covariates), *sample_notes(model, result)
-    return replace(result, notes=(*notes, *class_notes, *reader_notes(study)))
+    return replace(
+        result, notes=(*notes, *(reference_notes(genome[0]) if genome else ()), *class_notes, *reader_notes(study))
+    )
 
 
 def _require_snps(model: Model, panel: Aligned) -> None:

@@ -8,6 +8,8 @@ from motifnest.engine.snps.models.model import Model
 from motifnest.engine.snps.predict.aligned import Aligned
 from motifnest.engine.snps.predict.result import Predictions
 
+_SNPS_TO_TELL_POPULATIONS = 1000
+
 
 def matching_notes(model: Model, panel: Aligned) -> list[str]:
     matches, notes = panel.matches, []
@@ -32,6 +34,16 @@ def matching_notes(model: Model, panel: Aligned) -> list[str]:
             "Check the counted allele, and that the population is the same."
         )
     return notes
+
+
+def reference_notes(genome: Aligned) -> list[str]:
+    found = genome.matches.found
+    if found.sum() >= min(_SNPS_TO_TELL_POPULATIONS, len(found) / 2):
+        return []
+    return [
+        f"The file has {found.sum():,} of the {len(found):,} SNPs that compare a sample with the study, "
+        "so a sample of another population may go unnoticed."
+    ]
 
 
 def covariate_notes(model: Model, given: dict[str, Covariate]) -> list[str]:
