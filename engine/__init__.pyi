@@ -27,5 +27,7 @@ from .snps.job import classify as classify
 from .snps.job import regress as regress
 from .snps.predict.job import predict as predict
 from .snps.predict.result import PredictInput as PredictInput
+from .snps.predict.settings import PredictSettings as PredictSettings
+from .snps.predict.training_samples import training_samples as training_samples
 from .snps.settings import ClassifySettings as ClassifySettings
 from .snps.settings import RegressSettings as RegressSettings
