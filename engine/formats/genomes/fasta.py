@@ -1,6 +1,8 @@
 """A genome as FASTA. An index like that of samtools faidx gives the byte of any letter."""
 
 import codecs
+import mmap
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import BinaryIO, NamedTuple
@@ -10,7 +12,8 @@ import numpy as np
 from motifnest.engine.formats.genomes.letters import REPEAT, UNKNOWN, read_ranges
 from motifnest.engine.runtime.errors import InputError
 
-_BLOCK = 2**18  # small enough to be searched while it is still in the processor's cache
+_BLOCK = 2**18
+_MAPPED = 2**24  # bytes that are mapped at a time, and so count as memory in use
 _PROBES = 64  # lines of each record that are checked for their width
 _SPACE = b" \t\r\n"
 _HEADER = re.compile(rb">[ \t]*(\S*)[^\r\n]*([\r\n]?)")
@@ -64,12 +67,12 @@ def write_index(index: list[Record]) -> str:
 
 def index_in_place(file: BinaryIO) -> list[Record] | None:
     """The index of a plain file, or None unless each of its records has lines of one width."""
-    headers, block, size = [], bytearray(_BLOCK), 0
-    while count := file.readinto(block):  # type: ignore[attr-defined]
-        found = -1
-        while (found := block.find(b">", found + 1, count)) >= 0:
-            headers.append(size + found)
-        size += count
+    headers, size = [], os.fstat(file.fileno()).st_size
+    for offset in range(0, size, _MAPPED):
+        with mmap.mmap(file.fileno(), min(_MAPPED, size - offset), access=mmap.ACCESS_READ, offset=offset) as part:
+            found = -1
+            while (found := part.find(b">", found + 1)) >= 0:
+                headers.append(offset + found)
     if headers[:1] != [0]:
         return None
     index = []

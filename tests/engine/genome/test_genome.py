@@ -79,13 +79,18 @@ def test_headers_may_be_cut_anywhere_between_blocks():
         assert found == {"a": b"ACGT", "b": b"TTA", "empty": b"", "c": b"G"}
 
 
-def test_the_index_is_that_of_samtools_and_any_odd_line_is_noticed():
-    index = index_in_place(io.BytesIO(b">one\nACGT\nACGT\nAC\n>two x\nACG\n"))
+def test_the_index_is_that_of_samtools_and_any_odd_line_is_noticed(tmp_path):
+    def index_of(content):
+        (tmp_path / "g.fa").write_bytes(content)
+        with (tmp_path / "g.fa").open("rb") as file:
+            return index_in_place(file)
+
+    index = index_of(b">one\nACGT\nACGT\nAC\n>two x\nACG\n")
     assert index[0] == ("one", 10, 5, 4, 5)
     lines = [b"ACGTACGTAC"] * 300
     for odd in range(299):
         for line in (b"ACGTACGTA", b"ACGTACGTACG", b""):
-            assert index_in_place(io.BytesIO(b"\n".join([b">a", *lines[:odd], line, *lines[odd + 1 :]]))) is None
+            assert index_of(b"\n".join([b">a", *lines[:odd], line, *lines[odd + 1 :]])) is None
 
 
 def test_chunks_tile_the_genome(chromosomes, genome_file):
