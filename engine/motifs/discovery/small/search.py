@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from motifnest.engine.motifs.background import log_background
+from motifnest.engine.motifs.background import letter_frequencies, log_background
 from motifnest.engine.motifs.discovery.assessment import assessed
 from motifnest.engine.motifs.discovery.candidate import Candidate, Question
 from motifnest.engine.motifs.discovery.copies import long_copies
@@ -40,10 +40,13 @@ def search_small(question: Question, progress: Progress = silent) -> list[Candid
         )
     rng = np.random.default_rng(question.seed)
     control = None if question.control is None else _sample(question.control, rng)
-    windows = Windows.of(sequences, log_background(sequences, control, both_strands), both_strands)
     copies = question.counted.codes != sequences.codes
     if sequences.alphabet.size == 4 and not question.keep_repeats:
         copies |= long_copies(sequences) | interspersed_repeats(sequences, repeat_matches(question.max_width))
+    # A background that learnt from the copies would predict them perfectly, and everything else badly.
+    logs = log_background(sequences.without(copies), control, both_strands)
+    logs[copies] = np.log(np.append(letter_frequencies(sequences, both_strands), 1))[sequences.codes[copies]]
+    windows = Windows.of(sequences, logs, both_strands)
     prior, state = motif_prior(question), new_state(question.seed)
 
     found: list[Candidate] = []

@@ -9,6 +9,7 @@ from scipy.special import logsumexp
 
 from motifnest.engine.motifs.discovery.candidate import Question
 from motifnest.engine.motifs.discovery.small import evidence, expectation, known, seeds
+from motifnest.engine.motifs.discovery.small.direct_repeats import maximise_repeats
 from motifnest.engine.motifs.discovery.small.expectation import MARGIN, expect
 from motifnest.engine.motifs.discovery.small.maximisation import maximise
 from motifnest.engine.motifs.discovery.small.models import Models
@@ -97,6 +98,23 @@ def test_the_sampled_bayes_factor_is_the_exact_sum_and_the_bound_lies_below(monk
     broad = replace(model, learnt=fitted.learnt, log_prior=fitted.log_prior)
     sampled = evidence.log_bayes_factor(windows, prior, broad, new_state(1))
     assert sampled == pytest.approx(logsumexp(logs[tally[:, 2] >= 2]), abs=0.1)
+    assert fitted.evidence[0] < logsumexp(logs)
+
+
+def test_a_direct_repeats_sampled_bayes_factor_is_the_exact_sum(monkeypatch):
+    monkeypatch.setattr(expectation, "MIN_ODDS", 1e-30)
+    monkeypatch.setattr(evidence, "DRAWS", 40_000)
+    windows, prior = prepared(Sequences.from_texts(["GATCCTAGATCA", "TGATCAGGGATC", "GATCTTTGATC"]), widths=(11, 11))
+    model = Models.starting([noisy_motif("GATCNNNGATC", 0.3).probabilities], prior)
+    model = replace(model, periods=np.array([7]))
+    fitted = maximise_repeats(model, expect(windows, prior, model), prior)
+    assert fitted.learnt[0].tolist() == [True] * 4 + [False] * 3 + [True] * 4
+    together = product(*(list(site_sets(windows, index, 11, True)) for index in range(3)))
+    letters, _, tally, rest = map(np.array, zip(*(map(sum, zip(*sets, strict=True)) for sets in together), strict=True))
+    logs = rest + prior.column.update(letters[:, :4] + letters[:, 7:])[0].sum(axis=1) + fitted.log_prior[0]
+    logs += (letters[:, 4:7] @ np.log(prior.frequencies)).sum(axis=1) + prior.occupancy.update(tally)[0]
+    exact = logsumexp(logs[tally[:, 2] >= 2])
+    assert evidence.log_bayes_factor(windows, prior, fitted, new_state(1)) == pytest.approx(exact, abs=0.1)
     assert fitted.evidence[0] < logsumexp(logs)
 
 

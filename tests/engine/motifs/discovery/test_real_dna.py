@@ -1,0 +1,155 @@
+"""Real DNA with no motif in it gives no finding, and real motifs still do."""
+
+import numpy as np
+import pytest
+
+from motifnest.engine import (
+    DiscoveryInput,
+    DiscoverySettings,
+    FrontSettings,
+    ScanInput,
+    Sequences,
+    find_front,
+    find_motifs,
+    read_fasta,
+    read_input,
+    scan,
+)
+from motifnest.engine.motifs.discovery.flanks import frame_signal, in_long_repeat
+from motifnest.engine.motifs.discovery.result import Discovery
+from motifnest.engine.motifs.discovery.similarity import is_copy
+from motifnest.engine.motifs.known.jaspar import jaspar_core
+from motifnest.engine.motifs.null import genomic_margin
+from motifnest.engine.motifs.sequences import DNA, Sites
+from motifnest.engine.motifs.simulate import noisy_motif, planted, random_sequences
+from motifnest.engine.runtime import stored
+
+WORD = "GGATCGCTTA"
+
+
+def find(sequences, control=None, **settings):
+    return find_motifs(DiscoveryInput(sequences, control, (noisy_motif("ACGT"),)), DiscoverySettings(**settings))
+
+
+def significant(result):
+    return [found for found in result.motifs if found.significant]
+
+
+def holds(found, word):
+    return is_copy(found.motif.counts, noisy_motif(word).counts, both_strands=True)
+
+
+def genes(count, seed):
+    """Windows of simulated genes with a strong bias among codons, in any frame and on either strand."""
+    rng = np.random.default_rng(seed)
+    codons = rng.choice(64, (count, 70), p=np.random.default_rng(0).dirichlet([0.7] * 64))
+    letters = np.stack([codons // 16, codons // 4 % 4, codons % 4], axis=2).reshape(count, -1)
+    rows = [row[rng.integers(3) :][:200] for row in letters]
+    return Sequences.from_texts([DNA.decode(row if rng.random() < 0.5 else 3 - row[::-1]) for row in rows])
+
+
+@pytest.fixture
+def human(shared):
+    return read_fasta(shared / "human" / "ctcf.unbound.fasta.gz").take(np.arange(1500))
+
+
+def test_codons_are_named_and_hide_no_motif():
+    result = find(genes(1200, 1))
+    assert not significant(result)
+    assert result.headline().endswith("is explained by codons.")
+    assert stored.load(stored.dump(result), Discovery).as_json()["motifs"][0]["explained_by"] == "codons"
+    [found] = significant(find(planted(noisy_motif(WORD, 0.05), genes(1200, 1), 1, fraction=0.15)))
+    assert holds(found, WORD)
+
+
+def test_human_dna_gives_no_finding_until_one_is_planted(human):
+    result = find(human)
+    assert not significant(result)
+    assert any("interspersed repeats" in note for note in result.notes)
+    [found] = significant(find(planted(noisy_motif(WORD, 0.05), human, 1, fraction=0.1)))
+    assert holds(found, WORD)
+
+
+def test_a_scan_finds_next_to_nothing_enriched_in_real_dna(human):
+    for sequences in (human, genes(1200, 1)):
+        assert np.mean([each.enriched for each in scan(ScanInput(jaspar_core()[::15], sequences)).motifs]) <= 0.02
+
+
+def test_only_genomic_dna_has_a_margin():
+    assert genomic_margin(genes(300, 1)).fold > 1.2
+    assert not any(genomic_margin(random_sequences(count, 100, 1)) for count in (5, 50, 500, 5000))
+
+
+def test_flanks_give_away_a_frame_and_a_longer_repeat():
+    sequences, every = genes(1, 1).take([0] * 100), np.arange(100)
+    assert frame_signal(sequences, Sites.of(every, 50 + 3 * (every % 30), 6)) > 30
+    assert frame_signal(sequences, Sites.of(every, 50 + every % 90, 6)) < 3
+    for width in (10, 70):
+        copies = planted(noisy_motif(DNA.decode(sequences[0][:width]), 0.1), random_sequences(50, 200, 1), 1)
+        middles = Sites.of(copies.truth.sequence, copies.truth.start + width // 2 - 5, 10, copies.truth.reverse)
+        assert in_long_repeat(copies, middles, 0) == (width == 70)
+
+
+@pytest.mark.parametrize("control", [None, random_sequences(1200, 100, 2)])
+def test_overlapping_windows_count_once(control):
+    loci = random_sequences(200, 140, 1)
+    windows = [DNA.decode(loci[index][start : start + 100]) for index in range(200) for start in range(0, 40, 5)]
+    result = find(Sequences.from_texts(windows), control)
+    assert not significant(result)
+    assert "overlap" in result.notes[0]
+
+
+def test_a_satellite_does_not_make_the_rest_look_like_a_motif():
+    unit, rest = (DNA.decode(random_sequences(1, length, length).codes) for length in (60, 500))
+    assert not significant(find(Sequences.from_texts([unit * 500, rest])))
+
+
+@pytest.mark.parametrize("length", [20, 40])
+def test_one_strong_motif_gives_one_finding(length):
+    [found] = significant(find(planted(noisy_motif(WORD, 0), random_sequences(60_000, length, 4), 1, fraction=0.3)))
+    assert found.iupac in (WORD, "TAAGCGATCC")
+
+
+@pytest.mark.parametrize("count", [60, 1200])
+@pytest.mark.parametrize("word", [WORD, "TAAGCGATCC"])
+def test_a_motif_that_favours_one_strand_is_shown_that_way_round(word, count):
+    sequences = planted(noisy_motif(word, 0.02), random_sequences(count, 60, 1), 1, fraction=0.5, both_strands=False)
+    result = find(sequences, count=1)
+    assert result.motifs[0].iupac == word
+    assert result.motifs[0].strand_biased
+    assert "favours one strand" in result.notes[-1]
+
+
+@pytest.mark.parametrize("word", [WORD, "TGACGTCA"])
+def test_a_motif_on_both_strands_favours_neither(word):
+    assert not find(planted(noisy_motif(word, 0.02), random_sequences(1200, 60, 1), 1), count=1).motifs[0].strand_biased
+
+
+@pytest.mark.parametrize(("alphabet", "repeat"), [("rna", "UGUGUG"), ("dna", "TGTGTG")])
+def test_tdp43_binds_a_simple_repeat(shared, alphabet, repeat):
+    best = find(read_fasta(shared / "clip" / "TDP43.bound.fasta.gz", alphabet=alphabet), count=1).motifs[0]
+    assert best.significant
+    assert repeat in best.iupac
+
+
+def test_what_only_composition_explains_is_named(shared):
+    bound, unbound = (shared / "clip" / f"AGO2.{side}.fasta.gz" for side in ("bound", "unbound"))
+    result = find_motifs(read_input("motifs", bound, control=unbound, alphabet="rna"))
+    [named] = [found for found in result.motifs if found.explained_by == "composition"]
+    assert not named.significant
+
+
+@pytest.mark.parametrize(("regulon", "boxes"), [("cpxR", "GTAAANNNNNGTAA"), ("phoB", "TGTCATNNNNNTGTCA")])
+def test_two_box_motifs(shared, regulon, boxes):
+    result = find(read_fasta(shared / "ecoli" / f"{regulon}.fasta"))
+    assert result.motifs[0].significant
+    assert holds(result.motifs[0], boxes)
+    assert not any(found.guide for found in result.motifs)
+
+
+def test_a_fronts_motifs_are_not_tested_on_its_sequences():
+    noise = random_sequences(20, 100, 1)
+    front = find_front(noise, FrontSettings(generations=5, shuffles=0))
+    motifs = tuple(front.motif(point) for point in range(10))
+    assert not scan(ScanInput(motifs, noise)).tested
+    assert scan(ScanInput(motifs, random_sequences(20, 100, 2))).tested
