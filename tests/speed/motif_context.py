@@ -76,9 +76,13 @@ def spamo_rows(folder):
     for gap, pairs in ((3, 100), (25, 40), (80, 20), (12, 10), (0, 0)):
         sequences = windows(genome, 2000, 400, rng)
         codes = sequences.codes.reshape(-1, 400).copy()
-        gaps = [gap] * pairs + rng.integers(0, 150, 1000).tolist()
-        for motif, starts in ((PAIR[0], [190] * len(codes)), (PAIR[1], 190 + PAIR[0].width + np.array(gaps))):
+        after, before = 190 + PAIR[0].width, 190 - PAIR[1].width
+        gaps = rng.integers(0, 150, 1000)
+        anywhere = np.where(rng.random(1000) < 0.5, after + gaps, before - gaps)
+        for motif, starts in ((PAIR[0], [190] * len(codes)), (PAIR[1], [*[after + gap] * pairs, *anywhere])):
             words = np.column_stack([rng.choice(4, len(starts), p=column) for column in motif.probabilities])
+            if motif is PAIR[1]:
+                words[pairs::2] = 3 - words[pairs::2, ::-1]
             codes[np.arange(len(starts))[:, None], np.add.outer(starts, np.arange(motif.width))] = words
         sequences = replace(sequences, codes=codes.ravel())
         (folder / "s.fa").write_bytes(write_fasta(sequences))
@@ -115,7 +119,7 @@ def null_rows(runs=20):
             count = (300, 750, 2000, 5000)[number % 4]
             sequences = windows(genome, count, 200, rng)
             located = with_sites([library[at] for at in rng.choice(len(library), 3, replace=False)], sequences, 1e-3)
-            sample = sequences.take(np.arange(min(count, 750)))
+            sample = sequences.take(np.arange(min(count, 500)))
             controls = (None, windows(genome, len(sample), 200, rng))
             alarms += [
                 central_enrichment(sequences, located[0][0].counts, located[0][1]).p_value <= 0.05,

@@ -11,8 +11,8 @@ from motifnest.engine.motifs.null import null_model
 from motifnest.engine.motifs.sequences import Sequences
 from motifnest.engine.motifs.spacing import preferred_spacings
 
-SAMPLED_LETTERS = 150_000  # of the sequences, or more of a very large set: enough for any family that matters
-_SAMPLED_FRACTION = 1 / 20
+SAMPLED_LETTERS = 100_000  # of the sequences, or more of a very large set: enough for any family that matters
+_SAMPLED_FRACTION = 1 / 30
 
 
 def with_context(result: Discovery, data: DiscoveryInput, library: tuple[Motif, ...]) -> Discovery:

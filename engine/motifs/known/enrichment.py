@@ -27,8 +27,8 @@ _FRACTIONS = np.array(
 _MAX_RATE = 2e-3  # of sites per letter of the control: a looser threshold would only measure composition
 _MIN_SEGMENT = 12
 _STRATA = 64
-_SCREENED_FROM = 60_000_000  # letters times motifs, past which a family is first tried by one member
-_REFINED = 8  # how many enriched families are then tried by all
+_SCREENED_FROM = 50_000_000  # letters times motifs, past which a family is first tried by one member
+_REFINED = 6  # how many enriched families are then tried by all
 
 
 @dataclass(frozen=True, eq=False)
