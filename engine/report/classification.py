@@ -12,8 +12,7 @@ from motifnest.engine.report.export import Export, as_csv
 from motifnest.engine.report.panel_sizes import front_chart, front_table
 from motifnest.engine.report.parts import Chart, Heading, Part, Table
 from motifnest.engine.report.scores import HEIGHT, score_parts, trait_parts
-from motifnest.engine.report.study import class_sizes
-from motifnest.engine.report.theme import BLUE, GREY, RED, new_figure
+from motifnest.engine.report.theme import BLUE, GREY, RED, class_sizes, new_figure
 from motifnest.engine.snps.result import Classification, PanelResult, Permutations, Regression
 
 MODEL_NAME = "panel.motifnest-model"

@@ -1,6 +1,5 @@
 """What a study holds, to be looked at before a run."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +7,7 @@ import plotly.graph_objects as go
 
 from motifnest.engine.formats.genotypes.cohort import counted, listed
 from motifnest.engine.report.parts import Chart
-from motifnest.engine.report.theme import BLUE, GREY, class_colour, escape_html, new_figure
+from motifnest.engine.report.theme import BLUE, GREY, class_colour, class_sizes, escape_html, new_figure
 from motifnest.engine.snps.data import qc as quality
 from motifnest.engine.snps.data.counts import genotype_counts
 from motifnest.engine.snps.data.dosages import has_genotypes
@@ -76,10 +75,6 @@ def _kinship(study: Study) -> list[str]:
     if study.causal:
         notes.append(f"This study is simulated. Its causal SNPs are {listed(study.causal, 12)}.")
     return notes
-
-
-def class_sizes(classes: Iterable[str], sizes: Iterable[int]) -> str:
-    return ", ".join(f"{name}: {size:,}" for name, size in zip(classes, sizes, strict=True))
 
 
 def _components(study: Study) -> Chart:

@@ -1,6 +1,7 @@
 """The look that all figures share. The colours are Okabe and Ito's, which survive colour blindness."""
 
 import html
+from collections.abc import Iterable
 
 import plotly.graph_objects as go
 
@@ -54,3 +55,7 @@ def new_figure(x_title: str = "", y_title: str = "", height: int = 380) -> go.Fi
         "yaxis": {"title": {"text": y_title}, "automargin": True},
     }
     return go.Figure(layout=layout)
+
+
+def class_sizes(classes: Iterable[str], sizes: Iterable[int]) -> str:
+    return ", ".join(f"{name}: {size:,}" for name, size in zip(classes, sizes, strict=True))
