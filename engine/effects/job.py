@@ -202,6 +202,11 @@ def _ranked(
 
 def _notes(data: EffectsInput, effects: np.ndarray | None, called_only: bool) -> tuple[str, ...]:
     notes = [*data.variants.notes, *data.placement.notes]
+    if not len(data.decoys):
+        notes.append(
+            "The genome's sequences are too short to sample random SNPs from, so the p-values assume independent "
+            "letters. Real DNA holds somewhat more sites by chance."
+        )
     if called_only:
         notes.append(f"With over {UNCALLED_LIMIT:,} variants, only the called gains and losses are listed.")
     if effects is not None and data.variants.effects is not None:
@@ -210,6 +215,6 @@ def _notes(data: EffectsInput, effects: np.ndarray | None, called_only: bool) ->
         if not association.has_both_signs(effects):
             notes.append(
                 "All measured effects have one sign, so the motifs' test compares gains with losses. It holds only "
-                "if nothing but the effect decided which allele is ALT."
+                "if nothing but the effect decided which allele is ALT. Give an odds ratio as its logarithm."
             )
     return tuple(notes)

@@ -138,6 +138,8 @@ class Effects:
             f"lose{'s' * (called == 1)} a site of {motifs}, where chance gives at most about "
             f"{chance:{',.0f' if chance >= 10 else '.2g'}}"
         )
+        if left_out := len(self.variants) - scored:
+            opening += f" ({left_out:,} more could not be scored)"
         if not (test := self.motifs[0].association):
             return f"{opening}; these are predictions from sequence alone."
         if not test.significant:

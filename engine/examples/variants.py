@@ -87,7 +87,7 @@ def found_motif() -> Motif:
     from motifnest.engine.motifs.discovery.job import find_motifs
     from motifnest.engine.motifs.discovery.result import DiscoveryInput
 
-    return find_motifs(DiscoveryInput(peaks())).motifs[0].motif
+    return replace(find_motifs(DiscoveryInput(peaks())).motifs[0].motif, name="simulated Reb1", accession="")
 
 
 @cache

@@ -25,8 +25,8 @@ _HEADINGS = {
     "id": ("id", "rsid", "snp", "variant", "variantid", "name", "marker", "markername"),
     "chromosome": ("chrom", "chr", "chromosome", "chrname", "contig"),
     "position": ("pos", "position", "bp", "chrposition", "basepairlocation", "genpos"),
-    "REF": ("ref", "reference", "refallele", "otherallele", "other", "a2", "allele0", "nea"),
-    "ALT": ("alt", "alternative", "altallele", "effectallele", "countedallele", "counted", "a1", "allele1", "ea"),
+    "REF": ("ref", "reference", "otherallele", "refallele", "other", "a2", "allele0", "nea"),
+    "ALT": ("alt", "alternative", "effectallele", "altallele", "countedallele", "counted", "a1", "allele1", "ea"),
 }
 _LISTED = re.compile(
     r"(?P<chromosome>[^\s:,;]+?)[-:_\s,;]+(?:g\.)?(?P<position>\d{1,3}(?:,\d{3})+|\d+)[-:_\s,;]*"
@@ -73,7 +73,7 @@ def _collect(lines: Lines, parse: Parser, name: str, measures: bool, columns: tu
     for number, line in lines:
         try:
             label, chromosome, position, ref, alternatives, measured = parse(line)
-            at = int(position.replace(",", "")) if len(position) < 15 else -1
+            at = int(position) if position.isdecimal() and len(position) < 15 else _position(position)
             alleles = alternatives.upper().split(",")
             if measures:
                 effects += _numbers(measured, len(alleles))
@@ -202,6 +202,13 @@ def _listed(line: str) -> Record:
             raise ValueError(line)
     label = label or ("" if re.search(r"[\s,;]", text) else text)
     return label, match["chromosome"], match["position"], match["ref"], match["alt"], ""
+
+
+def _position(text: str) -> int:
+    """A position as R, pandas or a genome browser writes it. One such as 1.23E+08 has lost digits."""
+    if not re.fullmatch(r"-?\d{1,14}(\.0)?|\d{1,3}([, \u00a0]\d{3}){1,3}|\de\+?0?\d", text):
+        raise InputError(f"Its position, {text[:20]!r}, is no whole number. Write every digit, with no point.")
+    return int(float(re.sub(r"[,\s]", "", text)))
 
 
 def _numbers(text: str, count: int) -> list[float]:

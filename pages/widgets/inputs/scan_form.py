@@ -63,7 +63,7 @@ def scan_form() -> None:
 def _files(way: str) -> tuple[list[File], dict[str, Any]]:
     """What to scan, and the keywords to read it with."""
     if way == example_input.EXAMPLES:
-        name = EXAMPLE + example_input.choose_example(_KEY, EXAMPLES | GENE_LISTS)
+        name = EXAMPLE + example_input.choose_example(_KEY, {"ctcf": EXAMPLES["ctcf"]} | EXAMPLES | GENE_LISTS)
         return [File(name, "", partial(str, name))], {}
     if way == _GENOME:
         genome = genome_input(_KEY, "It is read a chunk at a time, so its size costs time but no memory.")

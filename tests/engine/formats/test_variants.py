@@ -37,10 +37,11 @@ def rows(variants):
         "chr1:12345:A:G, chrX:7:CT:C",
         "variant\nchr1:12345:A:G\nchrX:7:CT:C",
         "chr1\t12345\tA\tG\nchrX\t7\tCT\tC\n",
+        "chr,pos,ref,alt\nchr1,12345.0,A,G\nchrX,7e+00,CT,C\n",
         "chr1,12345,A,G\nchrX,7,CT,C\n",
         'Hits of May\n;;\nAlt;Ref;"Chromosome";Position\nG;A;"chr1";12345\nC;CT;"chrX";7\n;;;\n',
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_every_form_gives_the_same_variants(text):
     assert rows(read(text)) == ROWS
@@ -81,12 +82,13 @@ def test_each_alt_of_a_record_is_a_variant_with_its_own_effect():
         (VCF.replace("=2", "=high"), "BETA", "Line 4 .* no number"),
         ("chr1:12345:A:G\n", "BETA", "no headings"),
         ("chr1:12345:A:G\nchr1:99\n", None, "Line 2"),
+        ("chr,pos,ref,alt\n1,1.23E+08,A,G\n", None, "no whole number"),
         ("rs12\nrs13\n", None, "rs numbers alone"),
         (">a\nACGT\n", None, "holds sequences"),
         ("chr1\t100\t200\tpeak\t0\t+\n", None, "alleles"),
         ("SNP,chr,pos\nrs1,1,5\n", None, "no REF or ALT column"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_bad_file_is_explained(text, effect, message):
     with pytest.raises(InputError, match=message):
