@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice, zip_longest
 from urllib.parse import unquote
 
 import numpy as np
@@ -13,6 +14,7 @@ from motifnest.engine.runtime.errors import InputError
 
 ANNOTATION_LIMIT = 8_000 * MEGABYTE
 LIST_LIMIT = 20 * MEGABYTE
+_COLUMNS = 30  # of a table of genes that are looked at
 
 # The features that give a gene's extent. A kind is read only from a file that has none of the kinds before it.
 _KINDS = (rb"(?:[a-zA-Z_]*_)?(?:pseudo)?gene", rb"transcript|mRNA", rb"exon|CDS")
@@ -72,20 +74,24 @@ def read_annotation(source: Source) -> Annotation:
 
 
 def read_gene_list(source: Source, is_gene: Callable[[str], object]) -> tuple[list[str], np.ndarray | None]:
-    """The names in a list or in a table's column of genes, and the scores in the column after it, if there are any."""
-    lines = [line.strip() for line in read_text(source, LIST_LIMIT).replace('"', "").split("\n")]
-    rows = [_cells(line, is_gene) for line in lines if line.strip(",;") and not line.startswith("#")]
-    hits = [sum(bool(is_gene(row[column])) for row in rows if column < len(row)) for column in range(3)]
+    """The names in a list or in a table's column of genes, and their scores if just one other column has numbers."""
+    lines = read_text(source, LIST_LIMIT).replace('"', "").split("\n")
+    rows = [_cells(line, is_gene) for line in lines if line.strip(" \t,;") and not line.startswith("#")]
     cells = [cell for row in rows for cell in row if cell]
-    column = hits.index(max(hits))
-    # A list holds different genes throughout. A table holds them in one column, or the same ones in two.
-    genes = {str(found) for cell in cells if (found := is_gene(cell))}
-    scores = np.array([_score(row[column + 1 : column + 2]) for row in rows])
-    has_scores = len(rows) > 1 and np.isfinite(scores).mean() >= 0.5
-    if len(rows) == 1 or (len(genes) > 1.2 * hits[column] and not has_scores):
+    if len(rows) < 2:
         return cells, None
-    named = [index for index, row in enumerate(rows) if column < len(row) and row[column]]
-    return [rows[index][column] for index in named], scores[named] if has_scores else None
+    columns = list(islice(zip_longest(*rows, fillvalue=""), _COLUMNS))
+    hits = [sum(bool(is_gene(cell)) for cell in column) for column in columns]
+    names = columns.pop(hits.index(max(hits)))
+    numbers = (np.array([_score(cell) for cell in column]) for column in columns)
+    scores = [column for column in numbers if np.isfinite(column).mean() >= 0.5]
+    # A list holds different genes throughout. A table holds them in one column, or the same ones in two.
+    if not scores and len({str(found) for cell in cells if (found := is_gene(cell))}) > 1.2 * max(hits):
+        return cells, None
+    named = [row for row, name in enumerate(names) if name]
+    if named and scores and np.isnan(scores[0][named[0]]) and not is_gene(names[named[0]]):
+        del named[0]  # the headings
+    return [names[row] for row in named], scores[0][named] if len(scores) == 1 else None
 
 
 def _cells(line: str, is_gene: Callable[[str], object]) -> list[str]:
@@ -93,13 +99,13 @@ def _cells(line: str, is_gene: Callable[[str], object]) -> list[str]:
     for mark in "\t;":
         if mark in line:
             return [cell.strip() for cell in line.split(mark)]
-    words = (word.strip(",") for word in line.split())
+    words = (word.rstrip(",") for word in line.split())
     return [cell for word in words for cell in ([word] if is_gene(word) else word.split(","))]
 
 
-def _score(cell: list[str]) -> float:
+def _score(cell: str) -> float:
     try:
-        return float("".join(cell).replace(",", "."))
+        return float(cell.replace(",", ".").replace("−", "-"))
     except ValueError:
         return np.nan
 

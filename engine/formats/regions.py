@@ -21,8 +21,8 @@ _HEADINGS = {
     "start": ("start", "chromstart"),
     "end": ("end", "chromend", "stop"),
     "strand": ("strand",),
-    "score": ("signalvalue", "fold_enrichment", "normalized tag count", "peak score", "score"),
-    "summit": ("abs_summit",),
+    "score": ("signalvalue", "foldenrichment", "normalizedtagcount", "peakscore", "score"),
+    "summit": ("abssummit",),
     "offset": ("peak", "summit"),
 }
 _ONE_BASED = ("length", "peakid", "seqnames")  # headings of MACS, HOMER and Bioconductor, which count from 1
@@ -61,9 +61,8 @@ def read_regions(source: Source) -> Peaks:
     else:
         mark = next((mark for mark in "\t;," if len(lines[first].split(mark)) > 2), None)
         rows = [lines[number].replace('"', "").strip(" ").split(mark) for number in numbers]
-        above = next((line for line in reversed(lines[:first]) if line.strip('\t ",;')), "")
-        headings = [re.sub(r" \(.*", "", cell.strip('# "').lower()) for cell in above.split(mark)]
-        columns, base = _named_columns(headings) or _unnamed_columns(rows)
+        above = (_named_columns(line.split(mark)) for line in reversed(lines[:first][-5:]))
+        columns, base = next(filter(None, above), None) or _unnamed_columns(rows)
     return _Table(file, rows, numbers, columns).peaks(base)
 
 
@@ -83,8 +82,9 @@ def _position(line: str) -> list[str]:
     return list(match.groups("")) if match else [line]
 
 
-def _named_columns(headings: list[str]) -> tuple[dict[str, int], int] | None:
-    """Each column's number, and the number of a chromosome's first letter."""
+def _named_columns(cells: list[str]) -> tuple[dict[str, int], int] | None:
+    """Each column's number, and the number of a chromosome's first letter, if these cells are headings."""
+    headings = [re.sub(r"\(.*|[\W_]", "", cell.lower()) for cell in cells]
     columns = {
         column: headings.index(found[0])
         for column, names in _HEADINGS.items()
@@ -163,6 +163,6 @@ class _Table:
 def _number(cell: str, whole: bool) -> float:
     """A comma parts the thousands of a position, and is the decimal mark of a score."""
     try:
-        return float(re.sub(r"[,.' \xa0\u202f](?=\d{3}\b)", "", cell) if whole else cell.replace(",", "."))
+        return float(cell.replace(",", "" if whole else "."))
     except ValueError:
         return np.nan

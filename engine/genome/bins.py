@@ -17,7 +17,7 @@ def split_by_score(selection: Selection, count: int, file: str) -> dict[str, Sel
         raise InputError(f"The number of bins must be from 2 to {MOST_BINS}, not {count}.")
     if (score := selection.score) is None:
         raise InputError(
-            f"{file} has no scores that differ. Bins need peaks with a score, or genes with a number after each."
+            f"{file} has no scores that differ. Bins need peaks with a score, or genes with one column of numbers."
         )
     order = np.argsort(-score, kind="stable")[: np.count_nonzero(~np.isnan(score))]
     if len(order) < count * SMALLEST_BIN:

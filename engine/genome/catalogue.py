@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from motifnest.engine.formats.genomes.files import UPLOAD_LIMIT, version_of
-from motifnest.engine.formats.source import Source, Upload, read_blocks
+from motifnest.engine.formats.pipes import is_pipe
+from motifnest.engine.formats.source import Source, Upload, name_of, read_blocks, read_bytes
 from motifnest.engine.genome.genome import SHIPPED, Genome
 from motifnest.engine.genome.organisms import organism_of
 from motifnest.engine.runtime.errors import InputError
@@ -42,7 +43,7 @@ def open_genome(source: Source | Genome) -> Genome:
     """
     genome = source if isinstance(source, Genome) else _reference(source)
     _check(genome)
-    return replace(genome, organism=organism_of(genome.name, genome.lengths))
+    return replace(genome, organism=organism_of(genome.name, genome.chromosomes, genome.lengths))
 
 
 def _named(pattern: re.Pattern[str]) -> dict[str, Path]:
@@ -56,6 +57,8 @@ def _reference(source: Source) -> Genome:
         for _ in read_blocks(source, UPLOAD_LIMIT):  # which holds it to the server's limit
             pass
         return Genome(source.name, content=source.content)
+    if is_pipe(source):
+        return Genome(name_of(source), content=read_bytes(source, UPLOAD_LIMIT))
     if (path := Path(source)).is_file():
         return Genome(path.name, str(path.resolve()), version_of(path))
     named = named_genomes()

@@ -1,6 +1,7 @@
 """The organism group of a genome, by its chromosomes or its name."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -33,15 +34,18 @@ _BY_NAME = {
     "fungi": r"saccer\d",
     "plants": r"(tair|aratha)\d",
 }
+_NUMBERED = re.compile(r"(chr_?)?(\d+[LR]?|[IVXY]+)", re.IGNORECASE)
 _BACTERIAL = (500_000, 13_000_000)  # letters, in up to two chromosomes and their plasmids
 
 
-def organism_of(name: str, lengths: np.ndarray) -> str:
+def organism_of(name: str, chromosomes: Sequence[str], lengths: np.ndarray) -> str:
     """One of JASPAR's groups, bacteria, or nothing where the genome is not recognised."""
     if known := _BY_LENGTH.keys() & set(lengths.tolist()):
         return _BY_LENGTH[max(known)]
     for organism, pattern in _BY_NAME.items():
         if re.match(pattern, name.lower()):
             return organism
+    if _NUMBERED.fullmatch(chromosomes[lengths.argmax()]):  # a small part of a eukaryote's genome
+        return ""
     largest = np.sort(lengths)[-2:].sum()
     return "bacteria" if _BACTERIAL[0] <= largest <= _BACTERIAL[1] and largest >= 0.9 * lengths.sum() else ""

@@ -81,7 +81,7 @@ def test_a_control_is_named_and_does_not_pass_to_the_next_data_set(page):
     expect(page.get_by_text("not with the control noise.fa")).to_be_visible()
 
     click(page, "Data and settings")
-    click(page, "Remove")
+    page.get_by_role("button", name=re.compile("(Remove|Delete) first.fa")).click()
     upload(page, "Sequences (FASTA)", "second.fa", fasta("crp"))
     expect(page.get_by_text("letters. From second.fa.")).to_be_visible()
 
@@ -111,7 +111,7 @@ def test_pasted_genes_need_only_a_genome_and_a_visitor_names_no_path(page):
     page.get_by_role("option", name="yeast").click()
     expect(page.get_by_text("not in the annotation: nope9")).to_be_visible()
     click(page, "Find motifs")
-    expect(page.get_by_text("RPN4").first).to_be_visible()
+    expect(page.get_by_text(re.compile("significant.*(GGTGGC|GCCACC)"))).to_be_visible()
 
 
 def test_the_front_opens_on_a_map_that_can_be_clicked_and_takes_a_second_method(page, address):

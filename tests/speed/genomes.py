@@ -31,11 +31,18 @@ SIZES = (300, 300, 300, 600, 600, 1000, 1000, 2000, 5000)
 
 def null(repeats=3, first_seed=0):
     def row(name, results):
+        for result in results:
+            called = [f"{each.iupac} (p = {each.p_text})" for each in result.motifs if each.significant]
+            if called := called + [
+                f"{each.family} (log10 E = {each.log10_e:.1f})" for each in result.known if each.significant
+            ]:
+                print(f"{len(result.names)} {name}:", *called, flush=True)
         motifs, families = (
             sum(any(each.significant for each in getattr(result, kind)) for result in results)
             for kind in ("motifs", "known")
         )
-        return {"input": name, "runs": len(results), "with a motif": motifs, "with a known family": families}
+        either = sum(any(each.significant for each in (*result.motifs, *result.known)) for result in results)
+        return {"input": name, "runs": len(results), "a motif": motifs, "a known family": families, "either": either}
 
     rows = []
     for name, source in GENOMES.items():

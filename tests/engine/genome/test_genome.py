@@ -189,7 +189,11 @@ def test_names_match_where_only_one_reading_fits(names, chromosomes, expected):
     ],
 )
 def test_the_organism_comes_from_lengths_or_name(name, lengths, organism):
-    assert organism_of(name, np.array(lengths)) == organism
+    assert organism_of(name, [f"NC_{length}" for length in lengths], np.array(lengths)) == organism
+
+
+def test_one_small_numbered_chromosome_is_no_bacterium():
+    assert organism_of("part.fa", ["chr21"], np.array([4_000_000])) == ""
 
 
 @pytest.mark.parametrize("longest", [1, 40])

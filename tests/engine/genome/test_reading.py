@@ -84,7 +84,7 @@ def test_shifted_copies_of_regions_give_no_motif(genome_file):
         "ARG5,6, TWO; none".replace(";", ","),
         "ensg00000000001 ENSG00000000002.9\nnone",
         "ARG5,6\tsome gene\nTwo\tanother\nnone\t\n",
-        "none\tcount\tcount\nARG5,6\t12\t15\nTwo\t3\t9\n",
+        "gene\tcount\tcount\nARG5,6\t12\t15\nTwo\t3\t9\nnone\t1\t2",
     ],
 )
 def test_promoters_lie_upstream_on_the_genes_strand(chromosomes, genome_file, annotation, genes):

@@ -56,3 +56,12 @@ def test_files_of_one_name_are_told_apart_and_a_failing_set_is_named():
     files = Upload("a.fa", b">s\nACGTACGGTCA\n"), Upload("a.fa", b">s\nACG\n")
     with pytest.raises(InputError, match=r"a \(2\): None of the"):
         run("motifs", *files)
+
+
+def test_genes_are_binned_by_their_one_column_of_numbers():
+    rows = [f"RPN{n}\t{n - 6}" for n in range(1, 11)]
+    data = read_input("motifs", Upload("g", "\n".join(["gene\tlog2FC", *rows]).encode()), genome="yeast", bins=2)
+    assert data.names == ("bin 1 (4 to 0)", "bin 2 (-1 to -5)")
+    assert not any("Left out" in note for note in data.notes)
+    with pytest.raises(InputError, match="one column of numbers"):
+        read_input("motifs", Upload("g", "\t0.5\n".join([*rows, ""]).encode()), genome="yeast", bins=2)
