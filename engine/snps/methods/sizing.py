@@ -16,7 +16,6 @@ from motifnest.engine.snps.models.model import softmax
 MAX_LOSS = 0.005  # of the correlation
 PRICE = 0.0012  # of the correlation: what halving the panel may cost
 _PARTS, _MAX_HIDDEN = 6, 200
-_DETECTABLE = 1.0  # standard errors of a correlation
 _CLASS_SCALE = 1.8  # a small loss of correlation over the loss of AUC that it brings
 ASSIGNMENT_LOSS = 0.005  # of the mean probability of the true class
 
@@ -33,20 +32,18 @@ def linear_size(training: Training, model: Additive, terms: Terms, sizes: Sequen
     projection = Projection(model.without(hidden), model.columns.snps.searchsorted(terms.snps), hidden)
     whole, by_terms = projection.predictions(sizes[-1])[hidden], float(np.square(terms.fitted).mean())
     variance = float(np.square(whole).mean()) + by_terms
-    best, price, limit = min(math.sqrt(variance), 0.999), PRICE, MAX_LOSS
-    if best < _DETECTABLE / math.sqrt(len(folds)):  # the whole model is next to nothing
-        price, limit = max(PRICE, best / 8), math.inf
-    costs = {sizes[-1]: price * math.log2(sizes[-1])}
+    best = min(math.sqrt(variance), 0.999)
+    costs = {sizes[-1]: PRICE * math.log2(sizes[-1])}
     for size in sizes[:-1]:
-        if price * math.log2(size) >= min(costs.values()):
+        if PRICE * math.log2(size) >= min(costs.values()):
             break
         own = projection.predictions(size)[hidden]
         agreement = (np.mean(own * whole) + by_terms) / math.sqrt((np.square(own).mean() + by_terms) * variance + 1e-30)
         loss = best * (1 - agreement)
         if training.trait is None:
             loss = _CLASS_SCALE * (_class_scores(best) - _class_scores(best * agreement)).max()
-        if loss <= limit and size >= len(terms.snps):
-            costs[size] = loss + price * math.log2(size)
+        if loss <= MAX_LOSS and size >= len(terms.snps):
+            costs[size] = loss + PRICE * math.log2(size)
     return min(costs, key=costs.__getitem__)
 
 

@@ -16,7 +16,7 @@ from motifnest.engine.snps.models.relationship import BLOCK_SAMPLES, Relationshi
 
 HERITABILITIES = np.array([0, 0.005, 0.01, 0.02, 0.035, *np.arange(0.05, 0.96, 0.025), 0.97, 0.99])
 RATIOS = HERITABILITIES / (1 - HERITABILITIES)
-_PRIOR = np.where(HERITABILITIES, 1.0, len(HERITABILITIES) / 4)  # one trait in five has no background at all
+_REACH_FOR_EVEN_ODDS = 1 / 3
 _TOLERANCE = 0.02  # of the equations' residual, relative to their right side
 _MAX_ITERATIONS = 30
 
@@ -47,6 +47,10 @@ class Background:
         # With few SNPs, the directions that none of them reaches are not listed.
         self.freedom = max(1, samples - self.basis.shape[1] if few_snps else len(self.eigenvalues))
         self._complete = not few_snps
+        # The samples per independent segment of the genome. Where it is small, a background could add little but
+        # noise, and the data could not tell one from none. So the prior odds of having one fall with it.
+        self.reach = max(1e-4, float(np.square(self.eigenvalues).sum()) / self.freedom - 1) * len(parts)
+        self._prior = np.where(HERITABILITIES, self.reach / _REACH_FOR_EVEN_ODDS, len(HERITABILITIES) - 1)
         self.precisions = (1 / (1 + RATIOS[:, None] * self.eigenvalues)).astype(np.float32)
         self._log_determinants = -np.log(self.precisions).sum(axis=1, dtype=float)
 
@@ -70,7 +74,7 @@ class Background:
         outputs = len(rotated)
         noises = (self.precisions @ np.square(rotated).sum(axis=0) + (unreached + 1e-9)) / (outputs * self.freedom)
         logs = -outputs / 2 * (self.freedom * np.log(noises, dtype=float) + self._log_determinants)
-        odds = _PRIOR * np.exp(logs - logs.max())
+        odds = self._prior * np.exp(logs - logs.max())
         return odds / odds.sum(), noises
 
     def heritability(self, targets: np.ndarray) -> float:

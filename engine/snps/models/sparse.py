@@ -20,9 +20,10 @@ from motifnest.engine.snps.models.mixed import HERITABILITIES, Background
 
 VARIANCES = np.array([0.0, 4.0, 16.0, 64.0, 256.0])  # of an effect in each part of the prior, in units of a z-score
 _START = np.array([0.005, 0.0005, 0, 0])  # the proportions of the parts after the null
-_FLOOR = 0.05  # SNPs that every part is granted, so that no size of effect is ruled out
+_FLOOR = 0.25  # SNPs that every part is granted, so that no size of effect is ruled out
 _MAX_SIGNAL = 0.5  # the fraction of the variance that one part may hold
 _BURN_IN, _SWEEPS = 15, 60
+_REACH = 3.0  # of the background, below which only large effects could predict, so that they become the likelier
 _MIN_NOISE = 0.01
 _LINKED = 0.5  # the minimum correlation of two SNPs that may trade effects
 _LINKS_PER_SNP = 8
@@ -56,7 +57,7 @@ def posterior_effects(
     chances, noises = background.likelihoods(residuals, unreached)
     alone, level = float(chances @ HERITABILITIES), int(chances.argmax())
     weights = background.precisions[level] / np.float32(max(noises[level], _MIN_NOISE * total))
-    belief = _chance_of_any(rotated, residuals, weights, variances[1:], snps)
+    belief = _chance_of_any(rotated, residuals, weights, variances[1:], snps, 1 + _REACH / background.reach)
 
     effects, means = np.zeros((2, size, outputs), np.float32)
     state, random, heritability = new_state(seed), np.random.default_rng(seed), 0.0
@@ -76,9 +77,9 @@ def posterior_effects(
 
 
 def _chance_of_any(
-    pool: np.ndarray, residuals: np.ndarray, weights: np.ndarray, variances: np.ndarray, snps: int
+    pool: np.ndarray, residuals: np.ndarray, weights: np.ndarray, variances: np.ndarray, snps: int, odds: float
 ) -> float:
-    """The probability that any SNP stands out of the background, from even odds and the Bayes factor of one.
+    """The probability that any SNP stands out of the background, from prior `odds` and the Bayes factor of one.
 
     The model is averaged with the background alone by it, so that a polygenic trait gets little but GBLUP.
     """
@@ -86,7 +87,7 @@ def _chance_of_any(
     widening = 1 + precisions[:, None] * variances
     factors = evidence[:, None] * variances / (2 * widening) - len(residuals) / 2 * np.log(widening)
     unseen = np.log(1e-9 + (snps - len(pool)) * np.sum((1 + VARIANCES[1:]) ** (-len(residuals) / 2)))
-    return float(expit(np.logaddexp(logsumexp(factors), unseen) - math.log(snps * len(variances))))
+    return float(expit(np.logaddexp(logsumexp(factors), unseen) + math.log(odds / (snps * len(variances)))))
 
 
 def _links(pool: np.ndarray) -> np.ndarray:

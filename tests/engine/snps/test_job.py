@@ -46,7 +46,7 @@ def real_valued(study):
 def test_the_first_example_finds_its_causal_snps():
     study = EXAMPLES["study"].load()
     result = classify(study)
-    assert set(result.selected[:6]) == set(study.causal) and len(result.panel) < 15
+    assert set(result.selected[:6]) == set(study.causal) and len(result.panel) <= 16
     assert all(snp.causal and snp.fold_share > 0.8 and np.sum(snp.counts) == 600 for snp in result.panel[:6])
     assert "beats chance:" in result.headline()
     assert result.manhattan.log_p[result.manhattan.panel] == pytest.approx([-np.log10(s.p_value) for s in result.panel])

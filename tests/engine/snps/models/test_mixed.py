@@ -63,7 +63,7 @@ def test_the_background_is_ridge_regression_given_the_covariates(snps, missing, 
             logs.append(
                 -69 * np.log(outcome @ np.linalg.solve(covariance, outcome)) - np.linalg.slogdet(covariance)[1] / 2
             )
-        expected = softmax(np.log(mixed._PRIOR) + np.array([logs]))[0] @ mixed.HERITABILITIES
+        expected = softmax(np.log(background._prior) + np.array([logs]))[0] @ mixed.HERITABILITIES
         assert background.heritability(targets) == pytest.approx(expected, abs=0.002)
 
 
