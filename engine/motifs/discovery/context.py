@@ -9,10 +9,12 @@ from motifnest.engine.motifs.known.enrichment import enriched_families
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.null import null_model
 from motifnest.engine.motifs.sequences import Sequences
+from motifnest.engine.motifs.shuffle import cut
 from motifnest.engine.motifs.spacing import preferred_spacings
 
 SAMPLED_LETTERS = 100_000  # of the sequences, or more of a very large set: enough for any family that matters
 _SAMPLED_FRACTION = 1 / 30
+_LONGEST_PART = 2000
 
 
 def with_context(result: Discovery, data: DiscoveryInput, library: tuple[Motif, ...]) -> Discovery:
@@ -36,8 +38,10 @@ def with_context(result: Discovery, data: DiscoveryInput, library: tuple[Motif, 
 
 
 def _sample(sequences: Sequences, letters: int, seed: int) -> Sequences:
-    """Random sequences that hold about so many letters."""
-    count = -(-len(sequences) * letters // len(sequences.codes))
-    if count >= len(sequences):
+    """Random sequences, or parts of long ones, that hold about so many letters."""
+    if len(sequences.codes) <= letters:
         return sequences
-    return sequences.take(np.sort(np.random.default_rng(seed).choice(len(sequences), count, replace=False)))
+    parts = cut(np.column_stack([sequences.offsets[:-1], sequences.offsets[1:]]), _LONGEST_PART)
+    split = Sequences(("",) * len(parts), sequences.codes, np.append(0, parts[:, 1]), sequences.alphabet)
+    count = -(-len(split) * letters // len(split.codes))
+    return split.take(np.sort(np.random.default_rng(seed).choice(len(split), count, replace=False)))
