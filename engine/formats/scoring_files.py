@@ -14,6 +14,7 @@ from motifnest.engine.snps.models.fitted import Classifier, Polynomial
 from motifnest.engine.snps.models.model import Model
 
 _HEADER = re.compile(r"^(?!\"?#).*effect_weight.*$", re.MULTILINE | re.IGNORECASE)
+_SEPARATOR = re.compile(r"[,.\s](?=\d{3}\b)")  # of thousands
 _UNSUPPORTED = ("is_haplotype", "is_diplotype", "is_interaction")
 _MISSING = {"", "NA", "NR", "None", "nan", "."}
 
@@ -68,13 +69,17 @@ def scoring_model(text: str, name: str) -> Model:
 
     if kinds := [each for each in _UNSUPPORTED if flags(each).any()]:
         raise InputError(f"{name} has rows marked {kinds[0]}. Only scores of single variants can be applied.")
+    if "" in columns["effect_allele"]:
+        row = columns["effect_allele"].index("") + 1
+        raise InputError(f"Row {row:,} below the header of {name} has no effect_allele. Fill it in, or remove the row.")
     weights = _numbers(cells("effect_weight"), "effect_weight", name)
     if not np.isfinite(weights).all():
         raise InputError(f"Variant {np.isfinite(weights).argmin() + 1:,} of {name} has no effect_weight. Fill it in.")
     # Harmonised positions are of another build than the author's, so the two are never mixed.
     chromosome, position = ("hm_chr", "hm_pos") if "hm_pos" in columns else ("chr_name", "chr_position")
     chromosomes = cells(chromosome)
-    positions = np.nan_to_num(_numbers(cells(position), position, name)).astype(np.int64)
+    whole = [_SEPARATOR.sub("", cell) for cell in cells(position)]
+    positions = np.nan_to_num(_numbers(whole, position, name), posinf=0).astype(np.int64)
     ids = zip(cells("hm_rsid", "rsid"), chromosomes, positions.tolist(), strict=True)
     others = cells("other_allele", "reference_allele", "hm_inferotherallele")
     markers = Markers(
@@ -124,7 +129,7 @@ def _columns(text: str, name: str) -> dict[str, tuple[str, ...]]:
 def _numbers(cells: list[str], column: str, name: str, strict: bool = True) -> np.ndarray:
     """NaN where a cell is empty. A column that is not `strict` is passed over if it holds anything but numbers."""
     try:
-        return np.array([float(cell.replace(",", ".") or "nan") for cell in cells])
+        return np.array([float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-") or "nan") for cell in cells])
     except ValueError as error:
         if strict:
             raise InputError(f"The column {column} of {name} must hold numbers: {error}.") from error

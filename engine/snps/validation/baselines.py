@@ -11,6 +11,7 @@ from motifnest.engine.snps.data.study import Covariate
 from motifnest.engine.snps.metrics import chance, is_measured, score, score_estimate
 from motifnest.engine.snps.models.classifiers import linear
 from motifnest.engine.snps.models.encoding import standardising
+from motifnest.engine.snps.models.fitted import Classifier, Polynomial
 from motifnest.engine.snps.result import ANCESTRY, SIGNIFICANCE, Baseline
 from motifnest.engine.snps.validation.nested_cv import Design
 
@@ -101,9 +102,9 @@ def _trial(plan: Design, name: str, raw: np.ndarray, snp_scores: np.ndarray) -> 
     outcome, folds, groups = plan.study.outcome[rows], plan.folds[rows], plan.groups[rows]
     means, scales = standardising(raw[rows])
     columns = np.nan_to_num((raw[rows] - means) / scales)
-    fitted = np.empty(snp_scores.shape)
+    fitted, fit = np.empty(snp_scores.shape), linear if snp_scores.shape[1] <= 2 else _discriminant
     for held in (folds == fold for fold in np.unique(folds)):
-        fitted[held] = linear(columns[~held], outcome[~held]).scores(columns[held])
+        fitted[held] = fit(columns[~held], outcome[~held]).scores(columns[held])
     rest = _unexplained(snp_scores, columns, folds)
     alone, alone_p_value = score_estimate(fitted, outcome, folds, groups)
     beyond, p_value = score_estimate(rest, outcome, folds, groups)
@@ -118,6 +119,15 @@ def _trial(plan: Design, name: str, raw: np.ndarray, snp_scores: np.ndarray) -> 
     baseline = Baseline(name, alone, score_estimate(fitted + rest, outcome, folds, groups)[0], beyond, p_value, ())
     predicts, strength = alone_p_value <= SIGNIFICANCE, _effect(alone.low, outcome)
     return _Trial(baseline, predicts, strength, effect - remaining, remaining, error)
+
+
+def _discriminant(columns: np.ndarray, labels: np.ndarray) -> Classifier:
+    """Linear discriminant analysis, which takes one solve however many the classes are."""
+    members = np.eye(labels.max() + 1)[labels]
+    means = columns.T @ members / members.sum(axis=0)
+    within, count = columns - means.T[labels], columns.shape[1]
+    weights = np.linalg.solve((within.T @ within + count * np.eye(count)) / len(labels), means)
+    return Classifier(Polynomial(weights, -(weights * means).sum(axis=0) / 2))
 
 
 def _effect(value: float, outcome: np.ndarray) -> float:

@@ -18,13 +18,14 @@ _MIN_SEPARATION = 0.7  # of the first component's variance, between the classes
 
 
 def classes_are_populations(plan: Design) -> bool:
-    """By the user's word, else by the label's name, else if named classes are the clusters of ancestry."""
+    """By the user's word, else by the label's name, else if the classes are the clusters of ancestry."""
     study, said = plan.study, getattr(plan.settings, "populations", "no")
     if said != "auto":
         return said == "yes"
     if _POPULATION.fullmatch(_plain(study.label)):
         return True
-    if any(_OUTCOME.fullmatch(_plain(name)) for name in study.classes) or not plan.structure.ancestry.count:
+    outcomes = len(study.classes) <= 3 and any(_OUTCOME.fullmatch(_plain(name)) for name in study.classes)
+    if outcomes or not plan.structure.ancestry.count:
         return False
     labels, first = study.labels[plan.rows], plan.structure.ancestry.scores[plan.rows, 0]
     means = np.bincount(labels, first) / np.bincount(labels)

@@ -45,6 +45,7 @@ def test_a_scoring_file_gives_each_sample_its_sum(content):
         ("is_dominant", "is_haplotype", "marked is_haplotype"),
         ("effect_weight", "dosage_0_weight", "no effect_weight column"),
         ("effect_allele", "allele", "needs the columns"),
+        ("rs9\t1\t10\tG", "Total\t\t\t", "Row 4 .* no effect_allele"),
         ("0.5", "big", "must hold numbers.*big"),
         ("0.5", "", "Variant 1 .* no effect_weight"),
     ],

@@ -88,3 +88,11 @@ def test_a_result_says_what_the_reader_left_out_but_names_no_sample(mixed):
     fields = classify(study, QUICK).as_json()
     assert (fields["label"], fields["positive"]) == ("status", "case")
     assert "Left out 2 samples without a label." in fields["notes"] and "Ann" not in str(fields)
+
+
+def test_ancestry_explains_three_classes(random):
+    origin = np.arange(300) % 3
+    labels = np.where(random.random(300) < 0.7, origin, random.integers(3, size=300))
+    calls = random.binomial(2, frequencies(random, 500, 3, 0.1)[:, origin])
+    result = classify(study_of(calls, labels, classes=("mild", "severe", "control")), QUICK)
+    assert result.beats_chance and result.explained_by == ("ancestry",) and result.baselines[0].alone.value > 0.8
