@@ -6,20 +6,22 @@ Each function gives a mask with one flag for each letter of the sequences.
 import numpy as np
 
 from motifnest.engine.motifs.sequences import Sequences
-from motifnest.engine.runtime.jit import inner_kernel, lean_kernel
+from motifnest.engine.runtime.jit import lean_kernel
 from motifnest.engine.runtime.simd import popcount
 
 # For each period, how many letters in a row must equal the letter one period before. Chance gives under one such
 # run in a million letters.
 NUCLEOTIDE_RUNS = {1: 11, 2: 11, 3: 12, 4: 12, 5: 15, 6: 18}
 PROTEIN_RUNS = {1: 6, 2: 7, 3: 9}
-MIN_OVERLAP = 24  # letters
+MIN_OVERLAP, END = 24, 16  # letters in an overlap, and at the end of a sequence that is looked for in the others
 WINDOW = 64  # letters that two copies of a repeat are compared over: a machine word for each bit of their codes
 MATCHES, BEYOND_A_MOTIF = 48, 18  # of those that must agree: in all, and more than in two sites of the widest motif
 SEED = 10  # letters in the middle of that window which must all agree
 MAX_SLOTS = 2**18  # windows that are remembered; a common repeat has a recent copy among them
 
 _HASH = np.uint64(0x9E3779B97F4A7C15)
+_CHUNK = 2**17  # letters
+_COMPLEMENTS = bytes.maketrans(bytes([0, 1, 2, 3]), bytes([3, 2, 1, 0]))
 
 
 def tandem_repeats(sequences: Sequences, runs: dict[int, int]) -> np.ndarray:
@@ -85,60 +87,57 @@ def overlaps(sequences: Sequences) -> np.ndarray:
 
     Such windows agree in every letter, on either strand, from an end of one to an end of either.
     """
-    mask = np.zeros(len(sequences.codes), bool)
-    ends = np.full((4 << len(sequences).bit_length(), 3), -1, np.int64)
-    _mark_overlaps(sequences.codes, sequences.offsets, ends, np.zeros(16 * len(ends), bool), mask)
+    codes = sequences.codes
+    mask = np.zeros(len(codes), bool)
+    found = _ends_elsewhere(sequences)
+    # On the reverse strand, which is read from its far end, position p becomes len(codes) - 1 - p.
+    strands = (codes.tobytes(), codes[::-1].tobytes().translate(_COMPLEMENTS)) if len(found) else ()
+    for here, start, end, there, other_start, other_end, reverse in found.tolist():
+        shift = (len(codes) - END - there if reverse else there) - here
+        low, high = (len(codes) - other_end, len(codes) - other_start) if reverse else (other_start, other_end)
+        first, last = max(start, low - shift), min(end, high - shift)
+        if last - first >= MIN_OVERLAP and strands[0][first:last] == strands[reverse][first + shift : last + shift]:
+            later, moved = (mask, 0) if start > other_start else (mask[:: -1 if reverse else 1], shift)
+            later[first + moved : last + moved] = True
     return mask
 
 
-@lean_kernel
-def _mark_overlaps(
-    codes: np.ndarray, offsets: np.ndarray, ends: np.ndarray, kept: np.ndarray, mask: np.ndarray
-) -> None:
-    """A first pass keeps each sequence's first and last word, and a second looks every word up among those.
+def _ends_elsewhere(sequences: Sequences) -> np.ndarray:
+    """Where a sequence holds a word with which another begins or ends, on either strand.
 
-    `ends` is a hash table of the word, its sequence, and its last position, which is negated on the reverse strand.
+    A row has the word's position and its sequence's start and end, the same for the other, and 1 if they are opposite.
     """
-    for second_pass in range(2):
-        for sequence in range(len(offsets) - 1):
-            start, end = offsets[sequence], offsets[sequence + 1]
-            word = back = np.int64(0)
-            known_from = start
-            for position in range(start, end):
-                letter = np.int64(codes[np.uint64(position)])
-                word = (word << 2 | letter & 3) & 4**MIN_OVERLAP - 1
-                back = back >> 2 | (~letter & 3) << 2 * MIN_OVERLAP - 2
-                if letter > 3:
-                    known_from = position + 1
-                slot = np.uint64(min(word, back)) * _HASH >> np.uint64(32) & np.uint64(len(kept) - 1)
-                wanted = kept[slot] if second_pass else position in (start + MIN_OVERLAP - 1, end - 1)
-                if not wanted or position + 1 - known_from < MIN_OVERLAP:
-                    continue
-                kept[slot], row = True, np.int64(slot) // 16
-                while ends[row, 0] not in (-1, min(word, back)):
-                    row = (row + 1) % len(ends)
-                signed = position if word < back else -position
-                if not second_pass and ends[row, 0] < 0:
-                    ends[row, 0], ends[row, 1], ends[row, 2] = min(word, back), sequence, signed
-                elif second_pass and ends[row, 1] not in (-1, sequence):
-                    _mark_overlap(codes, offsets, sequence, signed, ends[row, 1], ends[row, 2], mask)
+    codes, offsets = sequences.codes, sequences.offsets
+    long_enough = np.flatnonzero(sequences.lengths >= MIN_OVERLAP)
+    ends = np.column_stack([offsets[long_enough], offsets[long_enough + 1] - END]).ravel()
+    if not len(ends):
+        return np.empty((0, 7), np.int64)
+    letters = np.lib.stride_tricks.sliding_window_view(codes, END)[ends]
+    ends, letters = (each[letters.max(axis=1) < 4] for each in (ends, letters))
+    spelled = np.stack([letters, 3 - letters[:, ::-1]], axis=1).ravel()
+    keys, owners = np.unique(_words(spelled)[::END], return_index=True)
+    bits = min(26, 6 + len(keys).bit_length())
+    maybe = np.zeros(2**bits, bool)
+    maybe[_slots(keys, bits)] = True
+    parts = []
+    for first in range(0, len(codes) - END + 1, _CHUNK):
+        words = _words(codes[first : first + _CHUNK + END - 1] & 3)
+        at = np.flatnonzero(maybe.take(_slots(words, bits)))
+        key = keys.searchsorted(words[at]) % max(1, len(keys))
+        parts.append(np.stack([first + at, owners[key]])[:, keys[key] == words[at]])
+    here, owner = np.hstack(parts)
+    there = ends[owner // 2]
+    one, other = (offsets.searchsorted(each, "right") for each in (here, there))
+    rows = [here, offsets[one - 1], offsets[one], there, offsets[other - 1], offsets[other], owner % 2]
+    return np.column_stack(rows)[(one != other) & (here + END <= offsets[one])]
 
 
-@inner_kernel
-def _mark_overlap(
-    codes: np.ndarray, offsets: np.ndarray, one: int, here: int, other: int, there: int, mask: np.ndarray
-) -> None:
-    """Two sequences share the words that end at these positions. Mark the later one's part, if all of it agrees."""
-    if one < other:
-        one, here, other, there = other, there, one, here
-    step = 1 if here * there > 0 else -1
-    here, there = abs(here), abs(there) - (MIN_OVERLAP - 1) * (step < 0)
-    before, after = there - offsets[other], offsets[other + 1] - 1 - there
-    first = max(offsets[one], here - (before if step > 0 else after))
-    last = min(offsets[one + 1] - 1, here + (after if step > 0 else before))
-    for position in range(first, last + 1):
-        letter = codes[there + step * (position - here)]
-        if codes[position] != (letter if step > 0 or letter > 3 else 3 - letter):
-            return
-    for position in range(first, last + 1):
-        mask[position] = True
+def _words(codes: np.ndarray) -> np.ndarray:
+    """The END letters from each position on as a uint32, built by doubling."""
+    for step, kind in ((1, np.uint8), (2, np.uint8), (4, np.uint16), (8, np.uint32)):
+        codes = codes[:-step] * kind(4**step) + codes[step:]
+    return codes
+
+
+def _slots(words: np.ndarray, bits: int) -> np.ndarray:
+    return words * np.uint32(0x9E3779B1) >> 32 - bits
