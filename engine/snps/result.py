@@ -297,7 +297,8 @@ class PanelResult:
     def headline(self) -> str:
         """One sentence: what was found, and how far to trust it."""
         held_out = self.held_out
-        panel = f"The panel of {self.size:,} {'SNP' if self.model.genotyped else 'feature'}{'s' * (self.size != 1)}"
+        unit = "SNP" if self.model.genotyped or any(self.model.markers.counted) else "feature"
+        panel = f"The panel of {self.size:,} {unit}{'s' * (self.size != 1)}"
         samples = "unrelated held-out samples" if self.for_relatives else "held-out samples"
         joined = " with the covariates" * bool(self.model.covariates or self.ancestry_snps)
         figures = (
