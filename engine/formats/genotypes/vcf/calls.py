@@ -130,6 +130,12 @@ def pack_calls(
             alleles += content[at] == _COMMA
         if alleles > len(carriers):
             return MANY_ALLELES, record, 0
+        for sample in range(samples):  # usually each cell is a quad, and then a colon or a tab
+            word = np.int64(word_at(content, tabs[np.uint64(sample)]))
+            after = word >> 32 & 255
+            quads[np.uint64(sample)] = word * ((after == _COLON) | (after <= _NEWLINE))
+        if _pack(text, np.int64(0), samples, planes, record):
+            continue
         commonest = 1
         for _ in range(2):
             fault, at = _as_quads(content, tabs, samples, alleles, found[record], carriers, quads)
@@ -176,12 +182,6 @@ def _as_quads(
         carriers[allele] = 0
     for sample in range(samples):
         tab, end = np.int64(tabs[np.uint64(sample)]), np.int64(tabs[np.uint64(sample + 1)])
-        if alleles == 2:
-            word = np.int64(word_at(content, tab))
-            ended = (word >> 32 & 255 == _COLON) | (end - tab == 4)
-            if ended & ((word & _SHAPE == _UNPHASED) | (word & _SHAPE == _PHASED) | (word & _WHOLE == _NO_CALL)):
-                quads[np.uint64(sample)] = word & _WHOLE
-                continue
         first, second, ploidy = _call(content, tab + 1, end)
         if ploidy < 0 or first >= alleles or second >= alleles:
             return NO_GENOTYPE if ploidy < 0 else UNKNOWN_ALLELE, tab + 1
