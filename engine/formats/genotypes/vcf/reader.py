@@ -61,16 +61,14 @@ class _Reader:
         self.variants, self.blocks = Variants(), SnpBlocks(len(samples), self.tallies)
         self._tabs, self._quads = np.empty(len(samples) + 256, np.int32), np.zeros(len(samples) + 64, np.uint32)
         self._carriers = np.empty(_MOST_ALLELES, np.int64)
-        self._newlines = self._bounds = np.empty(0, np.int32)
 
     def add(self, block: bytes) -> None:
         content = np.frombuffer(block, np.uint8)
-        if len(self._newlines) < len(block):
-            self._newlines = np.empty(2 * len(block), np.int32)
-            self._bounds = np.empty((2 * len(block) // SAMPLES, LINE + 1), np.int32)
-        records, lines = calls.find_records(content, self._newlines, self._bounds)
+        # Made anew each time: once glibc has freed arrays this large, it stops paging in each block's bytes afresh.
+        bounds = np.empty((len(block) // SAMPLES + 2, LINE + 1), np.int32)
+        records, lines = calls.find_records(content, np.empty(len(block), np.int32), bounds)
         if records:
-            self._add_records(block, self._bounds[:records])
+            self._add_records(block, bounds[:records])
         self._line += lines
 
     def _add_records(self, block: bytes, bounds: np.ndarray) -> None:
