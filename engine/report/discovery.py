@@ -120,7 +120,6 @@ def _figures(result: Discovery) -> Iterator[Export]:
 
 def _parts(result: Discovery) -> Iterator[Part]:
     yield result.headline()
-    yield from result.notes
     if result.motifs:
         yield Table("", pd.DataFrame(result.rows()))
     for rank, found in enumerate(result.motifs, 1):
@@ -142,6 +141,9 @@ def _parts(result: Discovery) -> Iterator[Part]:
     if result.spacings:
         yield Heading("Preferred spacing")
         yield from spacing_parts(result.spacings)
+    if result.notes:
+        yield Heading("Notes")
+        yield from result.notes
     yield Heading("Method")
     control = f"{result.controls:,} control sequences" if result.controls else "a background made from them"
     yield f"MotifNest compared {len(result.names):,} {result.alphabet.name} sequences with {control}. {result.method}"

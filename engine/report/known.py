@@ -43,6 +43,7 @@ def family_rows(known: Sequence[FamilyEnrichment]) -> pd.DataFrame:
 
 def family_parts(known: Sequence[FamilyEnrichment], controlled: bool) -> Iterator[Part]:
     if not known:
+        yield "Enrichment was not tested. That takes known motifs, and 20 sequences or 5,000 letters."
         return
     control = "the control" if controlled else "shuffled sequences"
     if not (enriched := [row for row in known if row.significant]):

@@ -9,11 +9,12 @@ from motifnest.engine.motifs.known.enrichment import enriched_families
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.null import null_model
 from motifnest.engine.motifs.sequences import Sequences
-from motifnest.engine.motifs.shuffle import cut
+from motifnest.engine.motifs.shuffle import LONGEST_PIECE, cut
 from motifnest.engine.motifs.spacing import preferred_spacings
 
 SAMPLED_LETTERS = 100_000  # of the sequences, or more of a very large set: enough for any family that matters
 _SAMPLED_FRACTION = 1 / 30
+MIN_SEGMENTS = 20  # fewer could hardly outweigh the choice among a library's motifs
 _LONGEST_PART = 2000
 
 
@@ -29,7 +30,7 @@ def with_context(result: Discovery, data: DiscoveryInput, library: tuple[Motif, 
         for motif in library
         if motif.alphabet.size == sequences.alphabet.size and mark not in motif.accession + motif.name
     )
-    if not library:
+    if not library or (len(sequences) < MIN_SEGMENTS and len(sequences.codes) < MIN_SEGMENTS * LONGEST_PIECE):
         return result
     letters = max(SAMPLED_LETTERS, int(_SAMPLED_FRACTION * len(sequences.codes)))
     sample = _sample(sequences, letters, settings.seed)

@@ -85,7 +85,7 @@ def _aligned_sites(located: MotifSites) -> None:
 
 def _matrix(located: MotifSites, key: str) -> None:
     motif, caption = located.motif, "The frequency of each letter at each position."
-    if located.fitted:
+    if located.fitted and len(located.sites):
         kinds = list(_MATRICES)
         kind = st.segmented_control(
             "Matrix", kinds, default=kinds[0], required=True, key=f"{key}_matrix", label_visibility="collapsed"
