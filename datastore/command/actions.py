@@ -158,4 +158,6 @@ def _print(result: Result, recipe: Recipe, as_json: bool, seconds: float, cached
         lines += ["", as_table(rows[:SHOWN_ROWS])]
     if len(rows) > SHOWN_ROWS:
         lines.append(f"... and {len(rows) - SHOWN_ROWS:,} more, which --json and --out give.")
+    if further := getattr(result, "further_findings", list)():
+        lines += ["", *further]
     show_text("\n".join(lines))

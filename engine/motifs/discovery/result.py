@@ -8,6 +8,7 @@ import numpy as np
 from motifnest.engine.motifs.centrality import Centrality
 from motifnest.engine.motifs.consensus import core_of, core_word
 from motifnest.engine.motifs.discovery.settings import DiscoverySettings
+from motifnest.engine.motifs.known.jaspar import species_of
 from motifnest.engine.motifs.known.match import Match
 from motifnest.engine.motifs.known.result import FamilyEnrichment
 from motifnest.engine.motifs.motif import Motif
@@ -133,9 +134,21 @@ class Discovery:
                 "sequences": found.support,
                 "p-value": found.p_text,
                 "significant": "yes" if found.significant else f"no: {found.explained_by}".removesuffix(": "),
+                "central p": p_text(found.centrality.log10_p) if found.centrality else "",
                 "best match": found.best_match,
+                "species": species_of(found.matches[0].motif) if found.best_match else "",
             }
             for rank, found in enumerate(self.motifs, 1)
+        ]
+
+    def further_findings(self) -> list[str]:
+        """A line on the enriched known motifs, and one on each of the leading spacings."""
+        enriched = [f"{row.motif.name} ({row.fold:.1f}-fold)" for row in self.known if row.significant]
+        more = f" and {len(enriched) - 5} more" * (len(enriched) > 5)
+        lines = [f"Enriched known motifs, one for each family: {', '.join(enriched[:5])}{more}."] * bool(enriched)
+        return lines + [
+            f"Preferred spacing: {each.first} and {each.second}, with a gap of {each.gap} (p = {p_text(each.log10_p)})."
+            for each in self.spacings[:3]
         ]
 
     def facts(self) -> Facts:

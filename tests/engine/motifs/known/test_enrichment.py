@@ -53,6 +53,7 @@ def test_a_discovery_keeps_to_the_organism_and_never_tests_its_own_motifs():
     said = result.as_json()
     assert (said["known"][0]["name"], said["known"][0]["species"]) == ("REB1", "Saccharomyces cerevisiae")
     assert {match["group"] for match in said["motifs"][0]["matches"]} == {"fungi"}
+    assert "REB1 (" in result.further_findings()[0] and result.rows()[0]["species"] == "Saccharomyces cerevisiae"
     own = find_motifs(DiscoveryInput(BOUND, library=(result.motifs[0].motif, REB1)), settings)
     assert [row.motif for row in own.known] == [REB1]
     bacterial = find_motifs(DiscoveryInput(BOUND), replace(settings, organism="bacteria"))
