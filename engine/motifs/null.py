@@ -6,7 +6,7 @@ motif must beat it by a margin that grows with how far the sequences' own words 
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,7 @@ MEASURED_LETTERS = 200_000
 MIN_DISPERSION, GENOMIC_DISPERSION = 0.04, 0.08  # of random DNA at most, and of a genome at least
 FOLD_PER_DISPERSION = 3.0  # as natural logarithms
 GENOMIC_RATE = 1 / 25_000  # sites per letter that a genome may hold of a word of its own
+LETTERS_PER_SHUFFLED = 1000  # of the sequences for each shuffled piece, beyond which more add next to nothing
 LETTERS_PER_NODE = 2  # a shuffle of shorter pieces than this would give most of them back unchanged
 
 _MEDIAN_SQUARE = 0.455  # of a standard normal variable
@@ -55,6 +56,7 @@ class Null:
     sequences: Sequences
     control: Sequences
     margin: Margin
+    every: int = 1  # only one sequence in so many is tested, where the shuffle is of a sample anyway
 
     def log_p(self, hits: int, total: int, control_hits: int, control_total: int, length: float) -> float:
         """Fisher's test of how many pieces hold a site, as a natural logarithm. `length` is the pieces' mean."""
@@ -65,6 +67,13 @@ def null_model(sequences: Sequences, control: Sequences | None, seed: int, max_p
     """The null hypothesis for these sequences. A shuffle has a sequence for each piece, or for a random sample."""
     if control is not None:
         return Null(sequences.without(duplicates(sequences)), control.without(duplicates(control)), NO_MARGIN)
+    every = min(len(sequences), len(sequences.codes) // (LETTERS_PER_SHUFFLED * max_pieces)) if max_pieces else 1
+    if every > 1:
+        chosen = np.arange(len(sequences)) % every == 0
+        null = null_model(sequences.take(np.flatnonzero(chosen)), None, seed, max_pieces)
+        codes = np.full_like(sequences.codes, sequences.alphabet.size)
+        codes[chosen.repeat(sequences.lengths)] = null.sequences.codes
+        return replace(null, sequences=replace(sequences, codes=codes), every=every * null.every)
     mask = duplicates(sequences)
     if genomic_margin(sequences.without(mask)):
         mask |= interspersed_repeats(sequences) | tandem_repeats(sequences, NUCLEOTIDE_RUNS)

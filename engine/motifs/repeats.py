@@ -21,7 +21,7 @@ MAX_SLOTS = 2**18  # windows that are remembered; a common repeat has a recent c
 
 _HASH = np.uint64(0x9E3779B97F4A7C15)
 _CHUNK = 2**17  # letters
-_COMPLEMENTS = bytes.maketrans(bytes([0, 1, 2, 3]), bytes([3, 2, 1, 0]))
+_PROBES = 24
 
 
 def tandem_repeats(sequences: Sequences, runs: dict[int, int]) -> np.ndarray:
@@ -88,30 +88,37 @@ def overlaps(sequences: Sequences) -> np.ndarray:
     Such windows agree in every letter, on either strand, from an end of one to an end of either.
     """
     codes = sequences.codes
-    mask = np.zeros(len(codes), bool)
-    found = _ends_elsewhere(sequences)
-    # On the reverse strand, which is read from its far end, position p becomes len(codes) - 1 - p.
-    strands = (codes.tobytes(), codes[::-1].tobytes().translate(_COMPLEMENTS)) if len(found) else ()
-    for here, start, end, there, other_start, other_end, reverse in found.tolist():
-        shift = (len(codes) - END - there if reverse else there) - here
-        low, high = (len(codes) - other_end, len(codes) - other_start) if reverse else (other_start, other_end)
-        first, last = max(start, low - shift), min(end, high - shift)
-        if last - first >= MIN_OVERLAP and strands[0][first:last] == strands[reverse][first + shift : last + shift]:
-            later, moved = (mask, 0) if start > other_start else (mask[:: -1 if reverse else 1], shift)
-            later[first + moved : last + moved] = True
-    return mask
+    here, start, end, there, other_start, other_end, reverse = _ends_elsewhere(sequences)
+    if not len(here):
+        return np.zeros(len(codes), bool)
+    # The reverse strand follows the forward one, and is read from its far end.
+    strands = np.concatenate([codes, np.where(codes < 4, 3 - codes, codes)[::-1]])
+    shift = np.where(reverse, len(strands) - END - there, there) - here
+    first = np.maximum(start, np.where(reverse, len(strands) - other_end, other_start) - shift)
+    last = np.minimum(end, np.where(reverse, len(strands) - other_start, other_end) - shift)
+    # Most pairs are copies of a repeat, and a few letters show it.
+    pairs = np.flatnonzero(last - first >= MIN_OVERLAP)
+    for fraction in np.random.default_rng(0).random(_PROBES):
+        probe = first[pairs] + ((last[pairs] - first[pairs]) * fraction).astype(np.int64)
+        pairs = pairs[strands[probe] == strands[probe + shift[pairs]]]
+    letters, marks = strands.tobytes(), np.zeros(len(strands), bool)
+    rows = (each[pairs].tolist() for each in (first, last, shift, shift * (start < other_start)))
+    for low, high, apart, to_later in zip(*rows, strict=True):
+        if letters[low:high] == letters[low + apart : high + apart]:
+            marks[low + to_later : high + to_later] = True
+    return marks[: len(codes)] | marks[: len(codes) - 1 : -1]
 
 
 def _ends_elsewhere(sequences: Sequences) -> np.ndarray:
     """Where a sequence holds a word with which another begins or ends, on either strand.
 
-    A row has the word's position and its sequence's start and end, the same for the other, and 1 if they are opposite.
+    The rows are the word's position and its sequence's start and end, the same for the other, and 1 if opposite.
     """
     codes, offsets = sequences.codes, sequences.offsets
     long_enough = np.flatnonzero(sequences.lengths >= MIN_OVERLAP)
     ends = np.column_stack([offsets[long_enough], offsets[long_enough + 1] - END]).ravel()
     if not len(ends):
-        return np.empty((0, 7), np.int64)
+        return np.empty((7, 0), np.int64)
     letters = np.lib.stride_tricks.sliding_window_view(codes, END)[ends]
     ends, letters = (each[letters.max(axis=1) < 4] for each in (ends, letters))
     spelled = np.stack([letters, 3 - letters[:, ::-1]], axis=1).ravel()
@@ -129,7 +136,7 @@ def _ends_elsewhere(sequences: Sequences) -> np.ndarray:
     there = ends[owner // 2]
     one, other = (offsets.searchsorted(each, "right") for each in (here, there))
     rows = [here, offsets[one - 1], offsets[one], there, offsets[other - 1], offsets[other], owner % 2]
-    return np.column_stack(rows)[(one != other) & (here + END <= offsets[one])]
+    return np.stack(rows)[:, (one != other) & (here + END <= offsets[one])]
 
 
 def _words(codes: np.ndarray) -> np.ndarray:

@@ -18,9 +18,10 @@ LONGEST_PIECE = 250  # letters over which composition is taken to be even
 
 def known_runs(sequences: Sequences, shortest: int) -> np.ndarray:
     """The segments of known letters at least this long, as starts and ends in `codes`: int64[segments, 2]."""
-    unknown = np.flatnonzero(sequences.codes == sequences.alphabet.size)
-    starts = np.sort(np.concatenate([sequences.offsets[:-1], unknown + 1]))
-    ends = np.sort(np.concatenate([sequences.offsets[1:], unknown]))
+    known = np.pad(sequences.codes < sequences.alphabet.size, 1)
+    edges, borders = np.flatnonzero(known[1:] != known[:-1]), sequences.offsets
+    borders = borders[known[borders] & known[borders + 1]]
+    starts, ends = (np.sort(np.append(each, borders), kind="stable") for each in (edges[::2], edges[1::2]))
     return np.column_stack([starts, ends])[ends - starts >= shortest]
 
 

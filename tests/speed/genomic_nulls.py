@@ -28,7 +28,7 @@ GENOMES = {
     "P. falciparum": SMALT / "genome_1.fa.gz",
 }
 SIZES = [(count, length) for count in (300, 600, 1200, 2500, 5000) for length in (100, 200)]
-CONTROLLED_SIZES = [(count, length) for count in (15, 30, 60, 120, 250, 2000) for length in (100, 300)]
+CONTROLLED_SIZES = [(count, length) for count in (10, 15, 20, 30, 40, 60, 120, 250, 2000) for length in (100, 300)]
 PLANTED = {"CACGTG": 0.3, "TGACTCA": 0.15, "CCGGAAGT": 0.1, "GGATCGCTTA": 0.05}  # in this fraction of 2,000 windows
 ONE_MOTIF = (noisy_motif("ACGT"),)  # to match against, which saves time
 

@@ -1,6 +1,6 @@
 """The scan job: every site of each motif, and how enriched the motif is."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from motifnest.engine.motifs.known.families import families
 from motifnest.engine.motifs.motif import Motif
-from motifnest.engine.motifs.null import NO_MARGIN, Margin
+from motifnest.engine.motifs.null import NO_MARGIN, Margin, Null
 from motifnest.engine.motifs.scan.best_sites import BestSites
 from motifnest.engine.motifs.scan.enrichment import enrichment, thresholds
 from motifnest.engine.motifs.scan.matrix import score_matrix
@@ -184,8 +184,21 @@ def _ranked(scanned: list[ScannedMotif]) -> tuple[ScannedMotif, ...]:
     return tuple(replace(scanned[index], log10_q=q) for index, q in zip(order, log10_q, strict=True))
 
 
+def _null_notes(null: Null, pieces: Pieces) -> Iterator[str]:
+    if null.margin:
+        yield (
+            "These sequences look genomic, and there is no control. So interspersed repeats, simple repeats and "
+            "overlaps were left out of the test of enrichment, the shuffle keeps codons, and a motif had to beat it "
+            f"{null.margin.fold:.1f}-fold, as ordinary words can. A genome or a control makes the test keener."
+        )
+    if null.every > 1:
+        yield f"Enrichment was tested on one sequence in {null.every:,}. The sites of all are listed."
+    elif not (null.margin or pieces.counted.all()):
+        yield "Identical or overlapping sequences count once for enrichment. Every copy's sites are listed."
+
+
 def _notes(scanned: tuple[ScannedMotif, ...], target: Target, settings: ScanSettings) -> tuple[str, ...]:
-    notes = []
+    notes: list[str] = []
     if settings.enrichment and target.genome:
         notes.append("A whole genome has no control, so enrichment is not tested. Scan regions of it for that.")
     elif settings.enrichment and (own := sum(not each.enrichment for each in scanned)):
@@ -193,14 +206,8 @@ def _notes(scanned: tuple[ScannedMotif, ...], target: Target, settings: ScanSett
             f"Motifs that were found in these same sequences: {own:,}. They fit them even by chance, so they are not "
             "tested for enrichment. The p-values from their discovery say whether they are real."
         )
-    if isinstance(target, SequencesTarget) and target.null and target.null.margin:
-        notes.append(
-            "These sequences look genomic, and there is no control. So interspersed repeats, simple repeats and "
-            "overlaps were left out of the test of enrichment, the shuffle keeps codons, and a motif had to beat it "
-            f"{target.null.margin.fold:.1f}-fold, as ordinary words can. A genome or a control makes the test keener."
-        )
-    elif isinstance(target, SequencesTarget) and not target.pieces.counted.all():
-        notes.append("Identical or overlapping sequences count once for enrichment. Every copy's sites are listed.")
+    if isinstance(target, SequencesTarget) and target.null:
+        notes += _null_notes(target.null, target.pieces)
     if (found := sum(each.found for each in scanned)) > settings.max_sites:
         notes.append(
             f"Of {found:,} sites, the {settings.max_sites:,} with the smallest p-values are listed. Counts and "

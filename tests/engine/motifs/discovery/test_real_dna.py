@@ -75,6 +75,14 @@ def test_a_scan_finds_next_to_nothing_enriched_in_real_dna(human):
         assert np.mean([each.enriched for each in scan(ScanInput(jaspar_core()[::15], sequences)).motifs]) <= 0.02
 
 
+def test_a_scan_of_very_many_sequences_tests_a_sample():
+    motif = noisy_motif(WORD, 0.02)
+    result = scan(ScanInput((motif,), planted(motif, random_sequences(20_000, 200, 1), 1, fraction=0.3)))
+    assert result.motifs[0].enriched
+    assert result.motifs[0].support > 5000
+    assert "one sequence in 4" in result.notes[0]
+
+
 def test_only_genomic_dna_has_a_margin():
     assert genomic_margin(genes(300, 1)).fold > 1.2
     assert not any(genomic_margin(random_sequences(count, 100, 1)) for count in (5, 50, 500, 5000))
