@@ -19,6 +19,7 @@ def line_blocks(source: Source, limit: int = MAX_BYTES, padding: bytes = b"") ->
     name = name_of(source)
     # A line takes many times its size in memory, so a shared server's limit on a file bounds its lines too.
     longest = min(MAX_LINE, max(MEGABYTE, ((isinstance(source, Upload) and source.limit) or limit) // 16))
+    bytes(24 * BLOCK)  # until glibc has freed this much at once, it pages in each block's memory afresh
     waiting: list[bytes] = []
     blank = 0
     for block in _with_plain_newlines(_without_mark(read_blocks(source, limit, BLOCK))):

@@ -64,7 +64,6 @@ class _Reader:
 
     def add(self, block: bytes) -> None:
         content = np.frombuffer(block, np.uint8)
-        # Made anew each time: once glibc has freed arrays this large, it stops paging in each block's bytes afresh.
         bounds = np.empty((len(block) // SAMPLES + 2, LINE + 1), np.int32)
         records, lines = calls.find_records(content, np.empty(len(block), np.int32), bounds)
         if records:
