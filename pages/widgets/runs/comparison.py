@@ -52,12 +52,13 @@ def _settings_of(runs: Sequence[Run]) -> str:
 
 def _ranked(runs: Sequence[Run], table: str, column: str, title: str) -> None:
     ranks: dict[tuple[str, int], dict[str, Any]] = {}
-    for row in service().facts(table, runs):
-        for number, run in enumerate(runs, 1):
-            if run.key == row["key"] and row["rank"] <= RANKS_SHOWN:
-                data_set = row.get("data_set") or ""
-                start = {"Data set": data_set} if data_set else {}
-                ranks.setdefault((data_set, row["rank"]), start | {"Rank": row["rank"]})[f"Run {number}"] = row[column]
+    rows = [row for row in service().facts(table, runs) if row["rank"] <= RANKS_SHOWN]
+    for number, run in enumerate(runs, 1):
+        for row in (row for row in rows if row["key"] == run.key):
+            data_set = row.get("data_set") or ""
+            start = ({"Data set": data_set} if data_set else {}) | {"Rank": row["rank"]}
+            text = row[column] + " (not significant)" * (row.get("significant") is False)
+            ranks.setdefault((data_set, row["rank"]), start)[f"Run {number}"] = text
     if ranks:
         st.markdown(f"**{title}**")
-        st.dataframe([ranks[each] for each in sorted(ranks)], hide_index=True, placeholder="")
+        st.dataframe([ranks[each] for each in sorted(ranks)], width="content", hide_index=True, placeholder="")

@@ -113,7 +113,7 @@ def _downloads(run: Run, key: str, private: bool) -> None:
     menu = st.popover("Download", icon=":material/download:", key=f"{key}_downloads", on_change="rerun")
     if not menu.open:
         return
-    with menu, messages():
+    with menu, st.container(gap=None), messages():
         exports = run.recipe.exports(run.job, service().result(run), private=private)
         if private:
             exports.append(
@@ -123,7 +123,7 @@ def _downloads(run: Run, key: str, private: bool) -> None:
             st.caption("This result's files hold rows of samples, so only its owner can download them.")
         for export in sorted(exports, key=lambda export: export.private):
             if export is next((each for each in exports if each.private), None):
-                st.caption("These hold rows of your samples or sequences. Take care whom you send them to.")
+                st.caption("Take care whom you send these: they hold a model, or rows of your samples or sequences.")
             download_button(escape_markdown(export.label), export.build, export.name, f"{key}_{export.name}")
 
 
@@ -148,7 +148,7 @@ def _sharing(run: Run, key: str) -> None:
         if current_visitor().local:
             st.caption(
                 "This dashboard serves only this computer. To reach others, send a file from the top of the "
-                "Download menu: those below its warning hold rows of your data."
+                "Download menu: those below its warning may hold rows of your data."
             )
 
 
