@@ -158,6 +158,7 @@ def _print(result: Result, recipe: Recipe, as_json: bool, seconds: float, cached
         lines += ["", as_table(rows[:SHOWN_ROWS])]
     if len(rows) > SHOWN_ROWS:
         lines.append(f"... and {len(rows) - SHOWN_ROWS:,} more, which --json and --out give.")
-    if further := getattr(result, "further_findings", list)():
+    further: list[str] = getattr(result, "further_findings", list)()
+    if further:
         lines += ["", *further]
     show_text("\n".join(lines))
