@@ -64,8 +64,8 @@ def _cohorts(sets: list[list[Source]], roles: Roles, keep_failed: bool) -> Itera
             yield read_vcf(line_blocks(source, padding=PADDING), name, keep_failed)
         elif start.lstrip(b'"').startswith((b"!Series_", b"!Sample_", b"!series_matrix")):
             yield read_series_matrix(partial(line_blocks, source), name, roles)
-        elif layout_of(sheet := _sheet(source)):
-            yield read_long(_sheet(each[0], "call") for each in sets[at:])
+        elif layout_of(sheet := _sheet(source), roles.sample_ids):
+            yield read_long((_sheet(each[0], "call") for each in sets[at:]), roles.sample_ids)
             return
         else:
             is_report = _is_report(start)  # in its matrix form

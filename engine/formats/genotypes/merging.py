@@ -8,6 +8,7 @@ from itertools import chain
 import numpy as np
 
 from motifnest.engine.formats.genotypes.cohort import Cohort, Column, Tally, check_size, counted, listed, quoted
+from motifnest.engine.formats.genotypes.headings import without_digits
 from motifnest.engine.formats.genotypes.planes import SnpBlocks
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.snps.data.genotypes import Genotypes, pack_bits
@@ -56,18 +57,28 @@ def _locus(cohort: Cohort) -> tuple[int, int, str]:
 
 
 def _require_one_study(cohorts: list[Cohort]) -> None:
-    first, seen = cohorts[0], set[str]()
+    first, seen = max(cohorts, key=lambda cohort: len(cohort.markers.ids)), set[str]()
     for each in cohorts:
+        # A table of traits would otherwise be joined as more SNPs, and predict itself.
+        if not each.markers.chromosomes and _usual_name(each) != _usual_name(first):
+            raise InputError(
+                f"{each.name} has {listed(each.markers.ids, 3)}, which are unlike the SNPs of {first.name}. "
+                "If it describes the samples, give it as the labels (--labels) or the covariates (--covariates)."
+            )
         if set(first.samples).isdisjoint(each.samples):
             raise InputError(
                 f"{first.name} and {each.name} have no sample in common. Several files are read as other SNPs of the "
                 "same samples. Merge batches of samples first, with plink --bmerge or bcftools merge."
             )
         if 2 * len(seen.intersection(each.markers.ids)) > len(each.markers.ids):
-            raise InputError(f"{each.name} repeats the SNPs of another file, such as {first.name}. Give each SNP once.")
+            raise InputError(f"{each.name} repeats the SNPs of another file. Give each SNP once.")
         if each.samples != first.samples and any(len(set(c.samples)) < len(c.samples) for c in (first, each)):
             raise InputError(f"{first.name} and {each.name} repeat a sample id, so they cannot be joined. Rename one.")
         seen.update(each.markers.ids)
+
+
+def _usual_name(cohort: Cohort) -> str:
+    return Counter(without_digits(cohort.markers.ids[:1000])).most_common(1)[0][0]
 
 
 def _joined_markers(parts: list[Markers]) -> Markers:

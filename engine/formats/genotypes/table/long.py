@@ -34,6 +34,7 @@ _STRANDS = ("plus", "forward", "top", "ab", "design", "")  # a Final Report's, i
 _GENOTYPES = ("genotype", "result", "gt", "gtype", "call")
 _CONFLICTS = ("call", " given twice with different alleles, read as missing")
 _SUFFIXES = re.compile(r"(\.(txt|csv|tsv|zip|gz|bz2|xz|zst))+$", re.IGNORECASE)
+_SCORE = re.compile(rb"\|(?:\d\.\d+|NaN)")  # the matrix form may follow each call with its GenCall score
 _CALLS_PER_BLOCK = 2**22
 _FEW_CALLS = 10**7
 
@@ -48,7 +49,7 @@ class Layout:
     locus: tuple[int, ...]  # chromosome and position, or neither
 
 
-def layout_of(sheet: Sheet) -> Layout | None:
+def layout_of(sheet: Sheet, sample_ids: str | None) -> Layout | None:
     """How a table lays out its rows, if it has one for each call."""
     header = sheet.header
     if len(header) > 100 or not (snp := find(header, (*headings.SNP_IDS, "name", "illuminaname"))):
@@ -60,7 +61,7 @@ def layout_of(sheet: Sheet) -> Layout | None:
     if not given:
         return None
     calls = max(given, key=lambda columns: any(map(str.isalpha, sheet.head[:1000].column(columns[0]))))
-    sample = find(header, headings.SAMPLE_IDS)
+    sample = sample_ids if sample_ids in header else find(header, headings.SAMPLE_IDS)
     # Allele1 and Allele2 may also be the alleles of a SNP whose samples follow, a column each.
     keys = list(map(headings.key, header))
     if not sample and keys[calls[0]] == "allele1" and not headings.ANNOTATIONS.issuperset(keys):
@@ -70,11 +71,11 @@ def layout_of(sheet: Sheet) -> Layout | None:
     return Layout(header.index(snp), calls, header.index(sample) if sample else None, columns)
 
 
-def read_long(sheets: Iterator[Sheet]) -> Cohort:
+def read_long(sheets: Iterator[Sheet], sample_ids: str | None) -> Cohort:
     """The samples of all files, with their SNPs joined by id. A file of one person gives the sample its name."""
     table, names, notes = _Table(), list[str](), list[str]()
     for sheet in sheets:
-        if not (layout := layout_of(sheet)):
+        if not (layout := layout_of(sheet, sample_ids)):
             raise InputError(f"{sheet.name} has no row for each call, as {names[0]} has. Give files of one kind.")
         names.append(sheet.name)
         person = _SUFFIXES.sub("", sheet.name)
@@ -219,4 +220,5 @@ def report_blocks(source: Source) -> tuple[Iterator[bytes], int]:
     opening = next(blocks)
     if not (mark := re.search(rb'^"?\[Data\].*\n', opening, re.MULTILINE)):
         raise InputError(f"{name_of(source)} starts as an Illumina report does, but has no [Data] section of calls.")
-    return chain([opening[mark.end() :]], blocks), opening.count(b"\n", 0, mark.end()) + 1
+    data = (_SCORE.sub(b"", block) if b"|" in block else block for block in chain([opening[mark.end() :]], blocks))
+    return data, opening.count(b"\n", 0, mark.end()) + 1

@@ -37,7 +37,7 @@ def read_table(open_sheet: Callable[[], Sheet], roles: Roles) -> Cohort:
     if not cohort.markers.ids:
         raise InputError(
             f"{sheet.name} holds no genotypes, only {listed(cohort.columns, 4)}. "
-            "Give a table with one cell such as 0, 1, 2, AG or 0/1 for each sample and SNP."
+            "Give a cell such as 0, 1, 2, AG or 0/1 for each sample and SNP, and a file of labels apart (--labels)."
         )
     _require_own_ids(sheet.name, cohort.samples)
     cohort = without_outliers(cohort, roles)

@@ -53,6 +53,9 @@ def test_a_plink_set_for_each_chromosome(tmp_path, fams):
 def test_files_that_are_not_one_study():
     with pytest.raises(InputError, match="repeats the SNPs"):
         read_study(chromosome_vcf(0), chromosome_vcf(0))
+    traits = upload([["sample", "height"], *([sample, at / 7] for at, sample in enumerate(SAMPLES))])
+    with pytest.raises(InputError, match="give it as the labels"):
+        read_study(*plink(), traits)
     with pytest.raises(InputError, match="no sample in common"):
         read_study(chromosome_vcf(0, range(5)), chromosome_vcf(0, range(5, 9)))
 

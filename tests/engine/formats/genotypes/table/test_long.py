@@ -42,7 +42,7 @@ def test_a_final_report_for_each_sample_and_as_a_matrix():
         upload(report((sample, snp) for snp in range(len(SNPS))), f"{sample}.txt") for sample in range(len(SAMPLES))
     ]
     assert_clean(read_study(*files, labels=label_file()))
-    matrix = tall(LETTERS)
+    matrix = tall([f"{call}|0.8123" for call in LETTERS])
     matrix[0][0] = ""
     assert_clean(read(HEADER + text(matrix, "\t"), labels=label_file()))
 
