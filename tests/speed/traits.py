@@ -20,7 +20,7 @@ from motifnest.engine.snps.data.study import Covariate
 from motifnest.engine.snps.validation.nested_cv import design
 from tests.speed.measure import DATA, cpu_seconds, print_table
 
-TRAITS = {"wheat": (("yield1", "yield2", "yield4", "yield5"), 5), "mice": (("bmi", "weight", "hdl"), 2)}
+TRAITS = {"wheat": (("yield1", "yield2", "yield4", "yield5"), 4), "mice": (("bmi", "weight", "hdl"), 1)}
 
 
 def read(name, label, measured=False):
@@ -55,28 +55,37 @@ def gblup(study, train):
     return kinship @ (vectors @ (rotated / variances[best]))
 
 
-def elastic_net(study, train, folds):
-    """Every sample's score, and the CPU seconds of tuning and fitting."""
+def elastic_nets(tasks, folds):
+    """For each (study, training rows) on one set of genotypes: every sample's score, and the CPU seconds."""
     with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder) / "study.npz"
-        np.savez(file, calls=study.genotypes.calls(), outcome=study.outcome, train=train, folds=folds)
+        file, everyone = Path(folder) / "study.npz", np.arange(len(tasks[0][0].samples))
+        np.savez(
+            file,
+            calls=tasks[0][0].genotypes.calls(),
+            outcomes=[study.outcome for study, _ in tasks],
+            trains=[np.isin(everyone, train) for _, train in tasks],
+            measured=[bool(study.trait) for study, _ in tasks],
+            folds=folds,
+        )
         peer = [os.environ.get("ADELIE_PYTHON", sys.executable), "-P", Path(__file__).with_name("adelie_peer.py"), file]
         subprocess.run(peer, check=True, env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"})
         with np.load(file) as found:
-            return found["scores"].ravel(), float(found["seconds"])
+            return found["scores"], found["seconds"]
 
 
 def accuracy():
     """Correlation or AUC on 30% of the samples, as the mean of several random splits."""
     rows = []
-    for name, (labels, splits) in TRAITS.items():
-        for label in (*labels, *(f"{each}_hi" for each in labels)):
-            study, found = read(name, label, measured=not label.endswith("_hi")), []
-            measure = (lambda *pair: np.corrcoef(*pair)[0, 1]) if study.trait else roc_auc_score
-            for train, test in (split(study, seed) for seed in range(splits)):
+    for name, (labels, count) in TRAITS.items():
+        studies = {label + end: read(name, label + end, measured=not end) for end in ("", "_hi") for label in labels}
+        splits = {label: [split(study, seed) for seed in range(count)] for label, study in studies.items()}
+        nets = iter(elastic_nets([(studies[label], train) for label in studies for train, _ in splits[label]], 5)[0])
+        for label, study in studies.items():
+            measure, found = (lambda *pair: np.corrcoef(*pair)[0, 1]) if study.trait else roc_auc_score, []
+            for train, test in splits[label]:
                 panel = fitted(study, train).panel
                 ours = panel.scores(study.genotypes, np.arange(len(study.samples)))[:, -1]
-                scores = ours, gblup(study, train), elastic_net(study, train, 5)[0]
+                scores = ours, gblup(study, train), next(nets)
                 found.append([*(measure(study.outcome[test], each[test]) for each in scores), len(panel.snps)])
             means = np.mean(found, axis=0).round(3).tolist()
             rows.append({"trait": f"{name} {label}"} | dict(zip(("auto", "GBLUP", "net", "SNPs"), means, strict=True)))
@@ -149,15 +158,14 @@ def speed():
         "wheat yield1": read("wheat", "yield1", measured=True),
         "wheat yield1_hi": read("wheat", "yield1_hi"),
         "mice hdl": read("mice", "hdl", measured=True),
-        "for_exercise": read_study(DATA / "genotypes/for_exercise/for_exercise.bed"),
         "800 x 10,000": Population(10_000).sample(800),
-        "567 x 50,000": Population(50_000, missing=0.01).sample(567),
+        "300 x 30,000": Population(30_000, missing=0.01).sample(300),
     }
     classify(Population(300, missing=0.01).sample(100))
     rows = []
     for name, study in studies.items():
         ours, _ = cpu_seconds(lambda study=study: (regress if study.trait else classify)(study))
-        peer = 2 * elastic_net(study, np.flatnonzero(study.labels >= 0), 10)[1]
+        peer = 2 * elastic_nets([(study, np.flatnonzero(study.labels >= 0))], 10)[1][0]
         rows.append({"study": name, "CPU s": ours, "two elastic nets": peer, "speed-up": peer / ours})
     print_table(rows)
 

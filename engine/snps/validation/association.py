@@ -24,7 +24,7 @@ def chosen_snps(
     stability: np.ndarray,
 ) -> tuple[ChosenSnp, ...]:
     """The panel's rows, the most important first."""
-    markers, causal = take_markers(study.markers, snps), set(study.causal)
+    markers, causal = study.markers.take(snps), set(study.causal)
     counts = training.counts[:, :, snps].transpose(2, 0, 1)
     tables = np.dstack([counts, class_sizes(training.labels) - counts.sum(axis=2)])
     p_values = chdtrc(max(len(study.classes) - 1, 1), trend[snps])
@@ -53,14 +53,6 @@ def odds_ratio(counts: np.ndarray) -> Estimate:
     ratio = float(alleles[1, 1] * alleles[0, 0] / (alleles[1, 0] * alleles[0, 1]))
     reach = math.exp(1.959964 * math.sqrt((1 / alleles).sum()))
     return Estimate(ratio, ratio / reach, ratio * reach)
-
-
-def take_markers(markers: Markers, snps: np.ndarray) -> Markers:
-    def take(texts: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(texts[snp] for snp in snps) if texts else ()
-
-    positions = None if markers.positions is None else markers.positions[snps]
-    return Markers(take(markers.ids), take(markers.counted), take(markers.other), take(markers.chromosomes), positions)
 
 
 def manhattan(
