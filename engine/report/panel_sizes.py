@@ -55,6 +55,7 @@ def front_chart(result: PanelResult) -> Chart:
         name="This panel",
         mode="markers",
         marker=own,
+        unselected={"marker": {"opacity": 1}},
         hoverinfo="skip",
     )
     ticks = [10**power for power in range(9)] if points[-1].snps > 300 else [1, 2, 5, 10, 20, 50, 100, 200]

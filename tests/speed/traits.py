@@ -76,8 +76,8 @@ def elastic_nets(tasks, folds):
 def accuracy():
     """Correlation or AUC on 30% of the samples, as the mean of several random splits."""
     rows = []
-    for name, (labels, count) in TRAITS.items():
-        studies = {label + end: read(name, label + end, measured=not end) for end in ("", "_hi") for label in labels}
+    for name, trait, count in ((name, each, count) for name, (traits, count) in TRAITS.items() for each in traits):
+        studies = {trait + end: read(name, trait + end, measured=not end) for end in ("", "_hi")}
         splits = {label: [split(study, seed) for seed in range(count)] for label, study in studies.items()}
         nets = iter(elastic_nets([(studies[label], train) for label in studies for train, _ in splits[label]], 5)[0])
         for label, study in studies.items():

@@ -10,7 +10,8 @@ from motifnest.engine.snps.data.genotypes import Genotypes
 
 Data = Genotypes | np.ndarray
 
-_VALUES_PER_TILE = 2**17  # which stay in the second cache
+_VALUES_PER_TILE = 2**19  # few enough for the cache, and enough that threads seldom wait for the interpreter
+_MAX_SUMMED = 3  # outputs, up to which summing the calls directly is quicker than a matrix product
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,12 @@ class Columns:
 
     def times(self, weights: np.ndarray) -> np.ndarray:
         """X @ float[snps, outputs]."""
+        if isinstance(self.data, Genotypes) and weights.shape[1] <= _MAX_SUMMED:
+            sums = np.zeros((weights.shape[1], 1, self._width), np.float32)
+            for output, own in enumerate(sums):
+                steps = (weights[:, output] / self.scales).astype(np.float32)
+                _unpack(self.data.planes, self.snps, self.means, steps, own, True)
+            return sums[:, 0].T[self.rows].astype(float)
         weights, total = weights.astype(np.float32), np.zeros((weights.shape[1], self._width))
         for part, tile in self._tiles():
             total += weights[part].T @ tile
@@ -76,11 +83,12 @@ class Columns:
         """Some SNPs in all of the study's samples. Each tile overwrites the last."""
         step = max(16, _VALUES_PER_TILE // self._width)
         space = np.empty((min(step, len(self.snps)), self._width), np.float32)
+        steps = 1 / self.scales
         for first in range(0, len(self.snps), step):
             part = slice(first, first + step)
             tile = space[: len(self.snps) - first]
             if isinstance(self.data, Genotypes):
-                _unpack(self.data.planes, self.snps[part], self.means[part], self.scales[part], tile)
+                _unpack(self.data.planes, self.snps[part], self.means[part], steps[part], tile, False)
             else:
                 np.subtract(self.data[self.snps[part]], self.means[part, None], out=tile)
                 tile /= self.scales[part, None]
@@ -89,18 +97,22 @@ class Columns:
 
 
 @lean_kernel
-def _unpack(planes: np.ndarray, snps: np.ndarray, means: np.ndarray, scales: np.ndarray, tile: np.ndarray) -> None:
+def _unpack(
+    planes: np.ndarray, snps: np.ndarray, means: np.ndarray, steps: np.ndarray, tile: np.ndarray, summed: bool
+) -> None:
+    """Write (call - mean) * step to each SNP's row of the tile, or if `summed`, add them all to its only row."""
     for first in range(0, len(snps), 8):  # eight neighbours share a cache line
         for word in range(planes.shape[1]):
             for at in range(first, min(first + 8, len(snps))):
-                step = np.float32(1) / scales[at]
+                step = steps[at]
                 zero = -means[at] * step
                 for half in range(2):  # 32-bit lanes, like those of the values
                     other = np.uint32(planes[0, word, snps[at]] >> np.uint64(32 * half))
                     counted = np.uint32(planes[1, word, snps[at]] >> np.uint64(32 * half))
-                    values = tile[at, 64 * word + 32 * half :]
+                    values = tile[0 if summed else at, 64 * word + 32 * half :]
                     for bit in range(32):
                         own = np.uint32(1 << bit)
                         without = zero if other & own else np.float32(0)
                         carried = zero + step if other & own else zero + step + step
-                        values[bit] = carried if counted & own else without
+                        value = carried if counted & own else without
+                        values[bit] = values[bit] + value if summed else value

@@ -47,8 +47,11 @@ def select_first_score(study: Study, settings: PanelSettings, progress: Progress
     Show it only beside the same figure on shuffled labels.
     """
     plan = design(study, settings)
-    fitted = plan.fit(plan.training(plan.count), part(progress, 0, 0.7))
+    training = plan.training(plan.count)
+    fitted = plan.fit(training, part(progress, 0, 0.7))
     snps, coding = fitted.panel.snps, fitted.panel.coding
+    if settings.method == "gblup" and len(snps) == training.eligible.sum():  # nothing was selected
+        return _score(plan, _fold_panels(plan, part(progress, 0.7, 1)))
 
     def refit(fold: int, _: Progress) -> Panel:
         return fit_panel(plan.training(fold), snps, fitted.classifier, coding.kind, coding.pairs)
