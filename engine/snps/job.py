@@ -1,5 +1,6 @@
 """`classify` and `regress`: a panel and a model from all samples, and their method's scores on held-out ones."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, cast
@@ -82,16 +83,17 @@ def _find_panel(study: Study, settings: PanelSettings, progress: Progress) -> Pa
     populations, relatives = classes_are_populations(plan), RelativesTrial(plan)
     fraction = 1 / (1 + settings.permutations)
 
-    def run(fold: int, report: Progress) -> _Fold | tuple[Training, Fitted] | np.ndarray:
-        if fold > plan.count:
-            return relatives.scores(fold - plan.count - 1, report)
+    def run_fold(fold: int, report: Progress) -> _Fold | tuple[Training, Fitted]:
         training = plan.training(fold)
         fitted = plan.fit(training, part(report, 0, 0.9))
         if fold == plan.count:
             return training, fitted
         return _test(training, fitted, plan.held_out(fold), part(report, 0.9, 1))
 
-    outcomes: list = run_tasks(run, range(plan.count + 1 + relatives.count), part(progress, 0, fraction))
+    tasks: list[Callable[[Progress], Any]] = [partial(run_fold, fold) for fold in range(plan.count + 1)]
+    tasks += [partial(relatives.scores, fold) for fold in range(relatives.count)]
+    tasks.append(lambda _: confounders(plan, populations))
+    *outcomes, suspects = run_tasks(lambda task, report: task(report), tasks, part(progress, 0, fraction))
     *folds, (training, fitted) = outcomes[: plan.count + 1]
     rows, panel = plan.rows, fitted.panel
     scores = plan.gather([fold.scores for fold in folds])
@@ -105,7 +107,7 @@ def _find_panel(study: Study, settings: PanelSettings, progress: Progress) -> Pa
         if permutations.p_value > fraction:
             p_value = max(p_value, permutations.p_value)
     beats_chance = p_value <= SIGNIFICANCE and measured.score.low > measured.chance
-    baselines = compare(plan, confounders(plan, populations), plan.gather([fold.snp_scores for fold in folds]))
+    baselines = compare(plan, suspects, plan.gather([fold.snp_scores for fold in folds]))
     model = final_model(plan, training, panel, scores, measured.score.value, beats_chance)
     model = replace(model, explained_by=explanations(baselines))
 
@@ -158,9 +160,10 @@ def _find_panel(study: Study, settings: PanelSettings, progress: Progress) -> Pa
 
 def _test(training: Training, fitted: Fitted, rows: np.ndarray, progress: Progress) -> _Fold:
     panel = fitted.panel
+    scores = panel.scores(training.data, rows)
     return _Fold(
-        panel.scores(training.data, rows),
-        panel.snp_scores(training.data, rows),
+        scores,
+        panel.snp_scores(training.data, rows) if panel.adjustment else scores,
         scores_by_size(fitted, training.data, rows, progress),
         panel.snps,
         set(fitted.pairs),
