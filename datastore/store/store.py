@@ -11,7 +11,7 @@ from duckdb import DuckDBPyConnection
 
 from motifnest.datastore.store import files, schema
 from motifnest.datastore.store.database import Database
-from motifnest.datastore.store.faults import faults
+from motifnest.datastore.store.faults import StoreError, faults
 from motifnest.datastore.store.files import CELLS, DATA, RESULTS
 from motifnest.datastore.store.liveness import is_alive, this_process
 from motifnest.datastore.store.run import LOCAL, Outcome, Run, Status
@@ -108,7 +108,10 @@ class Store:
         with self._database.turn(write=True):
             if doomed := [run for run in self._current().values() if run.id in ids]:
                 self.drop_files(doomed, ids)  # first, which makes room on a full disk
-                self._database.rewrite(keep_the_rest)
+                try:
+                    self._database.rewrite(keep_the_rest)
+                except StoreError as error:
+                    raise StoreError(f"{error} The result is deleted, but not yet the run. Delete it again.") from error
                 self._runs = {run.id: run for run in self._runs.values() if run.id not in ids}
 
     def drop_files(self, runs: Collection[Run], without: Collection[str] = ()) -> None:
