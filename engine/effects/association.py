@@ -13,6 +13,7 @@ from motifnest.engine.effects.result import Association
 from motifnest.engine.effects.scoring import Pairs
 
 SITE_P_VALUE = 1e-3  # weak sites are many, and together say more than the strong ones alone
+MARGIN = 2  # on each p-value, as the tail is approximate and measured variants are seldom wholly independent
 # Changes are ranked in bins of a quarter of a doubling, so that the parts of a large set add up.
 _EDGES = np.exp2(np.arange(-16, 6, 0.25))
 
@@ -38,7 +39,7 @@ def associations(counts: np.ndarray, effects: np.ndarray) -> tuple[Association, 
     trials, ups = counts.sum(axis=3).reshape(len(counts), -1), counts[..., 1].reshape(len(counts), -1)
     positive = (weights * (ups - rate * trials)).sum(axis=1) >= 0
     weights[~positive] *= -1
-    log_p = _log_upper_tail(weights, trials, (weights * ups).sum(axis=1), rate) + np.log(2 * len(counts))
+    log_p = _log_upper_tail(weights, trials, (weights * ups).sum(axis=1), rate) + np.log(2 * MARGIN * len(counts))
 
     agreeing = (ranks * (counts[:, :, 0, 0] + counts[:, :, 1, 1])).sum(axis=1)
     agreement = agreeing / np.maximum((ranks * sizes).sum(axis=1), 1)

@@ -134,8 +134,8 @@ class Effects:
         motifs = self.motifs[0].motif.name if len(self.motifs) == 1 else f"{len(self.motifs):,} motifs"
         chance = self.by_chance * scored
         opening = (
-            f"{called:,} of {scored:,} variant{'s' * (scored != 1)} gain{'s' * (called == 1)} or "
-            f"lose{'s' * (called == 1)} a site of {motifs}, where chance gives at most about "
+            f"{called:,} of {scored:,} variant{'s' * (scored != 1)} gain{'s' * (1 in (called, scored))} or "
+            f"lose{'s' * (1 in (called, scored))} a site of {motifs}, where chance gives at most about "
             f"{chance:{',.0f' if chance >= 10 else '.2g'}}"
         )
         if left_out := len(self.variants) - scored:

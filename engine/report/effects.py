@@ -1,5 +1,6 @@
 """The figures, report and files of variant effects."""
 
+import io
 from collections import defaultdict
 from collections.abc import Iterator
 from urllib.parse import quote
@@ -131,7 +132,8 @@ def method(result: Effects) -> str:
     if result.tested:
         words += (
             " Each motif's changes are compared with the signs of the measured effects by a signed-rank test, as in "
-            "MAGGIE (Shen et al. 2020), with Bonferroni's correction. It takes the variants as independent."
+            "MAGGIE (Shen et al. 2020), with Bonferroni's correction and a margin of two. It takes the variants as "
+            "independent."
         )
     return f"{words} {CREDIT}" if any(jaspar_url(each.motif) for each in result.motifs) else words
 
@@ -162,7 +164,7 @@ def annotated_vcf(result: Effects) -> bytes:
     for variant, (motif, family, change, p_value, strand) in zip(result.changes.variant[called], fields, strict=True):
         found[int(variant)].append(f"{_encoded(motif)}|{_encoded(family)}|{change:.3f}|{p_value:.2g}|{strand}")
     names = [_encoded(name) for name in variants.chromosomes]
-    lines = [
+    header = [
         "##fileformat=VCFv4.3",
         *(f"##contig=<ID={name}>" for name in names),
         '##INFO=<ID=MOTIFS,Number=.,Type=String,Description="Called sites: motif|family|change|p-value|strand">',
@@ -172,21 +174,16 @@ def annotated_vcf(result: Effects) -> bytes:
     ]
     fits = [f"FIT={reading.name.lower()}" * (reading != Reading.AS_GIVEN) for reading in Reading]
     effects = np.zeros(len(variants)) if variants.effects is None else variants.effects
-    order = np.lexsort((variants.positions, variants.chromosome))
-    numbers = (each[order].tolist() for each in (variants.chromosome, variants.positions, result.placement.readings))
-    for at, effect, chromosome, position, reading in zip(
-        order.tolist(), effects[order].tolist(), *numbers, strict=True
-    ):
-        info = (
-            fits[reading],
-            f"MOTIFS={','.join(found[at])}" if at in found else "",
-            f"EFFECT={effect:g}" if effect else "",
-        )
+    numbers = (variants.chromosome, variants.positions, result.placement.readings, effects)
+    file = io.BytesIO()
+    file.write("\n".join([*header, ""]).encode())
+    for at in np.lexsort((variants.positions, variants.chromosome)).tolist():
+        chromosome, position, reading, effect = (each.item(at) for each in numbers)
+        sites = f"MOTIFS={','.join(found[at])}" if at in found else ""
+        info = ";".join(filter(None, (fits[reading], sites, f"EFFECT={effect:g}" if effect else ""))) or "."
         label, ref, alt = ("_".join(each[at].split()) or "." for each in (variants.ids, variants.refs, variants.alts))
-        lines.append(
-            f"{names[chromosome]}\t{position}\t{label}\t{ref}\t{alt}\t.\t.\t{';'.join(filter(None, info)) or '.'}"
-        )
-    return "\n".join([*lines, ""]).encode()
+        file.write(f"{names[chromosome]}\t{position}\t{label}\t{ref}\t{alt}\t.\t.\t{info}\n".encode())
+    return file.getvalue()
 
 
 def _encoded(text: str) -> str:

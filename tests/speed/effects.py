@@ -80,8 +80,8 @@ def accuracy():
     return rows
 
 
-def families(shuffles=100):
-    data, random = measured("dnase_qtl", find_in_jaspar(["vertebrates"]), "EFFECT"), np.random.default_rng(1)
+def families(shuffles=200):
+    data, random = measured("dnase_qtl", find_in_jaspar(["vertebrates"]), "EFFECT"), np.random.default_rng(2)
     effects = data.variants.effects
 
     def found(values):
@@ -97,7 +97,7 @@ def families(shuffles=100):
     return [*rows, {"Signs": "Shuffled", "Families": f"any in {false} of {shuffles} runs"}]
 
 
-def chance(count=20_000):
+def chance(count=200_000):
     rows = []
     with tempfile.TemporaryDirectory() as folder:
         for genome, motifs in ((CHROMOSOME_X, "jaspar:vertebrates"), ("yeast", "jaspar:fungi")):

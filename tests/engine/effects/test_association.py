@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy.stats import rankdata, wilcoxon
 
-from motifnest.engine.effects.association import associations, tally
+from motifnest.engine.effects.association import MARGIN, associations, tally
 from motifnest.engine.effects.scoring import SITE_SPACING, Pairs
 from motifnest.engine.motifs.simulate import noisy_motif
 from tests.effect_inputs import MOTIF, WORD, effects, random_text, variants_of
@@ -16,7 +16,7 @@ def p_value(changes, signs, all_signs):
     affinity = SITE_SPACING * np.expm1(np.log(2) * np.maximum(np.outer(changes, [-1, 1]), 0))
     zeros = np.zeros(len(changes), np.int32)
     pairs = Pairs(np.arange(len(changes)), zeros, affinity, zeros, zeros, zeros, zeros)
-    return 10 ** associations(tally(pairs, signs, 1), all_signs)[0].log10_p
+    return 10 ** associations(tally(pairs, signs, 1), all_signs)[0].log10_p / MARGIN
 
 
 @pytest.mark.parametrize("against", [(), (0, 3), (2, 5, 11, 20)])
