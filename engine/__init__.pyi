@@ -21,6 +21,8 @@ from .motifs.scan.job import scan as scan
 from .motifs.scan.result import ScanInput as ScanInput
 from .motifs.scan.settings import ScanSettings as ScanSettings
 from .motifs.sequences import Sequences as Sequences
+from .motifs.sets.job import find_in_sets as find_in_sets
+from .motifs.sets.result import SetsInput as SetsInput
 from .runtime.errors import InputError as InputError
 from .runtime.tasks import threads as threads
 from .snps.job import classify as classify

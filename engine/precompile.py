@@ -11,6 +11,7 @@ _RUNS: tuple[tuple[tuple[str, ...], dict[str, Any]], ...] = (
     (("classify", "example:study"), {}),
     (("front", "example:crp"), {}),
     (("motifs", "example:ctcf"), {}),
+    (("motifs", "example:yeast-methionine"), {}),
     (("scan", "jaspar", "example:crp"), {}),
     (("effects", "example:reb1"), {}),
     (("classify", "example:study"), {"method": "cmim-ibcs"}),

@@ -63,7 +63,7 @@ TABLE_FORMS = {name: save(TABLE) for name, save in ANY_FILE.items()} | {
     "untidy labels": FRAME.replace({"case": "Case "}).to_csv(index=False).encode(),
 }
 JOBS = {
-    "motifs": (MOTIFS, "fasta", "Find motifs", FASTA.encode()),
+    "motifs": (MOTIFS, "motifs_fasta", "Find motifs", FASTA.encode()),
     "classify": (SNPS, "study_files", "Find a panel", TABLE.encode()),
 }
 

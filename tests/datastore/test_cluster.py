@@ -56,7 +56,8 @@ def test_results_are_identical_and_a_killed_worker_loses_nothing(start, tmp_path
     worker = [PYTHON, "-m", "distributed.cli.dask_worker", f"--scheduler-file={file}", "--no-nanny", "--nthreads=1"]
     grid = [*COMMAND, "benchmark", "planted", "--method=mhabbo,random", "--repeats=2", "--generations=5", "--json"]
     shuffles = [*COMMAND, "classify", "example:study", "--method=cbfs", "--folds=2", "--permutations=5", "--json"]
-    expected = [answer(start(*words, "--no-cache", "--threads=1")) for words in (grid, shuffles)]
+    sets = [*COMMAND, "motifs", "example:lexa", "example:planted", "--count=1", "--json"]
+    expected = [answer(start(*words, "--no-cache", "--threads=1")) for words in (grid, shuffles, sets)]
 
     doomed = start(*worker, *LOOPBACK)
     with Client(scheduler_file=file, set_as_default=False) as client:
@@ -68,7 +69,7 @@ def test_results_are_identical_and_a_killed_worker_loses_nothing(start, tmp_path
             time.sleep(0.02)
         doomed.kill()
     start(*worker, *LOOPBACK)
-    assert [answer(running), answer(start(*shuffles, *remotely))] == expected
+    assert [answer(running), *(answer(start(*words, *remotely)) for words in (shuffles, sets))] == expected
 
 
 def test_a_worker_of_another_version_refuses():

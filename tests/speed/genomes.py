@@ -78,9 +78,10 @@ def large():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         os.environ["MOTIFNEST_HOME"] = name
-        _simulate(folder / "genome.fa", folder / "peaks.bed")
         from_genome = (*MOTIFS, folder / "peaks.bed", "--genome", folder / "genome.fa")
-        run_program(*MOTIFS, DATA / "yeast" / "peaks" / "Reb1.bed", "--genome=yeast")  # compiles
+        _simulate(folder / "genome.fa", folder / "peaks.bed", chromosomes=2)
+        run_program(*from_genome)  # compiles the kernels
+        _simulate(folder / "genome.fa", folder / "peaks.bed")
         first, second = run_program(*from_genome), run_program(*from_genome)
         data = read_input("motifs", folder / "peaks.bed", genome=folder / "genome.fa")
         print(*data.control.notes)

@@ -15,7 +15,7 @@ _NAMED = 3  # sets in a headline
 
 @dataclass(frozen=True, eq=False)
 class SetsInput:
-    """Named sets, each with its own control."""
+    """What `find_in_sets` takes: a name and a `DiscoveryInput`, with its own control, for each set."""
 
     names: tuple[str, ...]
     sets: tuple[DiscoveryInput, ...]
