@@ -16,7 +16,7 @@ from motifnest.engine.formats.genotypes.studies import read_study
 from motifnest.engine.snps.data.study import Covariate
 from motifnest.engine.snps.job import classify, regress
 from motifnest.engine.snps.settings import ClassifySettings, RegressSettings
-from tests.speed.measure import DATA, cpu_seconds, print_table
+from tests.speed.measure import DATA, print_table
 
 # What a label follows in each set: a column of its traits, or so many clusters of its genotypes.
 SOURCES = {
@@ -61,14 +61,14 @@ def verdict(study, outcome, seed):
 
 
 def rows(name, runs):
-    folder, random = DATA / "genotypes" / name, np.random.default_rng(7)
+    folder, random = DATA / "genotypes" / name, np.random.default_rng(8)
     study = replace(read_study(folder / f"{name}.bed", need_labels=False), classes=(), checks=(), label="")
     calls = study.genotypes.calls().clip(0).astype(np.float32)
 
     def row(follows: str, data, outcome: Callable, count: int):
-        seconds, verdicts = cpu_seconds(lambda: [verdict(data, outcome(run), run) for run in range(count)])
+        verdicts = [verdict(data, outcome(run), run) for run in range(count)]
         beat, passed = np.sum(verdicts, axis=0)
-        return {"Set": name, "Label follows": follows, "Runs": count, "Beat chance": beat, "Pass": passed, "s": seconds}
+        return {"Set": name, "Label follows": follows, "Runs": count, "Beat chance": beat, "Pass": passed}
 
     for follows, source in SOURCES[name].items():
         if isinstance(source, int):

@@ -4,11 +4,10 @@ A sample is unusual if its ancestry lies outside every cluster of the study's, a
 or if the study's ancestry leaves too much of its genotypes unexplained, as with a population beyond them all.
 """
 
-import warnings
-
 import numpy as np
 from scipy.special import chdtri
 
+from motifnest.engine.snps.data.clusters import k_means
 from motifnest.engine.snps.data.dosages import hard_calls
 from motifnest.engine.snps.data.qc import evenly_spaced
 from motifnest.engine.snps.data.structure import Structure
@@ -107,13 +106,10 @@ def _clusters(positions: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, np.
     count = positions.shape[1]
     if not count:
         return np.empty((1, 0)), np.empty((1, 0, 0))
-    from scipy.cluster.vq import kmeans2  # slow to import, and a study of one population has no use for it
-
     root = np.linalg.cholesky(noise)
     whitened = np.linalg.solve(root, positions.T).T
-    with warnings.catch_warnings(action="ignore"):  # of an empty cluster
-        wanted = int(np.clip(len(positions) // _SAMPLES_PER_CLUSTER, count + 1, MAX_CLUSTERS))
-        cluster = kmeans2(whitened, min(wanted, len(positions) // _MIN_CLUSTER), minit="++", seed=0)[1]
+    wanted = int(np.clip(len(positions) // _SAMPLES_PER_CLUSTER, count + 1, MAX_CLUSTERS))
+    cluster = k_means(whitened, min(wanted, len(positions) // _MIN_CLUSTER))[1]
     centres, covariances = [], []
     for each in np.flatnonzero(np.bincount(cluster) >= _MIN_CLUSTER):
         members = whitened[cluster == each]

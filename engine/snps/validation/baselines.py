@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from motifnest.engine.snps.data.chromosomes import sex_signs
+from motifnest.engine.snps.data.clusters import memberships
 from motifnest.engine.snps.data.study import Covariate
 from motifnest.engine.snps.metrics import chance, is_measured, score, score_estimate
 from motifnest.engine.snps.models.classifiers import linear
@@ -18,6 +19,8 @@ from motifnest.engine.snps.validation.nested_cv import Design
 _MAX_LEVELS = 200
 _MIN_SAMPLES_PER_LEVEL = 3
 _MAX_SINGLES = 12
+_NO_HINT = 0.2  # a p-value
+_FAMILIES_PER_CLUSTER, _MAX_CLUSTERS = 100, 40
 _SEX = re.compile(r"sex|gender", re.IGNORECASE)
 _COMPONENT = re.compile(r"(pc|ev|mds)[ _.]?\d+(_avg)?", re.IGNORECASE)
 # Ancestry and sex are measured with error, so regressing them out leaves up to this fraction of what it removes.
@@ -51,8 +54,20 @@ def confounders(plan: Design, populations: bool) -> list[Confounder]:
         if not any(each.cause == "sex" and np.isnan(each.columns).mean() < 0.05 for each in found):
             found.append(Confounder("genetic sex", "sex", sex_signs(study, plan.structure.inherited), inferred=True))
         modelled = getattr(plan.settings, "ancestry", False)
-        found.append(Confounder(ANCESTRY, "ancestry", plan.structure.ancestry.scores, True, modelled))
+        found.append(Confounder(ANCESTRY, "ancestry", _ancestry(plan), True, modelled))
     return [each for each in found if np.ptp(np.nan_to_num(each.columns[plan.rows]), axis=0).any()]
+
+
+def _ancestry(plan: Design) -> np.ndarray:
+    """The components, and in a large study of several populations, each sample's membership of their clusters.
+
+    Pairs of SNPs can single out a population that lies between others, which no sum of components does.
+    """
+    ancestry = plan.structure.ancestry
+    clusters = min(len(np.unique(plan.groups)) // _FAMILIES_PER_CLUSTER, _MAX_CLUSTERS)
+    if ancestry.shared < 2 or clusters < 3:
+        return ancestry.scores
+    return np.hstack([ancestry.scores, memberships(ancestry.scores, clusters)])
 
 
 @dataclass(frozen=True)
@@ -73,7 +88,8 @@ class _Trial:
         effect = self.removed + self.remaining
         if self.predicts:
             return modelled or self.removed > effect / 4 or self.strength > effect
-        return self.removed > max(effect / 2, 2 * self.error)
+        nothing_left = self.baseline.p_value > _NO_HINT and effect > 2 * self.error
+        return self.removed > effect / 2 and (nothing_left or self.removed > 2 * self.error)
 
 
 def compare(plan: Design, suspects: list[Confounder], snp_scores: np.ndarray) -> tuple[Baseline, ...]:
