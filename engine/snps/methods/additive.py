@@ -52,9 +52,9 @@ def background_of(training: Training, progress: Progress) -> Background:
     """Each copy of an allele has the same prior, as in VanRaden's first matrix. Other values are standardised."""
     columns = training.columns(np.flatnonzero(training.eligible))
     scales = columns.scales if training.inputs.standardised else np.ones_like(columns.scales)
-    variance = float(np.square(columns.scales / scales).sum(dtype=float))
+    variances = np.ones_like(training.means) if training.inputs.standardised else np.square(training.deviations)
     fixed = training.covariates()[1][training.rows]
-    return Background(replace(columns, scales=scales), variance, fixed, training.inputs.relationships, progress)
+    return Background(replace(columns, scales=scales), variances, fixed, training.inputs.relationships, progress)
 
 
 def fit_additive(

@@ -28,17 +28,22 @@ def basis_of(fixed: np.ndarray) -> np.ndarray:
 
 
 class Background:
-    """The model of some columns, given the covariates `fixed`. `variance` is the sum of the columns' variances."""
+    """The model of some columns, given the covariates `fixed`.
+
+    `variances` has one for each SNP of the study, in the columns' units.
+    """
 
     def __init__(
         self,
         columns: Columns,
-        variance: float,
+        variances: np.ndarray,
         fixed: np.ndarray,
         relationships: Relationships,
         progress: Progress = silent,
     ) -> None:
-        self.columns, self._variance, self.basis = columns, variance, basis_of(fixed)
+        self.columns, self.basis = columns, basis_of(fixed)
+        self._variance = float(variances[columns.snps].sum(dtype=float))
+        self._related_variance = float(variances[relationships.snps].sum(dtype=float)) or 1.0
         samples, snps = len(columns.rows), len(columns.snps)
         few_snps = snps <= min(samples, BLOCK_SAMPLES)
         parts = list(self._by_snps() if few_snps else self._by_samples(fixed, relationships, progress))
@@ -155,7 +160,7 @@ class Background:
             if not len(members):
                 continue
             matrix, basis = block.products[own].take(own, axis=1), basis_of(fixed[members])
-            matrix /= self._variance
+            matrix /= self._related_variance
             # This projects the covariates out, and gives their directions an eigenvalue of -1 to be known by.
             crossed = matrix @ basis
             crossed -= basis @ (basis.T @ crossed - np.eye(basis.shape[1], dtype=np.float32)) / 2

@@ -33,7 +33,7 @@ class Relationships:
 
     def __init__(self, columns: Columns) -> None:
         self.count = -(-len(columns.rows) // BLOCK_SAMPLES)
-        self._columns = columns
+        self.snps, self._columns = columns.snps, columns
         self._blocks: dict[int, Block] = {}
         self._locks = [threading.Lock() for _ in range(self.count)]
 

@@ -51,7 +51,7 @@ def test_the_background_is_ridge_regression_given_the_covariates(snps, missing, 
     (columns, matrix), random = columns_of(snps, missing), np.random.default_rng(0)
     variance, fixed = matrix.var(axis=0).sum(), np.column_stack([random.normal(size=140) + matrix[:, 0]])
     targets = matrix @ random.normal(size=(snps, 1)) / variance**0.5 + 3 * fixed + random.normal(size=(140, 1))
-    background = mixed.Background(columns, variance, fixed, relationship.Relationships(columns))
+    background = mixed.Background(columns, matrix.var(axis=0), fixed, relationship.Relationships(columns))
     design = np.column_stack([matrix, fixed, np.ones(140)])
     exact = np.linalg.solve(design.T @ design + np.diag([variance] * snps + [0, 0]), design.T @ targets)[:snps]
     assert np.linalg.norm(background.solve(targets, 0.5)[0] - exact) < 0.04 * np.linalg.norm(exact)
