@@ -64,12 +64,8 @@ def fit_additive(
     heritability, left = background.heritability(targets), targets
     pool, large = np.empty(0, np.int64), np.empty((0, targets.shape[1]), np.float32)
     if sparse:
-        tests = np.square(columns.products(background.residuals(targets, heritability))).sum(axis=1)
-        size = int(np.clip(len(targets), *_POOL)) // min(max(targets.shape[1] - 1, 1), 5)
-        pool = np.sort(best_first(tests, size))
-        values = columns.take(pool).by_snp()
-        large, heritability = posterior_effects(background, values, targets, training.seed, part(progress, 0.1, 0.7))
-        left = targets - values.T @ large
+        pool, large, fitted, heritability = _large_effects(background, columns, targets, training.seed, progress)
+        left = targets - fitted
     effects, residuals = background.solve(left, heritability, part(progress, 0.7, 1))
     effects *= (columns.scales / background.columns.scales)[:, None]
     effects[pool] += large
@@ -77,3 +73,27 @@ def fit_additive(
     predictions = background.adjusted(targets - held_out)
     explained, variance = predictions.T @ predictions / len(targets), float((targets - left).var(axis=0).sum())
     return Additive(background, columns, targets, effects, residuals, held_out, heritability, explained, variance)
+
+
+def _large_effects(
+    background: Background, columns: Columns, targets: np.ndarray, seed: int, progress: Progress
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+    """The pool, its effects, what they predict, and the heritability of what they leave."""
+    heritability, outcomes = background.heritability(targets), targets
+    if background.in_blocks:
+        # Blocks are taken to be independent, so the background that they share would pass for large effects. The
+        # sampler gets outcomes under which every SNP tests as it does against the exact background.
+        exact = background.solve(targets, heritability, part(progress, 0, 0.1))[1]
+        outcomes = background.outcomes_leaving(exact, heritability)
+    tests = np.square(columns.products(background.residuals(outcomes, heritability))).sum(axis=1)
+    size = int(np.clip(len(targets), *_POOL)) // min(max(targets.shape[1] - 1, 1), 5)
+    pool = np.sort(best_first(tests, size))
+    values = columns.take(pool).by_snp()
+    large, rest = posterior_effects(background, values, outcomes, seed, part(progress, 0.1, 0.6))
+    fitted = values.T @ large
+    if not background.in_blocks:
+        return pool, large, fitted, rest
+    # Blocks also overstate the effects' precision, which shrinks them by this ratio.
+    exact = background.solve(fitted, heritability, part(progress, 0.6, 0.7))[1]
+    ratio = np.vdot(fitted, background.residuals(fitted, heritability)) / max(np.vdot(fitted, exact), 1e-30)
+    return pool, large * ratio, fitted * ratio, background.heritability(targets - fitted * ratio)

@@ -93,6 +93,17 @@ class Background:
             residuals[members] -= vectors.T @ (fitted[:, None] * (vectors @ residuals[members]))
         return self.adjusted(residuals)
 
+    @property
+    def in_blocks(self) -> bool:
+        return len(self._blocks) > 1
+
+    def outcomes_leaving(self, residuals: np.ndarray, heritability: float) -> np.ndarray:
+        """The inverse of `residuals`."""
+        outcomes = residuals.astype(np.float32)
+        for members, vectors, fitted in self._fitted_fractions(heritability):
+            outcomes[members] += vectors.T @ ((fitted / (1 - fitted))[:, None] * (vectors @ outcomes[members]))
+        return outcomes
+
     def leverages(self, heritability: float) -> np.ndarray:
         """How much of its own outcome each sample's fitted value holds."""
         leverages = np.zeros(len(self.basis))

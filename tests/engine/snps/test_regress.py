@@ -16,6 +16,7 @@ from motifnest.engine.snps.data.simulate import Population
 from motifnest.engine.snps.data.study import Covariate
 from motifnest.engine.snps.methods.training import values_of
 from motifnest.engine.snps.metrics import score_estimate
+from motifnest.engine.snps.models import relationship
 from motifnest.engine.snps.result import Regression
 from motifnest.engine.snps.settings import LINEAR_METHODS, METHODS, ClassifySettings, RegressSettings
 from motifnest.engine.snps.validation.nested_cv import design
@@ -68,6 +69,15 @@ def test_auto_keeps_up_with_the_better_of_gblup_and_the_elastic_net(large, small
     }
     assert r["auto"] > max(r.values()) - 0.02
     assert len(panels["auto"].snps) <= 24 if not small else len(panels["auto"].snps) > 50
+
+
+def test_a_study_in_blocks_predicts_as_well_as_a_whole_one(monkeypatch):
+    study, new, found = with_trait(380, small=0.1), with_trait(2000, 1, small=0.1), []
+    for samples in (2500, 100):
+        monkeypatch.setattr(relationship, "BLOCK_SAMPLES", samples)
+        predicted = fitted(study, pair_snps=0).panel.scores(new.genotypes, np.arange(2000))
+        found.append(np.corrcoef(predicted[:, 0], new.outcome)[0, 1])
+    assert found[1] == pytest.approx(found[0], abs=0.015)
 
 
 def test_the_trait_of_a_held_out_sample_never_reaches_its_folds_model():
