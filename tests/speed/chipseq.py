@@ -64,12 +64,16 @@ def command(fasta):
     return run_program(sys.executable, cli, "motifs", fasta, "--json", "--no-cache", "--threads", 1)
 
 
+def parts(name):
+    """A set's peaks, those to train on, and the others."""
+    every = read_fasta(DATA / "chipseq" / f"{name}.fasta.gz")
+    order = np.random.default_rng(0).permutation(len(every))[:MAX_PEAKS]
+    return [every.take(part) for part in (np.sort(order), *np.split(order, [TRAINING_PEAKS]))]
+
+
 def main(names, folder):
-    peaks = {}
+    peaks = {name: parts(name) for name in names}
     for name in names:
-        every = read_fasta(DATA / "chipseq" / f"{name}.fasta.gz")
-        order = np.random.default_rng(0).permutation(len(every))[:MAX_PEAKS]
-        peaks[name] = [every.take(part) for part in (np.sort(order), *np.split(order, [TRAINING_PEAKS]))]
         (folder / f"{name}.fasta").write_bytes(write_fasta(peaks[name][0]))
         (folder / f"{name}-training.fasta").write_bytes(write_fasta(peaks[name][1]))
     command(folder / f"{names[0]}-training.fasta")

@@ -58,12 +58,16 @@ def compare(sets):
     print_table(rows)
 
 
-def tompa():
+def tompa_sets():
     sets = []
     for fasta in sorted((DATA / "tompa").glob("*.fasta")):
         sequences, bed = read_fasta(fasta), fasta.with_suffix(".sites.bed")
         sets.append(replace(sequences, truth=read_sites(bed, sequences) if bed.stat().st_size else NO_SITES))
-    compare(sets)
+    return sets
+
+
+def tompa():
+    compare(tompa_sets())
 
 
 def promoters(count, length, seed):

@@ -21,6 +21,7 @@ from motifnest.engine.snps.validation.nested_cv import design
 from tests.speed.measure import DATA, cpu_seconds, print_table
 
 TRAITS = {"wheat": (("yield1", "yield2", "yield4", "yield5"), 4), "mice": (("bmi", "weight", "hdl"), 1)}
+POPULATIONS, PANEL_SIZES = {"cattle": "breed", "hapmap3": "population"}, (24, 48, 96)
 
 
 def read(name, label, measured=False):
@@ -73,6 +74,12 @@ def elastic_nets(tasks, folds):
             return found["scores"], found["seconds"]
 
 
+def held_out(study, test, scores):
+    """A measured trait's correlation with the scores, or else their AUC."""
+    pair = study.outcome[test], scores[test]
+    return np.corrcoef(*pair)[0, 1] if study.trait else roc_auc_score(*pair)
+
+
 def accuracy():
     """Correlation or AUC on 30% of the samples, as the mean of several random splits."""
     rows = []
@@ -81,12 +88,12 @@ def accuracy():
         splits = {label: [split(study, seed) for seed in range(count)] for label, study in studies.items()}
         nets = iter(elastic_nets([(studies[label], train) for label in studies for train, _ in splits[label]], 5)[0])
         for label, study in studies.items():
-            measure, found = (lambda *pair: np.corrcoef(*pair)[0, 1]) if study.trait else roc_auc_score, []
+            found = []
             for train, test in splits[label]:
                 panel = fitted(study, train).panel
                 ours = panel.scores(study.genotypes, np.arange(len(study.samples)))[:, -1]
                 scores = ours, gblup(study, train), next(nets)
-                found.append([*(measure(study.outcome[test], each[test]) for each in scores), len(panel.snps)])
+                found.append([*(held_out(study, test, each) for each in scores), len(panel.snps)])
             means = np.mean(found, axis=0).round(3).tolist()
             rows.append({"trait": f"{name} {label}"} | dict(zip(("auto", "GBLUP", "net", "SNPs"), means, strict=True)))
     rows.append({"trait": "mean"} | {key: float(np.mean([row[key] for row in rows])) for key in list(rows[0])[1:]})
@@ -139,8 +146,8 @@ def greedy(study, train, test, sizes):
 
 def populations():
     """Balanced accuracy on 30% of the samples, as the mean of ten random splits."""
-    rows, sizes = [], (24, 48, 96)
-    for name, label in ("cattle", "breed"), ("hapmap3", "population"):
+    rows, sizes = [], PANEL_SIZES
+    for name, label in POPULATIONS.items():
         study, found = read(name, label), []
         for train, test in (split(study, seed) for seed in range(10)):
             panels = fitted(study, train)
