@@ -69,13 +69,20 @@ def accuracy():
             for label, measure in (("AUC", roc_auc_score), ("AP", average_precision_score))
         }
 
-    rows = [{"Motif": "deltaSVM, as published"} | ranking(delta_svm) | {"Called QTLs": "", "Right direction": ""}]
+    rows = [
+        {"Motif": "deltaSVM, as published"}
+        | ranking(delta_svm)
+        | {"Called QTLs": "", "Right direction": "", "Called SNPs (unequal)": ""}
+    ]
     for name, motif in motifs.items():
         changes = variant_effects(measured("ctcf_allelic", [motif]), EffectsSettings(all=True)).changes
         qtls = variant_effects(measured("dnase_qtl", [motif], "EFFECT"))
         odd = qtls.changes.called & (qtls.changes.variant % 2 == 1)
         right = (qtls.changes.change * qtls.variants.effects[qtls.changes.variant] > 0)[odd]
         direction = {"Called QTLs": len(right), "Right direction": float(right.mean())}
+        direction["Called SNPs (unequal)"] = (
+            f"{changes.called.sum()} ({unequal[changes.variant[changes.called]].sum():.0f})"
+        )
         rows.append({"Motif": name} | ranking(changes.change[changes.variant.argsort()]) | direction)
     return rows
 
