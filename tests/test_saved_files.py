@@ -77,7 +77,7 @@ def clean_headline(job):
 def uploaded(job, content):
     page, key, *_ = JOBS[job]
     app, file = visit(page, own="data"), ("DATA.TXT", content, "text/plain")
-    return app.file_uploader(key=key).set_value(file if job == "motifs" else [file]).run()
+    return app.file_uploader(key=key).set_value([file]).run()
 
 
 @pytest.mark.parametrize(
@@ -107,7 +107,8 @@ def test_a_bad_file_gets_its_cause(motifnest, job, content, cause):
     assert cause in message
     app = uploaded(job, content)
     assert cause in text_of(app)
-    assert named(app.button, JOBS[job][2]).disabled
+    if not (button := named(app.button, JOBS[job][2])).disabled:
+        assert job not in button.click().run().query_params
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the caps on memory are Linux's")

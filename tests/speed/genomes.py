@@ -6,6 +6,7 @@ large: 50,000 peaks on a simulated 3 Gb genome, beside their FASTA with a contro
 """
 
 import os
+import shutil
 import sys
 import tempfile
 from dataclasses import replace
@@ -82,14 +83,16 @@ def large():
         _simulate(folder / "genome.fa", folder / "peaks.bed", chromosomes=2)
         run_program(*from_genome)  # compiles the kernels
         _simulate(folder / "genome.fa", folder / "peaks.bed")
-        first, second = run_program(*from_genome), run_program(*from_genome)
+        runs = {"genome, just written": run_program(*from_genome)}  # part of it may have to come from disk
+        shutil.rmtree(folder / "genomes")
+        runs |= {"genome, cached but not indexed": run_program(*from_genome)}
+        runs |= {"genome, indexed": run_program(*from_genome)}
         data = read_input("motifs", folder / "peaks.bed", genome=folder / "genome.fa")
         print(*data.control.notes)
         for stem, each in (("peaks", data.sequences), ("control", data.control)):
             named = replace(each, names=tuple(map(str, range(len(each)))))
             (folder / f"{stem}.fa").write_bytes(write_fasta(named))
-        fasta = run_program(*MOTIFS, folder / "peaks.fa", "--control", folder / "control.fa")
-    runs = {"FASTA with a control": fasta, "genome, first use": first, "genome, indexed": second}
+        runs |= {"FASTA with a control": run_program(*MOTIFS, folder / "peaks.fa", "--control", folder / "control.fa")}
     print_table([{"input": name, "CPU s": seconds, "peak MB": peak} for name, (seconds, peak) in runs.items()])
 
 
