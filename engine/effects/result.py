@@ -135,7 +135,7 @@ class Effects:
         chance = self.by_chance * scored
         opening = (
             f"{called:,} of {scored:,} variant{'s' * (scored != 1)} gain{'s' * (1 in (called, scored))} or "
-            f"lose{'s' * (1 in (called, scored))} a site of {motifs}, where chance gives at most about "
+            f"lose{'s' * (1 in (called, scored))} a site of {motifs}, where random SNPs would give up to "
             f"{chance:{',.0f' if chance >= 10 else '.2g'}}"
         )
         if left_out := len(self.variants) - scored:
