@@ -3,6 +3,7 @@
 import io
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 from urllib.parse import quote
 
 import numpy as np
@@ -174,7 +175,7 @@ def annotated_vcf(result: Effects) -> bytes:
     ]
     fits = [f"FIT={reading.name.lower()}" * (reading != Reading.AS_GIVEN) for reading in Reading]
     effects = np.zeros(len(variants)) if variants.effects is None else variants.effects
-    numbers = (variants.chromosome, variants.positions, result.placement.readings, effects)
+    numbers: tuple[Any, ...] = (variants.chromosome, variants.positions, result.placement.readings, effects)
     file = io.BytesIO()
     file.write("\n".join([*header, ""]).encode())
     for at in np.lexsort((variants.positions, variants.chromosome)).tolist():
