@@ -44,7 +44,7 @@ def evidence(result: Discovery, found: FoundMotif) -> str:
 
 def verdict(found: FoundMotif) -> str:
     if found.explained_by:
-        return f"Not significant: ordinary genomic DNA explains this ({found.explained_by}), so it is no finding."
+        return f"Not significant: this is explained by {found.explained_by}, so it is no finding."
     chance = "Not significant: chance alone can give a candidate like this, so don't take it for a motif."
     return "Significant." if found.significant else chance
 
