@@ -119,4 +119,5 @@ SETS = Job(
     writes=("report.html", "motifs.csv", "families.csv", "heat_map.pdf", "heat_map.svg"),
     exports=_exports,
     distributes="the sets",
+    cpu_seconds=lambda data, _: sum(0.25 + 2e-7 * len(each.sequences.codes) for each in data.sets),
 )

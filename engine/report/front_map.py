@@ -44,7 +44,7 @@ def front_map(front: Front, chosen: int | None = None, marks: Sequence[Landmark]
     points, numbers = front.points, front.ranking.argsort() + 1
     values, measure = (front.chance.lead, "Lead over chance") if front.chance else (points.similarity, "Similarity")
     size = float(np.clip(330 / (np.ptp(points.support) + 1), 5, 9))
-    figure = new_figure(AXES["width"], AXES["support"], height=520)
+    figure = new_figure(AXES["width"], AXES["support"], height=480)
     undimmed: dict[str, Any] = {"unselected": {"marker": {"opacity": 1}, "textfont": {"color": RED}}}
     beaten = front.beats_chance
     for group, name, symbol, factor in (
@@ -88,8 +88,8 @@ def front_map(front: Front, chosen: int | None = None, marks: Sequence[Landmark]
         ring = {"color": RED, "size": size + 10, "symbol": "circle-open", "line": {"width": 3}}
         look = {"mode": "markers", "marker": ring, "hoverinfo": "skip"}
         figure.add_scatter(x=[points.width[chosen]], y=[points.support[chosen]], name="Chosen", **look, **undimmed)
-    title = {"text": f"{measure}{' (matching letters)' * bool(front.chance)}", "side": "top"}
-    bar = _BAR | {"title": title, "orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"}
+    title = {"text": f"{measure}{' (matching letters)' * bool(front.chance)}", "side": "right"}
+    bar = _BAR | {"title": title}
     scale = {"cmin": 0, "cmax": max(5.0, float(values.max()))} if front.chance else {}
     figure.update_layout(coloraxis={"colorscale": _LEADS, "colorbar": bar} | scale, uirevision="map")
     caption = "Each marker is the motif of that width and support whose sites are most alike. "
