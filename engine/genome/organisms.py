@@ -45,7 +45,7 @@ def organism_of(name: str, chromosomes: Sequence[str], lengths: np.ndarray) -> s
     for organism, pattern in _BY_NAME.items():
         if re.match(pattern, name.lower()):
             return organism
-    if _NUMBERED.fullmatch(chromosomes[lengths.argmax()]):  # a small part of a eukaryote's genome
+    if _NUMBERED.fullmatch(chromosomes[int(lengths.argmax())]):  # a small part of a eukaryote's genome
         return ""
     largest = np.sort(lengths)[-2:].sum()
     return "bacteria" if _BACTERIAL[0] <= largest <= _BACTERIAL[1] and largest >= 0.9 * lengths.sum() else ""
