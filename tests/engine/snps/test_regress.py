@@ -194,3 +194,21 @@ def test_an_additive_trait_on_real_lines_gets_no_pair(shared, scale):
     outcome = scale((genetic - genetic.mean()) / genetic.std() + random.normal(0, 0.6, 599))
     two_classes = replace(study, labels=outcome.astype(np.int32), classes=("low", "high"))
     assert not fitted(two_classes if outcome.dtype == bool else measured(study, outcome)).pairs
+
+
+@pytest.mark.parametrize("method", LINEAR_METHODS)
+@pytest.mark.parametrize("case", ["tiny", "one SNP", "dosages", "outlier", "the trait as a covariate"])
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_awkward_studies_give_a_whole_result(case, method):
+    study = with_trait(8 if case == "tiny" else 40)
+    if case == "one SNP":
+        study = replace(study, genotypes=study.genotypes.take_snps([55]), markers=study.markers.take(np.array([55])))
+    elif case == "dosages":
+        study = replace(study, genotypes=None, values=np.float32(0.1 + 0.9 * study.genotypes.calls()))
+    elif case == "outlier":
+        study = measured(study, 1e9 * (np.arange(40) == 3))
+    elif case != "tiny":
+        study = replace(study, covariates=(Covariate("same", study.outcome), Covariate("none", np.full(40, np.nan))))
+    result = regress(study, RegressSettings(method=method, folds=2))
+    assert json.loads(json.dumps(result.as_json(), allow_nan=False))["samples"] == len(study.samples)
+    assert np.isfinite(result.model.classifier.polynomial.weights).all()
