@@ -26,7 +26,8 @@ from motifnest.engine.snps.job import classify
 from motifnest.engine.snps.settings import ClassifySettings
 from motifnest.engine.snps.data.simulate import Population
 from tests.speed.measure import cpu_seconds
-cpu_seconds(lambda: classify(Population({snps}, missing=0.01).sample({samples}), ClassifySettings(method="{method}")))
+settings = ClassifySettings(method="{method}", folds=2 if {samples} > 10_000 else 10)
+cpu_seconds(lambda: classify(Population({snps}, missing=0.01).sample({samples}), settings))
 """
 
 
@@ -47,7 +48,7 @@ def timing(study):
 def memory(_):
     """Each run is a process of its own, and includes starting and simulating."""
     rows = []
-    for samples, snps, method in (567, 250_000, "cmim-ibcs"), (225, 1_000_000, "cmim-ibcs"), (5000, 500_000, "auto"):
+    for samples, snps, method in (567, 250_000, "cmim-ibcs"), (225, 1_000_000, "cmim-ibcs"), (20_000, 500_000, "auto"):
         seconds, megabytes = run_program(
             sys.executable, "-c", ONE_RUN.format(samples=samples, snps=snps, method=method)
         )

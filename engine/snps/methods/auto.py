@@ -35,7 +35,8 @@ def fit(training: Training, settings: PanelSettings, progress: Progress) -> Fitt
     classes, inflation = len(training.counts), 0.0
     if training.trait is None:
         trend = training.trend()
-        inflation = float(np.median(trend[training.eligible]) / chdtri(classes - 1, 0.5))
+        rank = max(0.0, 0.5 - 1.5 / np.sqrt(training.eligible.sum()))  # the median, less three standard errors
+        inflation = float(np.quantile(trend[training.eligible], rank) / chdtri(classes - 1, 0.5))
         if classes < 3 or inflation < _BEYOND_FAILED_CALLS:
             training, notes = _evenly_called(training, trend)
     populations = classes > _FEW_CLASSES or (classes > 2 and inflation > _STRUCTURED)

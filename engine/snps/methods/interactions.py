@@ -111,12 +111,21 @@ def _genotypic(counts: np.ndarray) -> np.ndarray:
 
 
 def _straightened(model: Additive) -> np.ndarray:
-    """The held-out residuals, less any curve in the additive score, such as a threshold or a logarithm gives."""
-    residuals = model.held_out_residuals
-    scores = model.targets - residuals
-    bends = [np.maximum(scores, knot) for knot in np.quantile(scores, [0, 0.1, 0.3, 0.5, 0.7, 0.9], axis=0)]
-    curve = np.hstack([np.ones((len(scores), 1)), *bends])
-    return residuals - curve @ np.linalg.lstsq(curve, residuals, rcond=1e-6)[0]
+    """The held-out residuals, less any rising curve in the additive score, such as a threshold or a logarithm gives.
+
+    The curve is piecewise linear, and may not fall: a free one could follow every joint genotype of a strong pair.
+    """
+    residuals = np.empty(model.targets.shape)
+    for output, (target, score) in enumerate(
+        zip(model.targets.T, (model.targets - model.held_out_residuals).T, strict=True)
+    ):
+        knots = np.quantile(score, [0, 0.1, 0.3, 0.5, 0.7, 0.9, 1])
+        pieces = model.background.adjusted(score[:, None].clip(knots[:-1], knots[1:]))
+        adjusted = model.background.adjusted(target)
+        while (slopes := np.linalg.lstsq(pieces, adjusted, rcond=1e-6)[0]).min(initial=0) < 0:
+            pieces = np.delete(pieces, slopes.argmin(), axis=1)
+        residuals[:, output] = adjusted - pieces @ slopes
+    return residuals
 
 
 def _winners(training: Training, pairs: list[Pair], progress: Progress) -> list[Pair]:

@@ -47,7 +47,7 @@ def test_a_pure_interaction_is_found_once_beside_other_effects(linkage):
 def test_the_gametes_pairs_are_found(shared, name, pair):
     result = classify(read_study(shared / "genotypes" / name / f"{name}.csv"), ClassifySettings(folds=3))
     assert set(result.selected[:2]) == pair == {result.interactions[0].first, result.interactions[0].second}
-    assert result.held_out.auc.value > 0.8
+    assert result.held_out.auc.value > (0.99 if len(result.classes) == 3 else 0.8)
 
 
 def test_dominance_is_found_where_effects_do_not_add_up():
