@@ -6,7 +6,7 @@ from motifnest.engine.snps.data.call_rates import unevenly_called
 from motifnest.engine.snps.data.study import UNLABELLED, reader_notes
 from motifnest.engine.snps.methods.panel import Fitted
 from motifnest.engine.snps.methods.training import Training
-from motifnest.engine.snps.metrics import CROSS_VALIDATED
+from motifnest.engine.snps.metrics import CROSS_VALIDATED, LUCKY_SNPS
 from motifnest.engine.snps.models.model import Model
 from motifnest.engine.snps.settings import METHODS, SEARCHES, ClassifySettings
 from motifnest.engine.snps.validation.nested_cv import Design
@@ -35,6 +35,7 @@ def methods_paragraph(plan: Design, training: Training, fitted: Fitted) -> str:
         "selection and tuning were repeated in each training set, and relatives and duplicates shared a fold.",
         f"{'Correlations' if study.trait else 'AUCs'} compare samples within a fold. Intervals and the test against "
         f"chance allow for relatives, and multiply the variance by {CROSS_VALIDATED:g} because training sets overlap.",
+        f"That test multiplies it by up to {LUCKY_SNPS:g} more, for SNPs that every fold chooses by luck.",
     ]
     sentences += structure_methods(plan)
     if settings.permutations:

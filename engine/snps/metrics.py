@@ -5,6 +5,8 @@ the trait's floats. An AUC or a correlation compares only samples of one fold, s
 """
 
 import math
+from dataclasses import replace
+from statistics import NormalDist
 
 import numpy as np
 
@@ -13,6 +15,9 @@ from motifnest.engine.snps.result import Estimate, HeldOut, HeldOutTrait, Roc
 # Folds train on each other's samples, so a pair of samples that are alike by chance counts twice: each helps to predict
 # the other. That doubles the variance of a cross-validated figure, and a lucky SNP that every fold chooses adds more.
 CROSS_VALIDATED = 2.5
+# Where there is no signal, a sparse model is little but its luckiest SNP, and the score's variance is larger again by
+# this factor, as measured on shuffled labels. In a small study the folds seldom agree on one.
+LUCKY_SNPS, _SAMPLES_FOR_LUCK = 1.6, 100
 _Z = 1.959964
 _ROC_POINTS = 200
 _BINS, _MIN_SAMPLES_PER_BIN = 10, 10
@@ -46,7 +51,16 @@ def score_estimate(
 
 
 def measure(scores: np.ndarray, outcome: np.ndarray, folds: np.ndarray, groups: np.ndarray) -> HeldOut | HeldOutTrait:
-    return (held_out_trait if is_measured(outcome) else held_out)(scores, outcome, folds, groups)
+    """The measures of a method that chose SNPs in each fold. Its test against chance allows for a lucky one."""
+    measured = (
+        held_out_trait(scores, outcome, folds, groups)
+        if is_measured(outcome)
+        else held_out(scores, outcome, folds, groups)
+    )
+    if not folds.any() or not 0 < measured.p_value < 1:
+        return measured
+    widening = 1 + (LUCKY_SNPS - 1) * min(1.0, len(outcome) / _SAMPLES_FOR_LUCK)
+    return replace(measured, p_value=math.erfc(-NormalDist().inv_cdf(measured.p_value) / math.sqrt(2 * widening)) / 2)
 
 
 def held_out_trait(scores: np.ndarray, trait: np.ndarray, folds: np.ndarray, groups: np.ndarray) -> HeldOutTrait:
