@@ -23,7 +23,7 @@ TRAINING, NEW = replace(POPULATION.sample(500), notes=()), replace(POPULATION.sa
 
 @pytest.fixture(scope="module", params=[{}, {"classifier": "svm"}, {"method": "cmim-rfe", "panel": 10, "pool": 20}])
 def model(request):
-    fitted = classify(TRAINING, ClassifySettings(folds=3, **request.param)).model
+    fitted = classify(TRAINING, ClassifySettings(folds=5, **request.param)).model
     return read_model(Upload("panel.model", write_model(fitted)))
 
 
