@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice, zip_longest
+from pathlib import Path
 from urllib.parse import unquote
 
 import numpy as np
@@ -27,6 +29,7 @@ _NAMES = ("gene_name", "gene", "Name")
 _ALIASES = ("Alias", "gene_synonym", "old_locus_tag", "transcript_id", "Dbxref", "db_xref")
 _GROUPING = ("gene_id", "locus_tag", "Parent", "ID", *_NAMES)  # features that agree in the first of these are one gene
 _ATTRIBUTE = re.compile(rf'(?:^|;) *({"|".join((*_IDS, "Parent", *_NAMES, *_ALIASES))})[= ]"*([^;"]+)')
+_VERSIONED = re.compile(r"ens[a-z]*\d{11}\.|[nx][mr]_\d+\.")
 _PREFIX = re.compile(r"^(gene[:-]|geneid:)")
 
 
@@ -43,15 +46,27 @@ class Annotation:
 
 
 def read_annotation(source: Source) -> Annotation:
+    """The genes in a GFF3 or GTF file. A named genome's, which come as a Path, are read once for many lists."""
+    if isinstance(source, Path) and source.is_file():
+        return _unchanged_annotation(source.absolute(), source.stat().st_mtime_ns, source.stat().st_size)
+    return _annotation(source)
+
+
+@lru_cache(maxsize=1)
+def _unchanged_annotation(path: Path, *_version: int) -> Annotation:
+    return _annotation(path)
+
+
+def _annotation(source: Source) -> Annotation:
     genes: dict[tuple[str, bool, str], tuple[int, int, dict[str, list[str]]]] = {}
     for chromosome, start, end, reverse, text in _features(source):
         attributes: dict[str, list[str]] = {}
         for key, value in _ATTRIBUTE.findall(text):
-            attributes.setdefault(key, []).extend(unquote(each.strip()) for each in value.split(","))
+            attributes.setdefault(key, []).extend(map(unquote, map(str.strip, value.split(","))))
         if gene := next((attributes[key][0] for key in _GROUPING if key in attributes), None):
             low, high, known = genes.get((chromosome, reverse, gene), (start, end, {"ID": [gene]}))
             for key, values in attributes.items():
-                known[key] = list(dict.fromkeys([*known.get(key, ()), *values]))
+                known[key] = list(dict.fromkeys(known[key] + values)) if key in known else values
             genes[chromosome, reverse, gene] = min(low, start), max(high, end), known
     if not genes:
         raise InputError(f"{name_of(source)} holds no genes. Give an annotation as GFF3 or GTF, with tabs.")
@@ -112,7 +127,7 @@ def _score(cell: str) -> float:
 
 def _unversioned(key: str) -> str:
     """Ensembl's and RefSeq's ids end in a version. In a name such as the worm's F35G12.3, the number is no version."""
-    return key.partition(".")[0] if re.match(r"ens[a-z]*\d{11}\.|[nx][mr]_\d+\.", key) else key
+    return key.partition(".")[0] if _VERSIONED.match(key) else key
 
 
 def _features(source: Source) -> list[tuple[str, int, int, bool, str]]:

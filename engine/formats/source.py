@@ -14,7 +14,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from bs4 import UnicodeDammit
 from isal import igzip, isal_zlib
 
 from motifnest.engine.formats.pipes import is_pipe, open_pipe
@@ -133,6 +132,8 @@ def read_bytes(source: Source, limit: int) -> bytes:
 
 def as_text(content: bytes, name: str) -> str:
     """Bytes as text with plain newlines."""
+    from bs4 import UnicodeDammit  # takes 35 ms, which most files of genotypes can do without
+
     text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup
     if text is None or "\0" in text:
         kind = "an Excel or Word document" if content.startswith(b"PK\3\4") else "a binary file"

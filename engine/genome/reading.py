@@ -11,7 +11,6 @@ from motifnest.engine.formats.regions import holds_regions, read_regions
 from motifnest.engine.formats.sequences import SIZE_LIMIT, read_fasta
 from motifnest.engine.formats.source import MEGABYTE, Source, name_of, opened
 from motifnest.engine.genome.catalogue import named_annotations
-from motifnest.engine.genome.controls import genomic_control, matched_part, promoter_control
 from motifnest.engine.genome.genome import Genome
 from motifnest.engine.genome.overlaps import each_base_once, merged_by_strand
 from motifnest.engine.genome.windows import Promoters, Windows, around_peaks
@@ -98,13 +97,16 @@ class Reader:
 
     def control(self, selection: Selection, given: Selection | None) -> Sequences | None:
         """The matching part of a given control, or else a control from the genome, if there is one."""
+        if not (given or self.genome):
+            return None
+        from motifnest.engine.genome.controls import genomic_control, matched_part, promoter_control  # loads Numba
+
         sequences = selection.sequences
         if given:
             return matched_part(
                 sequences, given.sequences, self.genome if selection.covered and given.covered else None
             )
-        if not self.genome:
-            return None
+        assert self.genome
         if selection.are_promoters and self._promoters and selection.covered:
             found = promoter_control(sequences, self.genome, self._promoters.regions, selection.covered)
         else:

@@ -133,6 +133,10 @@ class Sequences:
         """Motifs found in these sequences carry this in their accession, so that no scan tests them on the same."""
         return self.origin or mark_of(self.codes)
 
+    def letter_counts(self) -> np.ndarray:
+        """How often each known letter occurs."""
+        return np.array([np.count_nonzero(self.codes == code) for code in range(self.alphabet.size)])
+
     def originals(self) -> np.ndarray:
         """For each sequence, the index of the first that is identical to it."""
         letters, offsets = self.codes.tobytes(), self.offsets.tolist()

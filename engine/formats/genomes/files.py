@@ -9,8 +9,6 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
-from filelock import FileLock
-
 from motifnest.engine.formats.genomes.fasta import IndexedFasta, Record, index_in_place, read_index, unwrap, write_index
 from motifnest.engine.formats.genomes.letters import GenomeFile
 from motifnest.engine.formats.genomes.twobit import BYTE_ORDERS, TwoBit
@@ -59,6 +57,8 @@ def _large_fasta(path: Path) -> IndexedFasta:
         with suppress(OSError):  # the index is only a saving
             _keep(kept_index, index)
     if not index:
+        from filelock import FileLock
+
         try:
             folder.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(folder.with_suffix(".lock")):

@@ -47,14 +47,10 @@ class SequencesTarget:
         self.alphabet, self.names, self.lengths = sequences.alphabet, sequences.names, sequences.lengths
 
     def letter_counts(self, progress: Progress) -> np.ndarray:
-        return letter_counts(self.sequences)
+        return self.sequences.letter_counts()
 
     def chunks(self, progress: Progress) -> Iterator[tuple[Chunk, Progress]]:
         yield Chunk(self.pieces, np.arange(len(self.names)), -self.sequences.offsets[:-1]), progress
 
     def words(self, sites: list[Sites]) -> list[np.ndarray]:
         return list(map(self.sequences.words, sites))
-
-
-def letter_counts(sequences: Sequences) -> np.ndarray:
-    return np.array([np.count_nonzero(sequences.codes == code) for code in range(sequences.alphabet.size)])

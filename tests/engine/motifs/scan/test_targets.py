@@ -6,7 +6,7 @@ import pytest
 
 from motifnest.engine.api import run
 from motifnest.engine.formats.source import Upload
-from motifnest.engine.genome import scanning
+from motifnest.engine.genome import scan_target, scanning
 from motifnest.engine.genome.catalogue import open_genome
 from motifnest.engine.jobs import scan as declaration
 from motifnest.engine.motifs.known.jaspar import find_in_jaspar, jaspar_core
@@ -30,7 +30,7 @@ def fasta(texts):
 
 @pytest.mark.parametrize(("chunk", "limit"), [(64, 10**6), (257, 40), (5000, 40)])
 def test_a_genome_in_chunks_gives_what_its_sequences_give_at_once(chunk, limit, monkeypatch):
-    monkeypatch.setattr(scanning, "CHUNK", chunk)
+    monkeypatch.setattr(scan_target, "CHUNK", chunk)
     texts, motifs = contigs(chunk), (*jaspar_core()[::200], *find_in_jaspar(["MA1930"]), *word_motifs("WWAT"))
     settings = ScanSettings(p_value=0.01, enrichment=False, max_sites=limit)
     streamed = scan(scanning.GenomeScanInput(motifs, genome=open_genome(Upload("g.fa", fasta(texts)))), settings)
