@@ -7,6 +7,7 @@ import numpy as np
 from motifnest.engine.effects.alleles import REPEAT_REACH, Alleles
 from motifnest.engine.motifs.sequences import DNA
 from motifnest.engine.runtime.jit import lean_kernel
+from motifnest.engine.runtime.simd import minimum
 
 _OVERRUN = 16  # letters past the last flank that the scanner may read
 
@@ -47,12 +48,12 @@ def _write_out(
                 codes[end + flank + at] = letters[offsets[row] + at]
             end += length + 2 * flank
 
-        shorter = min(alt - ref, end - alt)
+        shorter = minimum(alt - ref, end - alt)
         prefix = suffix = flank
         while prefix < shorter - flank + REPEAT_REACH and codes[ref + prefix] == codes[alt + prefix]:
             prefix += 1
         while suffix < shorter - flank + REPEAT_REACH and codes[alt - 1 - suffix] == codes[end - 1 - suffix]:
             suffix += 1
-        before, after = min(prefix, shorter - suffix), min(suffix, shorter - prefix)
+        before, after = minimum(prefix, shorter - suffix), minimum(suffix, shorter - prefix)
         changed[2 * variant, 0], changed[2 * variant, 1] = ref + before, alt - after
         changed[2 * variant + 1, 0], changed[2 * variant + 1, 1] = alt + before, end - after

@@ -16,7 +16,7 @@ from motifnest.engine.motifs.scan.matrix import ScoreMatrix
 from motifnest.engine.motifs.scanner import BATCH, Layout, best_windows, block_width, countdown_table
 from motifnest.engine.motifs.sequences import DNA
 from motifnest.engine.runtime.jit import lean_kernel
-from motifnest.engine.runtime.simd import LANES, load, lowest_bit, not_negative
+from motifnest.engine.runtime.simd import LANES, load, lowest_bit, maximum, not_negative
 
 SITE_SPACING = 10_000
 
@@ -158,8 +158,8 @@ def _score(
                     forward *= odds[np.uint64(first + column), letter]
                     reverse *= odds[np.uint64(first + width + column), letter]
                 total += forward + reverse
-                if max(forward, reverse) > peak:
-                    peak, site, strand = max(forward, reverse), start, int(reverse > forward)
+                if maximum(forward, reverse) > peak:
+                    peak, site, strand = maximum(forward, reverse), start, int(reverse > forward)
             affinity[pair, allele] = total
             if allele == 0 or total > affinity[pair, 0]:
                 deficit = 0

@@ -20,8 +20,7 @@ PSEUDOCOUNT = 5.0  # for each letter of the alphabet
 
 
 def letter_frequencies(sequences: Sequences, both_strands: bool) -> np.ndarray:
-    size = sequences.alphabet.size
-    counts = np.bincount(sequences.codes, minlength=size + 1)[:size] + 1.0
+    counts = sequences.letter_counts() + 1.0
     if both_strands:
         counts = counts + counts[::-1]
     return counts / counts.sum()

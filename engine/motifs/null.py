@@ -133,7 +133,8 @@ def word_dispersion(sequences: Sequences) -> float:
     starts = np.arange(lengths.sum()) + (runs[:, 0] - lengths.cumsum() + lengths).repeat(lengths)
     words = np.zeros(len(starts), np.uint16)
     for ahead in range(WORD):
-        words = words * 4 + sequences.codes[ahead:].take(starts)
+        words *= 4
+        words += sequences.codes[ahead:].take(starts)
     counts = np.bincount(words, minlength=4**WORD).reshape((4,) * WORD)
     counts = counts + np.flip(counts.T)
     expected = triplets = counts.sum(axis=tuple(range(3, WORD))) + 1e-9

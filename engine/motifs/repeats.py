@@ -7,7 +7,7 @@ import numpy as np
 
 from motifnest.engine.motifs.sequences import Sequences
 from motifnest.engine.runtime.jit import lean_kernel
-from motifnest.engine.runtime.simd import popcount
+from motifnest.engine.runtime.simd import maximum, minimum, popcount
 
 # For each period, how many letters in a row must equal the letter one period before. Chance gives under one such
 # run in a million letters.
@@ -74,9 +74,9 @@ def _mark_repeats(codes: np.ndarray, offsets: np.ndarray, min_matches: int, seen
             seed = (low >> flank & seed_bits) << np.uint64(SEED) | high >> flank & seed_bits
             back_seed = (back_low >> flank & seed_bits) << np.uint64(SEED) | back_high >> flank & seed_bits
             first, second = low if seed < back_seed else back_low, high if seed < back_seed else back_high
-            slot = min(seed, back_seed) * _HASH >> np.uint64(40) & slots
+            slot = minimum(seed, back_seed) * _HASH >> np.uint64(40) & slots
             if popcount((first ^ seen[slot, 0]) | (second ^ seen[slot, 1])) <= WINDOW - min_matches:
-                for covered in range(max(marked, position + 1 - WINDOW), position + 1):
+                for covered in range(maximum(marked, position + 1 - WINDOW), position + 1):
                     mask[covered] = True
                 marked = position + 1
             seen[slot, 0], seen[slot, 1] = first, second

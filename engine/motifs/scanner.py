@@ -12,11 +12,13 @@ import numpy as np
 
 from motifnest.engine.motifs.sequences import Alphabet, Sequences
 from motifnest.engine.runtime.jit import kernel, lean_kernel
-from motifnest.engine.runtime.simd import LANES, add, aligned, fill, load, store, where_above
+from motifnest.engine.runtime.simd import LANES, add, aligned, fill, load, maximum, minimum, store, where_above
 
 BATCH = LANES // 2  # matrices that fill the lanes, on two strands
 UNIT = 64  # whole-number scores in one nat
 NEVER = -32768  # the score of an unknown letter
+
+_NO_BONUS = np.empty(0, np.int16)
 
 
 def block_width(alphabet: Alphabet) -> int:
@@ -45,20 +47,9 @@ class Layout:
 
     def erase(self, bounds: np.ndarray) -> None:
         """Make the letters between each start and end unknown."""
-        _erase(self.codes, bounds, self.alphabet.size, self.block_width, self.blocks)
-
-
-@lean_kernel
-def _erase(codes: np.ndarray, bounds: np.ndarray, unknown: int, width: int, blocks: np.ndarray) -> None:
-    for row in range(len(bounds)):
-        start, end = bounds[row, 0], bounds[row, 1]
-        for position in range(start, end):
-            codes[position] = unknown
-        for position in range(max(0, start - width + 1), end):
-            number = 0
-            for letter in range(width):
-                number = number * (unknown + 1) + codes[np.uint64(position + letter)]
-            blocks[np.uint64(position)] = number
+        lengths = bounds[:, 1] - bounds[:, 0]
+        self.codes[np.arange(lengths.sum()) + (bounds[:, 1] - lengths.cumsum()).repeat(lengths)] = self.alphabet.size
+        self.blocks[:] = self.of(self.codes, self.alphabet, self.block_width).blocks
 
 
 def block_table(columns: np.ndarray, width: int) -> np.ndarray:
@@ -83,20 +74,25 @@ def countdown_table(deficits: np.ndarray, limits: np.ndarray, width: int) -> np.
     return block_table(np.maximum(columns, NEVER).astype(np.int16), width)
 
 
-def matrix_table(matrices: Sequence[np.ndarray], layout: Layout, both_strands: bool) -> np.ndarray:
+def matrix_table(matrices: Sequence[np.ndarray], layout: Layout, both_strands: bool, stride: int = 1) -> np.ndarray:
     """The score of each block of letters at each block of columns: int16[blocks, block codes, LANES].
 
     Each matrix holds log odds in nats: float[width, letters]. Lane m reads matrix m forward, and lane BATCH + m
-    its reverse complement.
+    its reverse complement. With a `stride` of BATCH, one matrix fills the lanes, each reading one letter further on.
     """
     size, letters = layout.alphabet.size, layout.block_width
-    blocks = -(-max(map(len, matrices)) // letters)
+    blocks = -(-(max(map(len, matrices)) + stride - 1) // letters)
     columns = np.zeros((blocks * letters, size + 1, LANES))
     columns[0] = NEVER
     for index, matrix in enumerate(matrices):
-        for strand, scores in enumerate((matrix, matrix[::-1, ::-1])[: 1 + both_strands]):
-            columns[: len(matrix), :size, strand * BATCH + index] = scores * UNIT
-            columns[: len(matrix), size, strand * BATCH + index] = NEVER
+        strands = np.full((2, len(matrix), size + 1), float(NEVER))
+        strands[0, :, :size] = matrix * UNIT
+        strands[1, :, :size] = strands[0, ::-1, size - 1 :: -1]
+        for strand, scores in enumerate(strands[: 1 + both_strands]):
+            for shift in range(stride):
+                at = strand * BATCH + index + shift
+                columns[0, :, at] = 0
+                columns[shift : shift + len(matrix), :, at] = scores
     return block_table(np.rint(columns).astype(np.int16), letters)
 
 
@@ -117,7 +113,7 @@ def _sum_blocks(columns: np.ndarray, table: np.ndarray) -> None:
 
 
 @kernel(_nrt=False, no_cpython_wrapper=True, forceinline=True)
-def four_windows(blocks: np.ndarray, table: np.ndarray, width: int, start: int, stride: int) -> Any:
+def four_windows(blocks: np.ndarray, table: np.ndarray, width: int, start: int, stride: Any) -> Any:
     """The lanes' scores of four windows, `stride` apart. Four sums at a time do not wait for one another."""
     first = second = third = fourth = fill(0)
     for block in range(len(table)):
@@ -129,13 +125,16 @@ def four_windows(blocks: np.ndarray, table: np.ndarray, width: int, start: int, 
     return first, second, third, fourth
 
 
-def best_windows(layout: Layout, table: np.ndarray, starts: np.ndarray, bonus: np.ndarray | None = None) -> np.ndarray:
+def best_windows(
+    layout: Layout, table: np.ndarray, starts: np.ndarray, bonus: np.ndarray = _NO_BONUS, stride: int = 1
+) -> np.ndarray:
     """Each lane's best window in each range of `starts`, as int16[ranges, score or offset in the range, LANES].
 
-    `bonus` is an int16 that the window at each position gains. A range of under four windows is read as four.
+    `bonus` is an int16 that the window at each position gains. `stride` is the table's. A range of under four
+    strides is read as four.
     """
     best = np.empty((len(starts), 2, LANES), np.int16)
-    _best_windows(layout.blocks, table, layout.block_width, starts, bonus, best)
+    _best_windows(layout.blocks, table, layout.block_width, starts, bonus, stride, best)
     return best
 
 
@@ -149,17 +148,30 @@ def best_scores(sequences: Sequences, pieces: np.ndarray, log_odds: np.ndarray, 
 
 @lean_kernel
 def _best_windows(
-    blocks: np.ndarray, table: np.ndarray, width: int, starts: np.ndarray, bonus: np.ndarray | None, best: np.ndarray
+    blocks: np.ndarray,
+    table: np.ndarray,
+    width: int,
+    starts: np.ndarray,
+    bonus: np.ndarray,
+    stride: int,
+    best: np.ndarray,
 ) -> None:
     for row in range(len(starts)):
         start, count = starts[row, 0], starts[row, 1] - starts[row, 0]
         peak, where = fill(NEVER), fill(0)
-        for step in range(0, count, 4):
-            offset = max(0, min(step, count - 4))
-            for score in four_windows(blocks, table, width, start + offset, 1):
-                total = score if bonus is None else add(score, fill(bonus[np.uint64(start + offset)]))
+        step = 0
+        while step < count:
+            offset = maximum(0, minimum(step, count - 4 * stride))
+            # With a stride that is known when compiling, the windows' addresses fit in the registers.
+            if stride == 1:
+                scores = four_windows(blocks, table, width, start + offset, np.int64(1))
+            else:
+                scores = four_windows(blocks, table, width, start + offset, np.int64(BATCH))
+            for score in scores:
+                total = add(score, fill(bonus[np.uint64(start + offset)])) if len(bonus) else score
                 where = where_above(total, peak, fill(offset), where)
                 peak = where_above(total, peak, total, peak)
-                offset += 1
+                offset += stride
+            step += 4 * stride
         store(best, 2 * row, peak)
         store(best, 2 * row + 1, where)

@@ -18,7 +18,8 @@ LONGEST_PIECE = 250  # letters over which composition is taken to be even
 
 def known_runs(sequences: Sequences, shortest: int) -> np.ndarray:
     """The segments of known letters at least this long, as starts and ends in `codes`: int64[segments, 2]."""
-    known = np.pad(sequences.codes < sequences.alphabet.size, 1)
+    known = np.zeros(len(sequences.codes) + 2, bool)
+    np.less(sequences.codes, sequences.alphabet.size, out=known[1:-1])
     edges, borders = np.flatnonzero(known[1:] != known[:-1]), sequences.offsets
     borders = borders[known[borders] & known[borders + 1]]
     starts, ends = (np.sort(np.append(each, borders), kind="stable") for each in (edges[::2], edges[1::2]))

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from motifnest.engine.runtime.jit import kernel
+from motifnest.engine.runtime.jit import lean_kernel
 
 
 def new_state(seed: int, *task: int) -> np.ndarray:
@@ -12,7 +12,7 @@ def new_state(seed: int, *task: int) -> np.ndarray:
     return np.random.SeedSequence(seed, spawn_key=task).generate_state(1, np.uint64)
 
 
-@kernel
+@lean_kernel
 def random_word(state: np.ndarray) -> np.uint64:
     """64 random bits."""
     state[0] += np.uint64(0x9E3779B97F4A7C15)
@@ -22,19 +22,19 @@ def random_word(state: np.ndarray) -> np.uint64:
     return word ^ (word >> np.uint64(31))
 
 
-@kernel
+@lean_kernel
 def uniform(state: np.ndarray) -> float:
     """A draw from [0, 1)."""
-    return float(np.int64(random_word(state) >> np.uint64(11))) * 2.0**-53
+    return np.int64(random_word(state) >> np.uint64(11)) * 2.0**-53
 
 
-@kernel
+@lean_kernel
 def below(state: np.ndarray, limit: int) -> int:
     """A whole number from 0 to limit - 1."""
-    return int(uniform(state) * limit)
+    return np.int64(uniform(state) * limit)  # type: ignore[return-value]
 
 
-@kernel
+@lean_kernel
 def normal(state: np.ndarray) -> float:
     """A standard normal draw, by the Box-Muller transform."""
     return math.sqrt(-2.0 * math.log(1.0 - uniform(state))) * math.cos(2.0 * math.pi * uniform(state))

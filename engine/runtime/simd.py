@@ -1,10 +1,12 @@
-"""Vector instructions for kernels: popcount, aligned arrays, and sixteen 16-bit scores as one value.
+"""Instructions for kernels: popcount, maximum and minimum, aligned arrays, and sixteen 16-bit scores as one value.
 
 With lanes, one instruction adds a column of sixteen matrices. The operations are LLVM's portable ones: one AVX2
 register holds the value, or two NEON registers.
 """
 
 import math
+import operator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -106,6 +108,22 @@ def _popcount(_context: Any, word: Any) -> Any:
     return types.int64(types.uint64), generate
 
 
+def _choice(beats: Callable[[Any, Any], Any]) -> Any:
+    def choose(typing: Any, first: Any, second: Any) -> Any:
+        kind = typing.unify_types(first, second)
+
+        def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            compare = context.get_function(beats, types.boolean(kind, kind))
+            return builder.select(compare(builder, arguments[::-1]), *arguments[::-1])
+
+        return kind(kind, kind), generate
+
+    return intrinsic(choose)
+
+
+# Python's max and min of two numbers, for kernels. Numba compiles its own anew for each pair of types, in 20 ms.
+maximum: Any = _choice(operator.gt)
+minimum: Any = _choice(operator.lt)
 # The set bits of a uint64, as an int64. LLVM vectorises loops over it. Callable inside kernels only.
 popcount: Any = intrinsic(_popcount)
 load: Any = intrinsic(_load)  # a row of a contiguous int16[rows, LANES]

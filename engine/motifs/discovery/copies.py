@@ -8,6 +8,7 @@ import numpy as np
 from motifnest.engine.motifs.background import letter_frequencies
 from motifnest.engine.motifs.sequences import Sequences
 from motifnest.engine.runtime.jit import inner_kernel, lean_kernel
+from motifnest.engine.runtime.simd import maximum
 
 WORD = 9  # letters that two copies must share exactly somewhere
 MIN_LENGTH = 80  # well above the widest motif
@@ -62,13 +63,13 @@ def _align(text: np.ndarray, scores: np.ndarray, position: int, other: np.int64,
     while True:
         best, next_position, next_other = 0.0, position, other
         for gap in range(-LONGEST_GAP, LONGEST_GAP + 1):
-            here, there = position + step * (1 + max(0, gap)), other + step * (1 + max(0, -gap))
+            here, there = position + step * (1 + maximum(0, gap)), other + step * (1 + maximum(0, -gap))
             score = peak = -GAP_COST if gap else 0.0
-            while score > peak - DROP and here != there and max(text[here], text[there]) < 4:
+            while score > peak - DROP and here != there and maximum(text[here], text[there]) < 4:
                 score += scores[text[here], text[there]]
-                peak = max(peak, score)
+                peak = maximum(peak, score)
                 if score > best:
-                    best, next_position, next_other = score, here, there  # type: ignore[assignment]
+                    best, next_position, next_other = score, here, there
                 here, there = here + step, there + step
         if not best:
             return abs(position - origin), total

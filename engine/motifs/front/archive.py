@@ -9,7 +9,7 @@ from motifnest.engine.motifs.front.packing import ABSENT, FRAME, PackedSequences
 from motifnest.engine.motifs.front.tally import agreement, break_ties, count_sites, first_columns, lead
 from motifnest.engine.runtime.jit import inner_kernel
 from motifnest.engine.runtime.rng import below
-from motifnest.engine.runtime.simd import popcount
+from motifnest.engine.runtime.simd import maximum, minimum, popcount
 
 NEAR_MISS = 3  # the matches that an empty cell's stand-in may lack
 
@@ -17,7 +17,7 @@ NEAR_MISS = 3  # the matches that an empty cell's stand-in may lack
 @inner_kernel
 def minimum_total(archive: Archive, width: int, support: int) -> int:
     """What a motif needs to take a cell: a record, and sites that are more than half identical on average."""
-    return max(archive.totals[width, support] + 1, support * (width // 2 + 1))
+    return maximum(archive.totals[width, support] + 1, support * (width // 2 + 1))
 
 
 @inner_kernel
@@ -37,7 +37,7 @@ def archive_windows(
     span: Any = np.int64(FRAME)
     for gene in range(1, len(habitat)):
         if habitat[gene] != ABSENT:
-            span = min(span, packed.room[habitat[gene] - back])
+            span = minimum(span, packed.room[habitat[gene] - back])
     support = count_sites(tally, packed.windows, habitat, back)
     if support < 2:
         return
@@ -45,16 +45,16 @@ def archive_windows(
     break_ties(tally)
     _running_totals(tally, sums)
 
-    for width in range(packed.min_width, min(span, packed.max_width) + 1):
-        minimum = minimum_total(archive, width, support)
+    for width in range(packed.min_width, minimum(span, packed.max_width) + 1):
+        required = minimum_total(archive, width, support)
         greatest = 0
         for offset in range(span - width + 1):
-            greatest = max(greatest, sums[np.uint64(offset + width)] - sums[np.uint64(offset)])
-        if greatest < minimum:
+            greatest = maximum(greatest, sums[np.uint64(offset + width)] - sums[np.uint64(offset)])
+        if greatest < required:
             continue
         for offset in range(span - width + 1):
             total = sums[offset + width] - sums[offset]
-            if total < minimum:
+            if total < required:
                 continue
             held = archive.totals[width, support]
             allowed = 0 if held > 0 else -held if held else NEAR_MISS

@@ -8,7 +8,7 @@ from motifnest.engine.motifs.front.packing import ABSENT, PackedSequences
 from motifnest.engine.motifs.front.tally import Whole
 from motifnest.engine.runtime.jit import inner_kernel
 from motifnest.engine.runtime.rng import random_word
-from motifnest.engine.runtime.simd import popcount
+from motifnest.engine.runtime.simd import maximum, popcount
 
 
 @inner_kernel
@@ -28,7 +28,7 @@ def best_site(
                     position
                 )  # an unsigned index needs no test for a negative one, so the loop is vectorised
                 columns = _of_four(bits[0, at], bits[1, at], leaders[0], leaders[1], leaders[2], leaders[3])
-                best = max(best, popcount(columns) << 32 | position ^ salt)
+                best = maximum(best, popcount(columns) << 32 | position ^ salt)
         else:
             for position in positions:
                 at = np.uint64(position)
@@ -39,7 +39,7 @@ def best_site(
                 fourth = _of_four(low, high, leaders[12], leaders[13], leaders[14], leaders[15])
                 fifth = _of_four(low, high, leaders[16], leaders[17], leaders[18], leaders[19])
                 columns = _of_four(bits[2, at], bits[3, at], first, second, third, fourth)
-                best = max(best, popcount(columns ^ bits[4, at] & (columns ^ fifth)) << 32 | position ^ salt)
+                best = maximum(best, popcount(columns ^ bits[4, at] & (columns ^ fifth)) << 32 | position ^ salt)
         start += abs(packed.room[start])
     return (ABSENT, -1) if best < 0 else (best & 0xFFFFFFFF ^ salt, best >> 32)
 

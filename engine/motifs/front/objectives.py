@@ -8,7 +8,7 @@ from motifnest.engine.motifs.front.packing import ABSENT, PackedSequences
 from motifnest.engine.motifs.front.settings import WIDEST
 from motifnest.engine.motifs.front.tally import REMOVE, agreement, break_ties, count_site, count_sites, lead
 from motifnest.engine.runtime.jit import inner_kernel, lean_kernel
-from motifnest.engine.runtime.simd import popcount
+from motifnest.engine.runtime.simd import maximum, minimum, popcount
 
 
 class Archive(NamedTuple):
@@ -24,10 +24,10 @@ class Archive(NamedTuple):
 @inner_kernel
 def clamp(bounds: np.ndarray, min_width: int, max_width: int, habitat: np.ndarray) -> None:
     """Bring the width into its range, and each site into its sequence."""
-    habitat[0] = min(max(habitat[0], min_width), max_width)
+    habitat[0] = minimum(maximum(habitat[0], min_width), max_width)
     for gene in range(1, len(habitat)):
         if habitat[gene] != ABSENT:
-            habitat[gene] = max(min(habitat[gene], bounds[gene] - 1 - habitat[0]), bounds[gene - 1])
+            habitat[gene] = maximum(minimum(habitat[gene], bounds[gene] - 1 - habitat[0]), bounds[gene - 1])
 
 
 @inner_kernel
@@ -41,7 +41,7 @@ def copy_known(room: np.ndarray, habitat: np.ndarray, copy: np.ndarray) -> None:
 @inner_kernel
 def shortfall(matching: np.uint64, width: int) -> int:
     """The matches that a site lacks to be more than half identical to the consensus."""
-    return max(0, width // 2 + 1 - popcount(matching))
+    return maximum(0, width // 2 + 1 - popcount(matching))
 
 
 @lean_kernel

@@ -26,7 +26,7 @@ from motifnest.engine.motifs.front.tally import (
 )
 from motifnest.engine.runtime.jit import inner_kernel, lean_kernel
 from motifnest.engine.runtime.rng import below, normal, uniform
-from motifnest.engine.runtime.simd import popcount
+from motifnest.engine.runtime.simd import maximum, minimum, popcount
 
 SUPPORT_STEP = 1.5  # the standard deviation of a change in the number of sites
 SHAKE = 0.25  # up to this fraction of the sites is let go, to be chosen again
@@ -64,7 +64,7 @@ def _realign(
         if sites == 0:
             continue
         wanted = 2 + below(state, sequences - 1) if sites == 1 else sites + round(normal(state) * SUPPORT_STEP)
-        wanted = min(max(wanted, 2), sequences)
+        wanted = minimum(maximum(wanted, 2), sequences)
 
         shake = uniform(state) * SHAKE
         for gene in range(1, len(habitat)):

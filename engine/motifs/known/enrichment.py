@@ -106,12 +106,9 @@ def _best_scores(motifs: tuple[Motif, ...], segments: _Segments, like: Sequences
     padded = np.pad(segments.codes, (0, max(library.widths) + 16), constant_values=like.alphabet.size)
     layout = Layout.of(padded, like.alphabet, library.block_width)
     starts = {width: segments.bounds - [0, width - 1] for width in set(library.widths)}
-    by_lane = np.concatenate(
-        [
-            best_windows(layout, table, starts[width])[:, 0].T
-            for table, width in zip(library.tables, library.widths, strict=True)
-        ]
-    )
+    batches = zip(library.tables, library.widths, strict=True)
+    by_batch = np.array([best_windows(layout, table, starts[width])[:, 0].T for table, width in batches], order="C")
+    by_lane = by_batch.reshape(-1, len(segments.bounds))
     forward = by_lane[library.lanes[0]]
     return np.maximum(forward, by_lane[library.lanes[1]]) if both_strands else forward
 

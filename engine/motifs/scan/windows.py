@@ -13,7 +13,7 @@ from motifnest.engine.motifs.scan.pieces import Pieces
 from motifnest.engine.motifs.scanner import block_width, countdown_table, four_windows
 from motifnest.engine.motifs.sequences import Alphabet
 from motifnest.engine.runtime.jit import lean_kernel
-from motifnest.engine.runtime.simd import LANES, lowest_bit, not_negative
+from motifnest.engine.runtime.simd import LANES, lowest_bit, minimum, not_negative
 from motifnest.engine.runtime.tasks import Progress
 
 NO_SITE = 2**22  # the deficit of an unknown letter: more than any site may have
@@ -98,7 +98,7 @@ def _scan(
             deficit = 0
             for column in range(shift, shift + width):
                 deficit += deficits[np.uint64(column), codes[np.uint64(origin + column)], lane]
-            least[matrix, piece] = min(least[matrix, piece], deficit)
+            least[matrix, piece] = minimum(least[matrix, piece], deficit)
             if deficit <= allowed[matrix]:
                 found[0, count], found[1, count], found[2, count] = matrix, deficit, piece
                 found[3, count], found[4, count] = start, lanes[lane, 2]

@@ -2,20 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 
 import numpy as np
 
-from motifnest.engine.motifs.discovery.large.contrast import Contrast, chunks
-from motifnest.engine.motifs.scanner import BATCH, UNIT, Layout, best_windows, four_windows, matrix_table
+from motifnest.engine.motifs.discovery.large.contrast import SPACER, Contrast, chunks
+from motifnest.engine.motifs.scanner import BATCH, NEVER, UNIT, Layout, best_windows, four_windows, matrix_table
 from motifnest.engine.motifs.sequences import Sites
 from motifnest.engine.runtime.jit import lean_kernel
-from motifnest.engine.runtime.simd import lane
+from motifnest.engine.runtime.simd import lane, maximum, minimum
 from motifnest.engine.runtime.tasks import run_tasks
 
 LEVELS = 256  # a best score is kept as a level, a quarter of a nat wide. Level 0 stands for no site.
 LEVEL_SHIFT = 4
 ZERO_LEVEL = 64
 LEVEL_SCORES = (np.arange(LEVELS) - ZERO_LEVEL) * 2**LEVEL_SHIFT / UNIT  # the least score of each level, in nats
+
+_FORWARD, _LAST = 2**16, 2**16 - 1  # the bits of a site's rank below its score: its strand, and how early it is
+_REVERSE = np.uint64(BATCH)
 
 
 def level_of(scores: np.ndarray) -> np.ndarray:
@@ -38,15 +42,22 @@ class BestSites:
         self.contrast = contrast
         self.widths = np.array([len(matrix) for matrix in matrices])
         layout = contrast.layout
-        table = matrix_table(matrices, layout, contrast.both_strands)
+        table = cache(partial(matrix_table, matrices, layout, contrast.both_strands))
+        narrowest, stride = min(map(len, matrices)), BATCH if len(matrices) == 1 else 1
 
         def scan(task: tuple[np.ndarray, int], _: object) -> _Chunk:
             pieces, side = task
             shape = (len(pieces), len(matrices))
             histogram = np.zeros((len(matrices), LEVELS), np.int64)
             chunk = _Chunk(pieces, side, np.empty(shape, np.uint8), np.empty(shape, np.int16), histogram)
-            best = best_windows(layout, table, pieces - [0, self.widths.min() - 1])
-            _best_strands(best, chunk.levels, chunk.positions, histogram)
+            # Four strides must not reach past a piece's spacer, into the next piece.
+            short = pieces[:, 1] - pieces[:, 0] < 4 * stride - SPACER
+            for step, rows in ((stride, (~short).nonzero()[0]), (1, short.nonzero()[0])):
+                if len(rows):
+                    starts = pieces.take(rows, axis=0)
+                    starts[:, 1] -= narrowest - 1
+                    best = best_windows(layout, table(step), starts, stride=step)
+                    _best_strands(best, step, rows, chunk.levels, chunk.positions, histogram)
             return chunk
 
         self._chunks = run_tasks(scan, contrast.tasks)
@@ -86,15 +97,24 @@ class BestSites:
 
 
 @lean_kernel
-def _best_strands(best: np.ndarray, levels: np.ndarray, positions: np.ndarray, histogram: np.ndarray) -> None:
-    for piece in range(len(best)):
+def _best_strands(
+    best: np.ndarray, stride: int, pieces: np.ndarray, levels: np.ndarray, positions: np.ndarray, histogram: np.ndarray
+) -> None:
+    """Of equal scores, the forward strand's wins, and then the earliest. One whole number ranks by all three."""
+    for row in range(len(best)):
+        piece = np.uint64(pieces[row])
         for matrix in range(levels.shape[1]):
-            reverse = np.int64(best[piece, 0, BATCH + matrix] > best[piece, 0, matrix])
-            winner = matrix + BATCH * reverse
-            level = min(max((best[piece, 0, winner] >> LEVEL_SHIFT) + ZERO_LEVEL, 0), LEVELS - 1)
+            rank, shift = np.int64(NEVER << 17), 0
+            while shift < stride:
+                at = np.uint64(matrix + shift)
+                forward = (np.int64(best[row, 0, at]) << 17) + (_FORWARD + _LAST - shift) - best[row, 1, at]
+                reverse = (np.int64(best[row, 0, at + _REVERSE]) << 17) + (_LAST - shift) - best[row, 1, at + _REVERSE]
+                rank = maximum(rank, maximum(forward, reverse))
+                shift += 1
+            level = minimum(maximum((rank >> 17 + LEVEL_SHIFT) + ZERO_LEVEL, 0), LEVELS - 1)
             levels[piece, matrix] = level
-            positions[piece, matrix] = 2 * best[piece, 1, winner] + reverse
-            histogram[matrix, level] += 1
+            positions[piece, matrix] = 2 * (_LAST - (rank & _LAST)) + (rank & _FORWARD == 0)
+            histogram[matrix, np.uint64(level)] += 1
 
 
 @lean_kernel
@@ -116,7 +136,7 @@ def _count(
                 start, end = pieces[piece, 0], pieces[piece, 1]
                 origin = start + (positions[piece, matrix] >> 1) - flank
                 frame = counts[matrix, positions[piece, matrix] & 1]
-                for position in range(max(start, origin), min(end, origin + widths[matrix] + 2 * flank)):
+                for position in range(maximum(start, origin), minimum(end, origin + widths[matrix] + 2 * flank)):
                     frame[np.uint64(position - origin), codes[np.uint64(position)]] += weight
 
 
@@ -148,9 +168,9 @@ def _sites_above(
         free, last_score = pieces[piece, 0], 0
         for start in range(pieces[piece, 0], pieces[piece, 1] - width + 1, 4):
             position = start
-            for total in four_windows(blocks, table, step, start, 1):
+            for total in four_windows(blocks, table, step, start, np.int64(1)):
                 forward, reverse = lane(total, 0), lane(total, BATCH)
-                score = max(forward, reverse)
+                score = maximum(forward, reverse)
                 if score >= least and (position >= free or score > last_score):
                     count += position >= free
                     found[count - 1, 0], found[count - 1, 1] = piece, position - pieces[piece, 0]

@@ -9,6 +9,7 @@ from motifnest.engine.motifs.discovery.small.models import Models
 from motifnest.engine.motifs.discovery.small.prior import ZONES, Prior
 from motifnest.engine.motifs.discovery.small.windows import Windows
 from motifnest.engine.runtime.jit import inner_kernel, lean_kernel
+from motifnest.engine.runtime.simd import maximum, minimum
 
 MARGIN = 10  # columns counted on each side of a motif, into which it may grow
 MIN_ODDS = 0.01  # positions with lower odds are left out, which can only lower the likelihood
@@ -109,19 +110,19 @@ def _find(
     """List the positions whose log odds pass the floor, and give their number."""
     found, likeliest = 0, 0.0
     for weight in zones:
-        likeliest = max(likeliest, weight)
+        likeliest = maximum(likeliest, weight)
     for sequence in range(len(offsets) - 1):
         first = offsets[sequence]
         starts = offsets[sequence + 1] - first - width + 1
         parts = ZONES if starts >= ZONES else 1
         # No position's prior chance is greater than this, so most need no closer look.
-        least = np.float32(floor - math.log((likeliest if parts > 1 else 1.0) / max(1, starts // parts) / strands))
+        least = np.float32(floor - math.log((likeliest if parts > 1 else 1.0) / maximum(1, starts // parts) / strands))
         for start in range(first, first + starts):
             total = tables[0, blocks[np.uint64(start)]]
             for index in range(1, len(tables)):
                 total += tables[np.uint64(index), blocks[np.uint64(start + index * block)]]
             log_background = background[np.uint64(start)]
-            if max(total.real, total.imag) - log_background > least:
+            if maximum(total.real, total.imag) - log_background > least:
                 zone = ((start - first + 1) * parts - 1) // starts
                 size = (zone + 1) * starts // parts - zone * starts // parts
                 log_prior = math.log((zones[zone] if parts > 1 else 1.0) / (size * strands))
@@ -178,8 +179,8 @@ def _weigh(positions: np.ndarray, spacing: int, sequences: int, occupancy: np.nd
 @inner_kernel
 def _either(log_odds: float) -> tuple[float, float]:
     """The logarithm of 1 plus the odds, and the chance that they stand for."""
-    odds = math.exp(min(log_odds, 700.0))
-    return max(log_odds, math.log1p(odds)), odds / (1 + odds)
+    odds = math.exp(minimum(log_odds, 700.0))
+    return maximum(log_odds, math.log1p(odds)), odds / (1 + odds)
 
 
 @lean_kernel
@@ -201,7 +202,7 @@ def _count(
         first, end = offsets[position.sequence], offsets[position.sequence + 1]
         origin, step = (position.start + width - 1, -1) if position.reverse else (position.start, 1)
         before, after = (end - 1 - origin, origin - first) if position.reverse else (origin - first, end - 1 - origin)
-        low, high, flip = max(-margin, -before), min(width + margin, after + 1), 3 * position.reverse
+        low, high, flip = maximum(-margin, -before), minimum(width + margin, after + 1), 3 * position.reverse
         for column in range(-margin, width + margin):
             row, at = np.uint64(MARGIN + column), np.uint64(origin + step * column)
             if low <= column < high and codes[at] != unknown:

@@ -9,6 +9,7 @@ from motifnest.engine.motifs.discovery.small.expectation import MARGIN, Expected
 from motifnest.engine.motifs.discovery.small.models import NEW, Models
 from motifnest.engine.motifs.discovery.small.prior import SPACER, Prior, occupancy_logs
 from motifnest.engine.runtime.jit import lean_kernel
+from motifnest.engine.runtime.simd import maximum, minimum
 
 MIN_HALF = 2  # columns on each side of a spacer
 
@@ -109,7 +110,7 @@ def _best_shapes(
         for start in range(frame):
             total = running = 0.0
             saving, running_start, spacer_start, spacer_end = -np.inf, start + MIN_HALF, 0, 0
-            for end in range(start + 1, min(frame + 1, start + len(log_widths))):
+            for end in range(start + 1, minimum(frame + 1, start + len(log_widths))):
                 total += fitted[motif, end - 1]
                 last = end - 1 - MIN_HALF
                 if last >= start + MIN_HALF:
@@ -121,7 +122,7 @@ def _best_shapes(
                 if mirrors[motif] >= 0 and start + end - 1 != mirrors[motif]:
                     continue
                 spaced = saving + _LOG_SPACERS[end - start]
-                gain = total + log_widths[end - start] + max(spaced, _LOG_SOLID)
+                gain = total + log_widths[end - start] + maximum(spaced, _LOG_SOLID)
                 if gain > gains[motif]:
                     gains[motif], shapes[motif, 0], shapes[motif, 1] = gain, start, end
                     shapes[motif, 2], shapes[motif, 3] = spacer_start, spacer_end if spaced > _LOG_SOLID else 0

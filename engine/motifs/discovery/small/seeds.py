@@ -6,6 +6,7 @@ from motifnest.engine.motifs.discovery.small.models import Models
 from motifnest.engine.motifs.discovery.small.prior import Prior
 from motifnest.engine.motifs.discovery.small.windows import Windows
 from motifnest.engine.runtime.jit import lean_kernel
+from motifnest.engine.runtime.simd import maximum, minimum
 
 WINDOW_WIDTHS = (8, 12, 18)
 WINDOWS = 20  # seeds of each width
@@ -95,7 +96,7 @@ def _relatives(
                 slid[position] += entering[position] - leaving[position]
         total = np.int32(1)
         for position in range(count):
-            excess = min(max(np.int16(scores[position] - low), np.int16(0)), high)
+            excess = minimum(maximum(np.int16(scores[position] - low), np.int16(0)), high)
             total = np.int32(total + np.int32(excess) * np.int32(excess))
         priority[start] = total
 

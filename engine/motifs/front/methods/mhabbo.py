@@ -15,6 +15,7 @@ from motifnest.engine.motifs.front.settings import FrontSettings
 from motifnest.engine.motifs.front.tally import break_ties, count_sites, first_columns, lead
 from motifnest.engine.runtime.jit import lean_kernel
 from motifnest.engine.runtime.rng import below, normal, uniform
+from motifnest.engine.runtime.simd import maximum, minimum
 
 NEWCOMERS = 0.12
 COLUMN_MIGRATION = 0.25  # the fraction of migrations that pass on consensus columns, not sites
@@ -55,7 +56,7 @@ def _migrate(
             for gene in range(1, len(habitat)):
                 habitat[gene] = ABSENT if source[gene] == ABSENT else source[gene] + (source[0] - width) // 2
             continue
-        cut = 1 + below(state, min(width, source[0]) - 1)
+        cut = 1 + below(state, minimum(width, source[0]) - 1)
         count_sites(tally, packed.windows, habitat, np.int64(0))
         lead(tally, width)
         count_sites(given, packed.windows, source, np.int64(0))
@@ -76,13 +77,13 @@ def mutate(problem: Problem, habitats: np.ndarray, chance: np.ndarray, _: float)
 @lean_kernel
 def _mutate(habitats: np.ndarray, chance: np.ndarray, state: np.ndarray) -> None:
     for island in range(len(habitats)):
-        step = max(1.0, habitats[island, 0] * (LARGE_STEP if uniform(state) < chance[island] else SMALL_STEP))
+        step = maximum(1.0, habitats[island, 0] * (LARGE_STEP if uniform(state) < chance[island] else SMALL_STEP))
         growth = round(normal(state) * step)
         shift = round(normal(state) * step - growth / 2)
         habitats[island, 0] += growth
         for gene in range(1, habitats.shape[1]):
             if habitats[island, gene] != ABSENT:
-                habitats[island, gene] = max(0, habitats[island, gene] + shift)
+                habitats[island, gene] = maximum(0, habitats[island, gene] + shift)
 
 
 def window_seeds(problem: Problem, count: int) -> np.ndarray:
@@ -101,7 +102,7 @@ def _window_seeds(packed: PackedSequences, habitats: np.ndarray, state: np.ndarr
             gene = 1 + below(state, habitats.shape[1] - 1)
             start = packed.bounds[gene - 1] + below(state, packed.bounds[gene] - packed.bounds[gene - 1])
             while start < packed.bounds[gene] - 1 and packed.room[start] < width:
-                start = min(start + abs(packed.room[start]), packed.bounds[gene] - 1)
+                start = minimum(start + abs(packed.room[start]), packed.bounds[gene] - 1)
         habitats[index, 0], habitats[index, gene] = width, start
 
 
@@ -131,7 +132,8 @@ def _recall(archive: Archive, min_width: int, max_width: int, habitats: np.ndarr
                 while widest > min_width and archive.totals[widest, support] <= 0:
                     widest -= 1
                 if widest < max_width:
-                    beyond = min(widest + 2, max_width)  # an odd width needs no more matches than the even one below
+                    # An odd width needs no more matches than the even one below.
+                    beyond = minimum(widest + 2, max_width)
                     width = beyond if archive.totals[beyond, support] and uniform(state) < 0.5 else widest
         while support >= 2 and archive.totals[width, support] == 0:
             support -= 1

@@ -7,6 +7,7 @@ from motifnest.engine.motifs.front.problem import Problem, Search
 from motifnest.engine.motifs.front.settings import FrontSettings
 from motifnest.engine.runtime.jit import lean_kernel
 from motifnest.engine.runtime.rng import below, uniform
+from motifnest.engine.runtime.simd import maximum
 
 
 def rates(size: int) -> tuple[np.ndarray, np.ndarray]:
@@ -48,7 +49,7 @@ def _mutate(habitats: np.ndarray, chance: np.ndarray, c1: float, state: np.ndarr
             for gene in range(habitats.shape[1]):
                 own = habitats[island, gene]
                 step = c1 * (habitats[0, gene] - own) + c1 * (habitats[first, gene] - habitats[second, gene])
-                habitats[island, gene] = max(0, int(own + step + 0.5))  # equation 6
+                habitats[island, gene] = maximum(0, int(own + step + 0.5))  # equation 6
 
 
 OPERATORS = Operators(rates, migrate, mutate)

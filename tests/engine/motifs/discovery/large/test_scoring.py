@@ -46,17 +46,18 @@ def windows(codes, matrix, both_strands):
                 yield matrix[np.arange(width), 3 - word[::-1]].sum(), start, True
 
 
+@pytest.mark.parametrize("widths", [(3, 4, 5, 9, 12, 17, 30, 60), (3,), (4,), (13,), (60,)])
 @pytest.mark.parametrize(("alphabet", "both_strands"), CASES)
-def test_best_sites_and_their_letters(alphabet, both_strands):
+def test_best_sites_and_their_letters(alphabet, both_strands, widths):
     rng, flank = np.random.default_rng(1), 2
     contrast = erased_contrast(rng, alphabet, both_strands)
-    matrices = [random_matrix(rng, alphabet, width) for width in (3, 4, 5, 9, 12, 17, 30, 60)]
+    matrices = [random_matrix(rng, alphabet, width) for width in widths]
     weights = rng.random((2, len(matrices), LEVELS))
     weights[..., 0] = 0
     sites = BestSites(contrast, matrices)
 
     histograms = np.zeros_like(sites.histograms)
-    letters = np.zeros((2, len(matrices), 60 + 2 * flank, alphabet.size + 1))
+    letters = np.zeros((2, len(matrices), max(widths) + 2 * flank, alphabet.size + 1))
     for side, pieces in enumerate((contrast.data, contrast.control)):
         for first, last in pieces:
             codes = contrast.layout.codes[first:last]
