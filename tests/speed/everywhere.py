@@ -1,71 +1,36 @@
-"""Every job through the Python call, the command and the page, at three sizes and in odd shapes.
+"""Every job through the Python call, the command and the page, at three sizes and in odd shapes, and its start-up.
 
-Name cases to run only those: `python -m tests.speed.everywhere motifs "many classes"`.
+Name jobs, inputs or `start` to run only those: `python -m tests.speed.everywhere motifs "many classes"`.
 """
 
 import os
+import shutil
 import sys
 import tempfile
 import time
-from dataclasses import replace
+from dataclasses import fields
 from pathlib import Path
 
-import numpy as np
-
-from motifnest.engine import read_input, write_model
-from motifnest.engine.formats.sequences import write_fasta
+from motifnest.datastore.jobs.limits import Limits
+from motifnest.engine import read_input
 from motifnest.engine.jobs.registry import JOBS
-from motifnest.engine.motifs.sequences import DNA, PROTEIN
-from motifnest.engine.motifs.simulate import noisy_motif, planted, random_sequences
-from motifnest.engine.runtime.tasks import silent
-from motifnest.engine.snps.data.simulate import Population
-from motifnest.pages.widgets.frame import MOTIFS, SNPS
-from tests.pages.drive import link_of, press, visit
+from motifnest.engine.runtime.tasks import silent, threads
+from motifnest.pages.widgets.frame import EFFECTS, MOTIFS, SCAN, SNPS
+from tests.pages.drive import press, settled, visit
+from tests.speed.job_inputs import CASES
 from tests.speed.measure import print_table, run_program
 
-CLI = Path(__file__).parents[2] / "cli.py"
-SEQUENCES = {
-    "example size": {"count": 20, "length": 100},
-    "usual": {"count": 5_000, "length": 200},
-    "ten times": {"count": 50_000, "length": 200},
-    "long sequences": {"count": 4, "length": 1_000_000},
-    "unequal lengths": {"count": 2_000, "length": 500, "unequal": True},
-    "protein": {"count": 2_000, "length": 400, "alphabet": PROTEIN},
-}
-STUDIES = {
-    "example size": {"samples": 600, "snps": 2_000},
-    "usual": {"samples": 600, "snps": 100_000},
-    "ten times": {"samples": 600, "snps": 1_000_000},
-    "many samples": {"samples": 20_000, "snps": 2_000},
-    "many classes": {"samples": 1_200, "snps": 20_000, "classes": 12},
-    "much missingness": {"samples": 600, "snps": 100_000, "missing": 0.15},
-}
-
-
-def fasta_file(folder, count, length, alphabet=DNA, unequal=False):
-    motif = noisy_motif("WDECHKMFYP" if alphabet == PROTEIN else "TGACGTCATGCA", 0.08, alphabet)
-    surroundings = random_sequences(count, length, 7, alphabet)
-    if unequal:
-        shares = np.random.default_rng(7).lognormal(sigma=2, size=count).cumsum()
-        ends = 20 * np.arange(1, count + 1) + (shares / shares[-1] * count * (length - 20)).astype(np.int64)
-        surroundings = replace(surroundings, offsets=np.concatenate([[0], ends]))
-    sequences = planted(motif, surroundings, 7, fraction=0.7, copies=1 + length // 2_000)
-    (folder / "in.fasta").write_bytes(write_fasta(sequences))
-    return [folder / "in.fasta"]
-
-
-def plink_files(folder, samples, **population):
-    study = Population(**population, seed=7).sample(samples)
-    with (folder / "in.bed").open("wb") as bed:
-        bed.write(b"\x6c\x1b\x01")
-        for first in range(0, study.genotypes.snps, 1000):
-            codes = np.array([3, 2, 0, 1], np.uint8)[study.genotypes.calls(slice(first, first + 1000))]
-            bed.write((codes[:, ::4] | codes[:, 1::4] << 2 | codes[:, 2::4] << 4 | codes[:, 3::4] << 6).tobytes())
-    lines = (f"1 {name} 0 {place + 1} G A\n" for place, name in enumerate(study.markers.ids))
-    (folder / "in.bim").write_text("".join(lines))
-    lines = (f"{name} {name} 0 0 0 {label + 1}\n" for name, label in zip(study.samples, study.labels, strict=True))
-    (folder / "in.fam").write_text("".join(lines))
-    return [folder / f"in.{suffix}" for suffix in ("bed", "bim", "fam")]
+ROOT = Path(__file__).parents[2]
+EXAMPLES = (
+    "motifs example:crp",
+    "motifs example:ctcf",
+    "motifs example:yeast-methionine",
+    "front example:crp",
+    "scan jaspar:CTCF example:ctcf",
+    "classify example:study",
+    "regress example:yield",
+    "effects example:reb1",
+)
 
 
 def timed(call):
@@ -74,72 +39,102 @@ def timed(call):
     return time.perf_counter() - start, outcome
 
 
-def through_page(job, files):
+def through_page(job, files, genome):
     """From the upload to the drawn result, on the server's side. The motif page runs its two searches together."""
-    uploads = [(file.name, file.read_bytes(), "text/plain") for file in files]
+    uploads = [(file.name, file.read_bytes(), "text/plain") for file in files if isinstance(file, Path)]
     if job == "predict":
-        app = visit(SNPS, step="Apply a model")
-        app.file_uploader(key="model").set_value(uploads[0])
-        app.file_uploader(key="cohort_files").set_value(uploads[1:])
-        return timed(lambda: press(app.run(), "Predict"))
-    if job == "classify":
-        app = visit(SNPS, own="data")
-        app.file_uploader(key="study_files").set_value(uploads)
-        return timed(lambda: press(app.run(), "Find a panel"))
-    app = visit(MOTIFS, own="data", tab="Pareto front" if job == "front" else "Significant motifs")
-    app.file_uploader(key="fasta").set_value(uploads[-1])
-    seconds, app = timed(lambda: press(app.run(), "Find motifs"))
-    if job != "scan":
-        return seconds, app
-    app = visit(MOTIFS, **link_of(app) | {"tab": "Scan"})
-    return timed(lambda: press(app, "Scan"))
-
-
-def measure(job, case, files, folder):
-    JOBS[job].timed(read_input(job, *files), JOBS[job].settings(), silent)  # so that nothing is left to compile
-    reading, data = timed(lambda: read_input(job, *files))
-    result, working = JOBS[job].timed(data, JOBS[job].settings(), silent)
-    exporting, exports = timed(lambda: {export.name: export.build() for export in JOBS[job].exports(result)})
-    os.environ["MOTIFNEST_HOME"] = str(folder / f"{job}-command")
-    command, (_, megabytes) = timed(lambda: run_program(sys.executable, CLI, job, *files))
-    stored, _ = timed(lambda: run_program(sys.executable, CLI, job, *files))
-    os.environ["MOTIFNEST_HOME"] = str(folder / f"{job}-page")
-    page, app = through_page(job, files)
+        app, button = visit(SNPS, step="Apply a model"), "Predict"
+        given = {"model": uploads[0], "cohort_files": uploads[1:]}
+    elif job in ("classify", "regress"):
+        app, button, given = visit(SNPS, own="data"), "Find a panel", {"study_files": uploads}
+    elif job == "effects":
+        app, button, given = visit(EFFECTS, own="data"), "Score the variants", {"effects_variants": uploads}
+    elif job == "scan":
+        app, button, given = visit(SCAN, own="data"), "Scan", {"scan_fasta": uploads[0]}
+    else:
+        app, button, given = visit(MOTIFS, own="data"), "Find motifs", {"motifs_fasta": uploads}
+    if genome:
+        app.selectbox(key=f"{job}_genome").set_value(genome).run()
+    for key, value in given.items():
+        app.file_uploader(key=key).set_value(value)
+    start = time.perf_counter()
+    app = press(app.run(), button)
+    if job == "front":
+        app.session_state["tab"] = "Pareto front"
+        settled(app.run())
     assert not app.error, app.error[0].value
-    if job == "motifs":
-        (folder / "motifs.meme").write_bytes(exports["motifs.meme"])
-    if job == "classify":
-        (folder / "model").write_bytes(write_model(result.model))
-    seconds = {
-        "Read": reading,
-        "Job": working,
-        "Exports": exporting,
-        "Command": command,
-        "Stored": stored,
-        "Page": page,
+    return time.perf_counter() - start
+
+
+def measure(job, files, genome, folder):
+    declared, keywords = JOBS[job], {"genome": genome} if genome else {}
+    words = [sys.executable, ROOT / "cli.py", job, *files, *(["--genome", genome] if genome else [])]
+    os.environ["MOTIFNEST_HOME"] = str(folder / "python")
+    reading, data = timed(lambda: read_input(job, *files, **keywords))
+    with threads(1):
+        alone = declared.timed(data, declared.settings(), silent)[1]
+    result, working = declared.timed(data, declared.settings(), silent)
+    exporting, _ = timed(lambda: [export.build() for export in declared.exports(result)])
+    os.environ["MOTIFNEST_HOME"] = str(folder / "command")
+    command, (_, megabytes) = timed(lambda: run_program(*words))
+    stored, _ = timed(lambda: run_program(*words))
+    os.environ["MOTIFNEST_HOME"] = str(folder / "page")
+    figures = {"Read": reading, "Job": working, "Speed-up": alone / working, "Exports": exporting}
+    figures |= {"Command": command, "Stored": stored, "Page": through_page(job, files, genome)}
+    return {name: f"{value:.2f}" for name, value in figures.items()} | {"MB": round(megabytes)}
+
+
+def jobs(wanted, scratch):
+    os.environ |= {
+        f"MOTIFNEST_{limit.name.upper()}": str(10**9) for limit in fields(Limits) if limit.name != "keep_days"
     }
-    return {"What": job, "Input": case, **{k: f"{v:.2f}" for k, v in seconds.items()}, "MB": round(megabytes)}
+    os.environ |= {"MOTIFNEST_COMPILE_AT_START": "0", "MOTIFNEST_GENOMES": str(scratch)}
+    rows, warm = [], set()
+    for label, job, cases in CASES:
+        for case, write in cases.items():
+            if not wanted or wanted & {case, job, label}:
+                # A first pass leaves nothing to compile or import.
+                for each in [write] if label in warm else [cases["example size"], write]:
+                    with tempfile.TemporaryDirectory(dir=scratch) as name:
+                        row = measure(job, *each(Path(name)), Path(name))
+                warm.add(label)
+                rows.append({"What": label, "Input": case} | row)
+                print(*rows[-1].values(), file=sys.stderr)
+    return rows
+
+
+def start(words, scratch):
+    """CPU seconds of a command on one thread, in a copy of the package so that its bytecode can be taken away."""
+    with tempfile.TemporaryDirectory(dir=scratch) as name:
+        folder = Path(name)
+        for part in ("engine", "datastore"):
+            shutil.copytree(ROOT / part, folder / part, ignore=shutil.ignore_patterns("__pycache__"))
+        for part in ("cli.py", "motifnest.py"):
+            shutil.copy(ROOT / part, folder)
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(folder / "kernels"), "PYTHONDONTWRITEBYTECODE": "1"}
+
+        def command(home):
+            line = [sys.executable, folder / "cli.py", *words.split(), "--threads", "1"]
+            return run_program(*line, env=environment | {"MOTIFNEST_HOME": str(folder / home)})[0]
+
+        run_program(sys.executable, "-m", "compileall", "-q", folder)
+        seconds = {
+            "Nothing compiled": command("home"),
+            "Compiled": min(command(f"home{number}") for number in range(3)),
+            "Stored": min(command("home") for _ in range(3)),
+        }
+        for bytecode in list(folder.glob("**/__pycache__")):
+            shutil.rmtree(bytecode)
+        seconds["Compiled, no bytecode"] = min(command(f"other{number}") for number in range(2))
+    return {"Command": f"`{words}`"} | {name: f"{value:.2f}" for name, value in seconds.items()}
 
 
 def main(wanted):
-    for limit in ("UPLOAD_MB", "UNZIPPED_MB", "LETTERS", "SAMPLES", "CALLS"):
-        os.environ[f"MOTIFNEST_{limit}"] = str(10**9)
-    os.environ["MOTIFNEST_COMPILE_AT_START"] = "0"
-    families = (
-        (SEQUENCES, fasta_file, {"motifs": "", "front": "", "scan": "motifs.meme"}),
-        (STUDIES, plink_files, {"classify": "", "predict": "model"}),
-    )
-    rows = []
-    for cases, write, jobs in families:
-        for case, shape in cases.items():
-            if not wanted or case in wanted or wanted & jobs.keys():
-                with tempfile.TemporaryDirectory() as name:
-                    folder = Path(name)
-                    files = write(folder, **shape)
-                    for job, made in jobs.items():
-                        rows.append(measure(job, case, [folder / made, *files] if made else files, folder))
-                        print(*rows[-1].values(), file=sys.stderr)
-    print_table(sorted(rows, key=lambda row: list(JOBS).index(row["What"])))
+    with tempfile.TemporaryDirectory() as name:
+        if not wanted or "start" in wanted:
+            print_table([start(words, name) for words in EXAMPLES])
+        if rows := jobs(wanted, Path(name)):
+            print_table(rows)
 
 
 if __name__ == "__main__":
