@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from motifnest.engine.motifs.p_values import floored_p
 from motifnest.engine.motifs.sequences import Sequences, Sites
 
 _STEP = 1.3  # between the sizes of the central regions that are tried
@@ -27,7 +28,7 @@ class Centrality:
 
     @property
     def p_value(self) -> float:
-        return 10 ** max(self.log10_p, -300.0)
+        return floored_p(self.log10_p)
 
     def as_json(self) -> dict[str, Any]:
         return {"p_value": self.p_value, **vars(self)}

@@ -3,6 +3,11 @@
 import math
 
 
+def floored_p(log10_p: float) -> float:
+    """The p-value as a float, or 1e-300 where it is less."""
+    return 10 ** max(log10_p, -300.0)
+
+
 def p_text(log10_p: float) -> str:
     if log10_p >= -3:
         return f"{10**log10_p:.2g}"

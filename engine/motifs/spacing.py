@@ -14,6 +14,7 @@ import numpy as np
 from motifnest.engine.motifs.centrality import best_sites, binomial_log_p
 from motifnest.engine.motifs.consensus import core_of
 from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.motifs.p_values import floored_p
 from motifnest.engine.motifs.sequences import Alphabet, Sequences, Sites
 from motifnest.engine.motifs.significance import LEVEL
 
@@ -55,7 +56,7 @@ class Spacing:
 
     def as_json(self) -> dict[str, Any]:
         fields = {name: value for name, value in vars(self).items() if name != "counts"}
-        return fields | {"p_value": 10 ** max(self.log10_p, -300.0)}
+        return fields | {"p_value": floored_p(self.log10_p)}
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from motifnest.engine.motifs.known.jaspar import species_of
 from motifnest.engine.motifs.known.match import Match
 from motifnest.engine.motifs.known.result import FamilyEnrichment
 from motifnest.engine.motifs.motif import Motif
-from motifnest.engine.motifs.p_values import p_text
+from motifnest.engine.motifs.p_values import floored_p, p_text
 from motifnest.engine.motifs.regions import Regions
 from motifnest.engine.motifs.sequences import Alphabet, Sequences, Sites
 from motifnest.engine.motifs.significance import LEVEL
@@ -68,7 +68,7 @@ class FoundMotif:
     @property
     def p_value(self) -> float:
         """The p-value, or 1e-300 where it is less: `log10_p` has no such floor."""
-        return 10 ** max(self.log10_p, -300.0)
+        return floored_p(self.log10_p)
 
     @property
     def p_text(self) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from motifnest.engine.motifs.known.jaspar import species_of
 from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.motifs.p_values import floored_p
 from motifnest.engine.motifs.significance import LEVEL
 
 
@@ -35,5 +36,5 @@ class FamilyEnrichment:
     def as_json(self) -> dict[str, Any]:
         named = {"name": self.motif.name, "accession": self.motif.accession, "species": species_of(self.motif) or None}
         counts = {name: value for name, value in vars(self).items() if name != "motif"}
-        tested = {"fold": self.fold, "p_value": 10 ** max(self.log10_p, -300.0), "significant": self.significant}
+        tested = {"fold": self.fold, "p_value": floored_p(self.log10_p), "significant": self.significant}
         return named | counts | tested
