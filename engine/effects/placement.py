@@ -16,10 +16,10 @@ from motifnest.engine.effects.background import gc_fraction
 from motifnest.engine.genome.genome import Genome
 from motifnest.engine.motifs.sequences import DNA
 from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.snps.data.chromosomes import PLINK_NAMES
 from motifnest.engine.snps.data.variants import Variants
 
 _LOT = 2**18  # windows
-_PLINK_CODES = {"23": "X", "24": "Y", "25": "X", "XY": "X", "26": "MT"}
 _CERTAINTY = 0.95  # of the likeliest reading, where two fit
 _TRUST = 20  # as many SNPs' worth of belief that a file is what its format says
 
@@ -103,8 +103,8 @@ def place(variants: Variants, genome: Genome, width: int) -> tuple[Placement, Al
 
 def _spelled_out(names: tuple[str, ...], genome: Genome) -> list[str]:
     """The names, with PLINK's numbers for X, Y and the mitochondrion replaced where the genome has 22 autosomes."""
-    last, next_one = genome.find(["22", "23"])[0] if _PLINK_CODES.keys() & names else (-1, -1)
-    return [_PLINK_CODES.get(name, name) for name in names] if last >= 0 > next_one else list(names)
+    last, next_one = genome.find(["22", "23"])[0] if PLINK_NAMES.keys() & names else (-1, -1)
+    return [PLINK_NAMES.get(name, name) for name in names] if last >= 0 > next_one else list(names)
 
 
 def _fetched(genome: Genome, chromosomes: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:

@@ -11,7 +11,8 @@ from motifnest.engine.snps.data.study import Study
 
 AUTOSOME, X, Y, MT = range(4)
 _NAMES = {"X": X, "Z": X, "Y": Y, "W": Y, "MT": MT}  # a bird's Z and W are inherited as X and Y are
-_PLINK_NUMBERS = {"23": X, "24": Y, "26": MT}
+PLINK_NAMES = {"23": "X", "24": "Y", "25": "X", "XY": "X", "26": "MT"}  # in humans
+_PLINK_NUMBERS = {"23": X, "24": Y, "26": MT}  # 25 is the pseudoautosomal part of X
 _INSPECTED_SNPS = 1000
 
 

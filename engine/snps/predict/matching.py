@@ -9,14 +9,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from motifnest.engine.snps.data.chromosomes import chromosome_name
+from motifnest.engine.snps.data.chromosomes import PLINK_NAMES, chromosome_name
 from motifnest.engine.snps.data.study import Markers
 
 Alleles = tuple[str, str]  # the counted one and the other. An empty one is unknown.
 Locus = tuple[str, int]
 
 _COMPLEMENTS = {"A": "T", "C": "G", "G": "C", "T": "A"}
-_PLINK_NAMES = {"23": "X", "24": "Y", "25": "X", "XY": "X", "26": "MT"}
 _UNNAMED = re.compile(r"\.?(#\d+)?")
 _LOCUS_ID = re.compile(r"(?:chr)?(\d\d?|X|Y|MT?)[:_](\d{1,12})(?:[:_].*)?", re.IGNORECASE)
 
@@ -126,4 +125,4 @@ def _loci(markers: Markers) -> Iterator[Locus | None]:
 @lru_cache(4096)
 def _common_name(chromosome: str) -> str:
     name = chromosome_name(chromosome)
-    return _PLINK_NAMES.get(name, name)
+    return PLINK_NAMES.get(name, name)
