@@ -9,8 +9,9 @@ from motifnest.engine.motifs.consensus import core_word
 from motifnest.engine.motifs.known.jaspar import species_of
 from motifnest.engine.motifs.known.result import FamilyEnrichment
 from motifnest.engine.motifs.p_values import p_text
+from motifnest.engine.report.enrichment import enrichment_bars
 from motifnest.engine.report.parts import Chart, Part, Table
-from motifnest.engine.report.theme import BLUE, GREY, escape_html, new_figure
+from motifnest.engine.report.theme import escape_html
 
 _PLOTTED, _LISTED = 10, 50
 _FORMATS = {"with a site": "percent", "in the control": "percent", "fold": "%.1f", "threshold (bits)": "%.1f"}
@@ -64,16 +65,6 @@ def family_parts(known: Sequence[FamilyEnrichment], controlled: bool) -> Iterato
 
 
 def _figure(rows: Sequence[FamilyEnrichment], control: str) -> go.Figure:
-    positions = list(range(len(rows)))
-    figure = new_figure("Segments with a site (%)", height=130 + 40 * len(rows))
-    for name, colour, percents in (
-        ("Sequences", BLUE, [100 * row.hits / row.segments for row in rows]),
-        (control.capitalize(), GREY, [100 * row.control_hits / row.control_segments for row in rows]),
-    ):
-        figure.add_bar(
-            y=positions, x=percents, name=name, orientation="h", marker_color=colour, hovertemplate="%{x:.1f}%"
-        )
     labels = [f"{escape_html(row.motif.name[:16])}<br>{core_word(row.motif)[:16]}" for row in rows]
-    return figure.update_yaxes(
-        tickvals=positions, ticktext=labels, autorange="reversed", showgrid=False, zeroline=False
-    )
+    fractions = [(row.hits / row.segments, row.control_hits / row.control_segments) for row in rows]
+    return enrichment_bars(labels, fractions, control, 130 + 40 * len(rows))

@@ -9,12 +9,13 @@ from motifnest.engine.motifs.known.jaspar import CREDIT, jaspar_url
 from motifnest.engine.motifs.p_values import p_text
 from motifnest.engine.motifs.scan.result import LEVEL, Scan, ScannedMotif
 from motifnest.engine.report.document import html_report
+from motifnest.engine.report.enrichment import enrichment_bars
 from motifnest.engine.report.export import Export, as_csv
 from motifnest.engine.report.logo import logo_picture
 from motifnest.engine.report.motifs import motif_exports, site_exports, site_parts, title
 from motifnest.engine.report.parts import Chart, Heading, Link, Part, Table
 from motifnest.engine.report.sites import MotifSites
-from motifnest.engine.report.theme import BLUE, GREY, escape_html, new_figure
+from motifnest.engine.report.theme import escape_html
 
 PLOTTED = 12
 _REPORTED_ROWS, _REPORTED_MOTIFS = 100, 5
@@ -59,16 +60,9 @@ def motif_table(result: Scan) -> pd.DataFrame:
 def enrichment_figure(result: Scan) -> go.Figure:
     """The leading motifs' fraction of segments with a site, beside the control's. The scan must have tested them."""
     leading = [(each, each.enrichment) for each in result.motifs[:PLOTTED] if each.enrichment]
-    rows = list(range(len(leading)))
-    figure = new_figure("Segments with a site (%)", height=120 + 32 * len(leading))
-    for name, colour, fractions in (
-        ("Sequences", BLUE, [test.share for _, test in leading]),
-        (result.control_name.capitalize(), GREY, [test.control_share for _, test in leading]),
-    ):
-        percents = [100 * fraction for fraction in fractions]
-        figure.add_bar(y=rows, x=percents, name=name, orientation="h", marker_color=colour, hovertemplate="%{x:.1f}%")
     labels = [escape_html(title(each.motif)[:24]) + "<br>(not enriched)" * (not each.enriched) for each, _ in leading]
-    return figure.update_yaxes(tickvals=rows, ticktext=labels, autorange="reversed", showgrid=False, zeroline=False)
+    fractions = [(test.share, test.control_share) for _, test in leading]
+    return enrichment_bars(labels, fractions, result.control_name, 120 + 32 * len(leading))
 
 
 def method(result: Scan) -> str:
