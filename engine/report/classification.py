@@ -12,7 +12,7 @@ from motifnest.engine.report.export import Export, as_csv
 from motifnest.engine.report.panel_sizes import front_chart, front_table
 from motifnest.engine.report.parts import Chart, Heading, Part, Table
 from motifnest.engine.report.scores import HEIGHT, score_parts, trait_parts
-from motifnest.engine.report.theme import BLUE, GREY, RED, class_sizes, new_figure
+from motifnest.engine.report.theme import BLUE, GREY, RED, class_sizes_text, new_figure
 from motifnest.engine.snps.result import Classification, PanelResult, Permutations, Regression
 
 MODEL_NAME = "panel.motifnest-model"
@@ -55,7 +55,7 @@ def summary(result: PanelResult) -> str:
     """The data, the method, and what it chose."""
     classes = f"measured for {result.model.trait}"
     if isinstance(result, Classification):
-        classes = class_sizes(result.classes, result.class_sizes)
+        classes = class_sizes_text(result.classes, result.class_sizes)
     features = "SNPs" if result.model.genotyped else "features"
     text = f"{result.samples:,} samples ({classes}) and {result.snps:,} {features}, by {result.method}."
     text += f" The label is {result.label}." * bool(result.label and not result.model.trait)

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from motifnest.engine.formats.genotypes.cohort import counted, listed
 from motifnest.engine.report.parts import Chart
-from motifnest.engine.report.theme import BLUE, GREY, class_colour, class_sizes, escape_html, new_figure
+from motifnest.engine.report.theme import BLUE, GREY, class_colour, class_sizes_text, escape_html, new_figure
 from motifnest.engine.snps.data import qc as quality
 from motifnest.engine.snps.data.counts import genotype_counts
 from motifnest.engine.snps.data.dosages import has_genotypes
@@ -33,7 +33,7 @@ def overview(study: Study) -> Overview:
     classes = _classes(study)
     sizes = np.bincount(study.labels, minlength=len(classes))
     features = counted(len(study.markers.ids), "SNP" if has_genotypes(study) else "real-valued feature")
-    held = class_sizes(classes, sizes)
+    held = class_sizes_text(classes, sizes)
     if study.trait:
         held = f"{study.trait.name} from {study.trait.values.min():.4g} to {study.trait.values.max():.4g}"
     sentence = f"{counted(len(study.samples), 'sample')} ({held}) and {features}."

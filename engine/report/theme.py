@@ -57,5 +57,5 @@ def new_figure(x_title: str = "", y_title: str = "", height: int = 380) -> go.Fi
     return go.Figure(layout=layout)
 
 
-def class_sizes(classes: Iterable[str], sizes: Iterable[int]) -> str:
+def class_sizes_text(classes: Iterable[str], sizes: Iterable[int]) -> str:
     return ", ".join(f"{name}: {size:,}" for name, size in zip(classes, sizes, strict=True))

@@ -20,7 +20,7 @@ _R2 = re.compile(r"(?:^|;)(?:R2|DR2|RSQ|INFO|IMPINFO|MACH_R2)=(-?\d*\.?\d+(?:[eE
 _THOUSANDS = re.compile(r"[\s,'’_]|\.(?=\d{3}(\.\d{3})*$)")
 
 
-class Variants:
+class MarkerBlocks:
     """Gathers Markers block by block. A variant without an id is named CHROM:POS:other:counted."""
 
     def __init__(self) -> None:

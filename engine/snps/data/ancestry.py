@@ -11,7 +11,7 @@ import numpy as np
 
 from motifnest.engine.snps.data.common_snps import CommonSnps
 from motifnest.engine.snps.data.pca import leading_axes, shrinkage
-from motifnest.engine.snps.data.qc import allele_frequency, evenly_spaced, genotype_counts
+from motifnest.engine.snps.data.qc import allele_frequency, evenly_spaced, pooled_counts
 
 MIN_SNPS = 60
 _MAX_VALUES = 30_000_000  # in the matrix of the fitted samples
@@ -52,7 +52,7 @@ def find_ancestry(common: CommonSnps | None, groups: np.ndarray) -> Ancestry:
         return Ancestry(np.empty(0, np.int64), nothing.ravel(), nothing, np.empty((len(groups), 0)))
     fitted = fitted[evenly_spaced(len(fitted), max(_MIN_SAMPLES, _MAX_VALUES // len(common.snps)))]
     common = common.at_most(_MAX_VALUES // len(fitted))
-    means = 2 * allele_frequency(genotype_counts(common.genotypes, fitted)).astype(np.float32)
+    means = 2 * allele_frequency(pooled_counts(common.genotypes, fitted)).astype(np.float32)
     blocks = [slice(first, first + _SNPS_PER_BLOCK) for first in range(0, len(means), _SNPS_PER_BLOCK)]
 
     def centred(block: slice, samples: np.ndarray | slice) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 from motifnest.engine.snps.data.chromosomes import Inheritance
 from motifnest.engine.snps.data.dosages import hard_calls, has_genotypes
 from motifnest.engine.snps.data.genotypes import Genotypes
-from motifnest.engine.snps.data.qc import evenly_spaced, genotype_counts, minor_allele_frequency, missing_rate
+from motifnest.engine.snps.data.qc import evenly_spaced, minor_allele_frequency, missing_rate, pooled_counts
 from motifnest.engine.snps.data.study import Study
 
 _MAX_SNPS = 16_384
@@ -34,7 +34,7 @@ def common_snps(study: Study, inherited: Inheritance) -> CommonSnps | None:
         return None
     candidates = autosomal[evenly_spaced(len(autosomal), (4 if study.genotypes else 1) * _MAX_SNPS)]
     genotypes = hard_calls(study, candidates)
-    counts = genotype_counts(genotypes)
+    counts = pooled_counts(genotypes)
     kept = np.flatnonzero(
         (minor_allele_frequency(counts) >= _MIN_FREQUENCY) & (missing_rate(counts, genotypes.samples) <= _MAX_MISSING)
     )

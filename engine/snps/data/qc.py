@@ -3,16 +3,16 @@
 import numpy as np
 
 from motifnest.engine.runtime.jit import lean_kernel
-from motifnest.engine.snps.data.counts import genotype_counts as class_counts
+from motifnest.engine.snps.data.counts import genotype_counts
 from motifnest.engine.snps.data.genotypes import Genotypes
 from motifnest.engine.snps.data.study import UNLABELLED
 
 
-def genotype_counts(genotypes: Genotypes, samples: np.ndarray | None = None) -> np.ndarray:
+def pooled_counts(genotypes: Genotypes, samples: np.ndarray | None = None) -> np.ndarray:
     """int32[3, snps]: how many of the samples (all by default) carry 0, 1 and 2 copies of the counted allele."""
     labels = np.full(genotypes.samples, UNLABELLED)
     labels[slice(None) if samples is None else samples] = 0
-    return class_counts(genotypes, labels)[0]
+    return genotype_counts(genotypes, labels)[0]
 
 
 def missing_rate(counts: np.ndarray, samples: int) -> np.ndarray:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from motifnest.engine.snps.data.genotypes import Genotypes
-from motifnest.engine.snps.data.qc import genotype_counts
+from motifnest.engine.snps.data.qc import pooled_counts
 from motifnest.engine.snps.data.study import Markers, Study
 from motifnest.engine.snps.predict.matching import Matches, match_snps
 from motifnest.engine.snps.predict.strands import resolve_strands
@@ -25,7 +25,7 @@ class Aligned:
         sums, called = np.zeros((2, len(found)))
         columns = self.matches.columns[found]
         if self.study.genotypes is not None:
-            counts = genotype_counts(self.study.genotypes)[:, columns]
+            counts = pooled_counts(self.study.genotypes)[:, columns]
             sums[found], called[found] = counts[1] + 2 * counts[2], counts.sum(axis=0)
         else:
             assert self.study.values is not None

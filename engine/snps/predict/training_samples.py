@@ -8,7 +8,7 @@ import numpy as np
 from motifnest.engine.snps.data.distances import FAR, Profiles
 from motifnest.engine.snps.data.dosages import hard_calls, has_genotypes
 from motifnest.engine.snps.data.genotypes import MISSING, Genotypes
-from motifnest.engine.snps.data.qc import allele_frequency, evenly_spaced, genotype_counts
+from motifnest.engine.snps.data.qc import allele_frequency, evenly_spaced, pooled_counts
 from motifnest.engine.snps.data.study import UNLABELLED, Study
 from motifnest.engine.snps.predict.aligned import align
 from motifnest.engine.snps.predict.matching import match_snps
@@ -34,7 +34,7 @@ def training_samples(training: Study, new: Study) -> np.ndarray:
         return _same_values(training, fitted, new, shared[evenly_spaced(len(shared), _MAX_SNPS)])
 
     genotypes = hard_calls(training, shared)
-    frequencies = allele_frequency(genotype_counts(genotypes))
+    frequencies = allele_frequency(pooled_counts(genotypes))
     (aligned,) = align(new, (training.markers.take(shared), frequencies))
     usable = np.flatnonzero(aligned.matches.found)
     if not len(usable):

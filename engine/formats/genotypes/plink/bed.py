@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from motifnest.engine.formats.genotypes.cohort import MAX_BYTES, Cohort, check_size
-from motifnest.engine.formats.genotypes.plink.lists import read_pedigree, read_variants, with_pedigree
+from motifnest.engine.formats.genotypes.plink.lists import read_pedigree, read_variant_list, with_pedigree
 from motifnest.engine.formats.source import Source, name_of, opened, read_blocks
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.snps.data.genotypes import Genotypes, pack_bits
@@ -21,7 +21,7 @@ _UNSHUFFLE = {
 
 def read_plink_binary(bed: Source, bim: Source, fam: Source, keep_failed: bool = False) -> Cohort:
     """Calls count the .bim file's first allele, as PLINK's do."""
-    name, pedigree, variants = name_of(bed), read_pedigree(fam), read_variants(bim, keep_failed=keep_failed)
+    name, pedigree, variants = name_of(bed), read_pedigree(fam), read_variant_list(bim, keep_failed=keep_failed)
     samples, snps = len(pedigree["IID"]), len(variants.kept)
     check_size(name, snps, samples)
     with opened(bed) as stream:

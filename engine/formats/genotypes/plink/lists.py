@@ -17,7 +17,7 @@ from motifnest.engine.formats.genotypes.cohort import (
     quoted,
 )
 from motifnest.engine.formats.genotypes.tokenizer.lines import decoded, line_blocks, split_preamble
-from motifnest.engine.formats.genotypes.variants import Variants, of_kept, passed, positions_of
+from motifnest.engine.formats.genotypes.variants import MarkerBlocks, of_kept, passed, positions_of
 from motifnest.engine.formats.source import MEGABYTE, Source, name_of
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.snps.data.genotypes import Genotypes
@@ -43,9 +43,9 @@ class VariantList:
     tallies: Counter[Tally]
 
 
-def read_variants(source: Source, alleles: bool = True, keep_failed: bool = False) -> VariantList:
+def read_variant_list(source: Source, alleles: bool = True, keep_failed: bool = False) -> VariantList:
     """A .bim or .pvar file, or with no `alleles` a .map file."""
-    variants, tallies, masks, counts = Variants(), Counter[Tally](), [], []
+    variants, tallies, masks, counts = MarkerBlocks(), Counter[Tally](), [], []
     needed = ("CHROM", "POS", "ID", *("REF", "ALT") * alleles)
     for fields in _fields(source, _BIM if alleles else _MAP, needed, MAX_SNPS, "SNPs", MAX_BYTES):
         blank = ["."] * len(fields["ID"])

@@ -12,7 +12,7 @@ from motifnest.engine.formats.genotypes.tokenizer.cells import SPACES
 from motifnest.engine.formats.genotypes.tokenizer.lines import line_blocks
 from motifnest.engine.formats.genotypes.tokenizer.numbers import parse_numbers
 from motifnest.engine.formats.genotypes.tokenizer.scanner import scan
-from motifnest.engine.formats.genotypes.variants import Variants
+from motifnest.engine.formats.genotypes.variants import MarkerBlocks
 from motifnest.engine.formats.source import MEGABYTE, Source, name_of, read_text
 from motifnest.engine.runtime.errors import InputError
 
@@ -21,7 +21,7 @@ def read_gen(gen: Source, sample_file: Source) -> Cohort:
     """Dosages count the first allele, as in PLINK."""
     name, (samples, columns) = name_of(gen), _read_samples(sample_file)
     tallies = Counter[Tally]()
-    variants, blocks = Variants(), SnpBlocks(len(samples), tallies)
+    variants, blocks = MarkerBlocks(), SnpBlocks(len(samples), tallies)
     scanned = scan(line_blocks(gen), name, SPACES, "table")
     if (opening := next(scanned, None)) is None:
         raise InputError(f"{name} is empty. Choose another file.")

@@ -12,7 +12,7 @@ from motifnest.engine.formats.genotypes.plink.lists import (
     PEDIGREE,
     Fields,
     read_pedigree,
-    read_variants,
+    read_variant_list,
     with_pedigree,
 )
 from motifnest.engine.formats.genotypes.tokenizer.cells import SPACES
@@ -27,7 +27,7 @@ from motifnest.engine.formats.genotypes.tokenizer.packing import (
     third_allele_notes,
 )
 from motifnest.engine.formats.genotypes.tokenizer.scanner import Rows, scan
-from motifnest.engine.formats.genotypes.variants import Variants, positions_of
+from motifnest.engine.formats.genotypes.variants import MarkerBlocks, positions_of
 from motifnest.engine.formats.source import Source, name_of
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.snps.data.genotypes import Genotypes
@@ -40,7 +40,7 @@ _LongAlleles = dict[int, list[str]]
 
 
 def read_ped(ped: Source, map_file: Source) -> Cohort:
-    variants = read_variants(map_file, alleles=False)
+    variants = read_variant_list(map_file, alleles=False)
     name, snps, first = name_of(ped), len(variants.kept), len(PEDIGREE)
     comments, blocks = split_preamble(line_blocks(ped), (b"#",))
     opening = next(blocks, b"")
@@ -69,7 +69,7 @@ def read_tped(tped: Source, tfam: Source) -> Cohort:
     pedigree, name = read_pedigree(tfam), name_of(tped)
     samples = len(pedigree["IID"])
     comments, blocks = split_preamble(line_blocks(tped), (b"#",))
-    variants, tallies, parts = Variants(), Counter[Tally](), []
+    variants, tallies, parts = MarkerBlocks(), Counter[Tally](), []
     long_alleles: _LongAlleles = {}
     for block in scan(blocks, name, SPACES, "ped", len(comments) + 1):
         rows = block.with_width(_LOCUS + 2 * samples, f"the {samples:,} samples of {name_of(tfam)} need")

@@ -9,7 +9,7 @@ import numpy as np
 from motifnest.engine.formats.genotypes.cohort import MAX_VALUES, Cohort, check_size
 from motifnest.engine.formats.genotypes.on_disk import on_disk
 from motifnest.engine.formats.genotypes.planes import SnpBlocks
-from motifnest.engine.formats.genotypes.plink.lists import VariantList, read_pedigree, read_variants, with_pedigree
+from motifnest.engine.formats.genotypes.plink.lists import VariantList, read_pedigree, read_variant_list, with_pedigree
 from motifnest.engine.formats.genotypes.variants import MULTI_ALLELIC
 from motifnest.engine.formats.source import Source, name_of
 from motifnest.engine.runtime.errors import InputError
@@ -27,7 +27,7 @@ def read_pgen(pgen: Source, pvar: Source, psam: Source, keep_failed: bool = Fals
         raise InputError(
             f"{name} needs Pgenlib, which has no build for Windows. Convert it with plink2 --make-bed."
         ) from error
-    pedigree, variants = read_pedigree(psam), read_variants(pvar, keep_failed=keep_failed)
+    pedigree, variants = read_pedigree(psam), read_variant_list(pvar, keep_failed=keep_failed)
     samples = len(pedigree["IID"])
     check_size(name, len(variants.markers.ids), samples)
     offsets = np.concatenate([[0], np.cumsum(variants.alleles)]).astype(np.uintp)

@@ -11,7 +11,7 @@ import numpy as np
 from motifnest.engine.formats.genotypes import headings
 from motifnest.engine.formats.genotypes.cohort import Cohort, Tally, check_size, listed, quoted
 from motifnest.engine.formats.genotypes.headings import find
-from motifnest.engine.formats.genotypes.plink.lists import read_pedigree, read_variants, with_pedigree
+from motifnest.engine.formats.genotypes.plink.lists import read_pedigree, read_variant_list, with_pedigree
 from motifnest.engine.formats.genotypes.table.sheet import Sheet
 from motifnest.engine.formats.genotypes.tokenizer.cells import SPACES
 from motifnest.engine.formats.genotypes.tokenizer.codes import BIT, ODD
@@ -96,7 +96,7 @@ def read_long(sheets: Iterator[Sheet], sample_ids: str | None) -> Cohort:
 
 
 def read_lgen(lgen: Source, map_file: Source, fam: Source) -> Cohort:
-    variants, pedigree, name = read_variants(map_file, alleles=False), read_pedigree(fam), name_of(lgen)
+    variants, pedigree, name = read_variant_list(map_file, alleles=False), read_pedigree(fam), name_of(lgen)
     check_size(name, len(variants.kept), len(pedigree["IID"]))
     table = _Table(_both_ids(pedigree.get("FID", pedigree["IID"]), pedigree["IID"]), variants.markers.ids)
     listed_samples = len(table.samples)

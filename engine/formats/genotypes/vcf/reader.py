@@ -9,7 +9,7 @@ from motifnest.engine.formats.genotypes.cohort import Cohort, Tally, check_size,
 from motifnest.engine.formats.genotypes.planes import SnpBlocks, as_dosages
 from motifnest.engine.formats.genotypes.tokenizer.lines import decoded, split_preamble
 from motifnest.engine.formats.genotypes.tokenizer.scanner import cell_texts
-from motifnest.engine.formats.genotypes.variants import MULTI_ALLELIC, Variants, of_kept, passed
+from motifnest.engine.formats.genotypes.variants import MULTI_ALLELIC, MarkerBlocks, of_kept, passed
 from motifnest.engine.formats.genotypes.vcf import calls
 from motifnest.engine.formats.genotypes.vcf.calls import END, LINE, SAMPLES
 from motifnest.engine.runtime.errors import InputError
@@ -58,7 +58,7 @@ class _Reader:
     def __init__(self, name: str, samples: list[str], line: int, keep_failed: bool) -> None:
         self.name, self.samples, self._line, self._keep_failed = name, samples, line, keep_failed
         self.tallies: Counter[Tally] = Counter()
-        self.variants, self.blocks = Variants(), SnpBlocks(len(samples), self.tallies)
+        self.variants, self.blocks = MarkerBlocks(), SnpBlocks(len(samples), self.tallies)
         self._tabs, self._quads = np.empty(len(samples) + 256, np.int32), np.zeros(len(samples) + 64, np.uint32)
         self._carriers = np.empty(_MOST_ALLELES, np.int64)
 

@@ -13,10 +13,10 @@ def test_the_checks_agree_with_plinks(shared, tmp_path):
     subprocess.run(["plink1.9", "--bfile", prefix, *flags, "--out", tmp_path / "x"], check=True, capture_output=True)
     hardy, frequencies, missing = (pd.read_csv(tmp_path / f"x.{end}", sep=r"\s+") for end in ("hwe", "frq", "lmiss"))
     study = read_study(prefix)
-    counts = quality.genotype_counts(study.genotypes)
+    counts = quality.pooled_counts(study.genotypes)
     np.testing.assert_allclose(quality.allele_frequency(counts), frequencies["MAF"], atol=1e-4)
     np.testing.assert_allclose(quality.missing_rate(counts, 1000), missing["F_MISS"], atol=1e-6)
-    controls = quality.genotype_counts(study.genotypes, np.flatnonzero(study.labels == 0))
+    controls = quality.pooled_counts(study.genotypes, np.flatnonzero(study.labels == 0))
     np.testing.assert_allclose(quality.hardy_weinberg(controls), hardy[hardy["TEST"] == "UNAFF"]["P"], rtol=1e-3)
 
 
