@@ -11,6 +11,7 @@ from motifnest.engine.formats.source import MEGABYTE, Source, name_of, read_text
 from motifnest.engine.motifs.regions import Regions
 from motifnest.engine.motifs.sequences import DNA, PROTEIN, RNA, Alphabet, Sequences
 from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.wording import listed
 
 SIZE_LIMIT = 250 * MEGABYTE
 ALPHABETS = {"dna": DNA, "rna": RNA, "protein": PROTEIN}
@@ -55,7 +56,7 @@ def read_fasta(source: Source, mask_lower_case: bool = False, alphabet: str = ""
     names = _distinct_names(names, notes)
     if not all(records):
         empty = [name for name, record in zip(names, records, strict=True) if not record]
-        notes.append(f"Left out, as a header with no sequence: {_some(empty)}.")
+        notes.append(f"Left out, as a header with no sequence: {listed(empty, 3, str)}.")
         names, records = list(compress(names, records)), list(filter(None, records))
     if copies := len(records) - len(set(records)):
         notes.append(f"Sequences identical to an earlier one: {copies:,}. Each counts once for significance.")
@@ -144,9 +145,5 @@ def _distinct_names(names: list[str], notes: list[str]) -> list[str]:
         names[index] = distinct
         renamed += [distinct] if name else []
     if renamed:
-        notes.append(f"Repeated names were given a suffix: {_some(renamed)}.")
+        notes.append(f"Repeated names were given a suffix: {listed(renamed, 3, str)}.")
     return names
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if len(names) > 3 else "")

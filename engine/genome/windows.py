@@ -10,6 +10,7 @@ from motifnest.engine.formats.regions import Peaks
 from motifnest.engine.genome.genome import Genome
 from motifnest.engine.motifs.regions import Regions
 from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.wording import listed
 
 MANY_MISPLACED = 0.05  # the fraction of regions off the genome that casts doubt on its build
 _WRONG_BUILD = "The genome build may be wrong: use the one that the coordinates refer to."
@@ -44,10 +45,10 @@ def on_genome(regions: Regions, genome: Genome, file: str) -> tuple[Regions, np.
     absent = chromosome < 0
     beyond = ~absent & (regions.end > genome.lengths[chromosome])
     if absent.any():
-        lacking = listed([name for name, index in zip(regions.chromosomes, found, strict=True) if index < 0], 3)
+        lacking = _listed([name for name, index in zip(regions.chromosomes, found, strict=True) if index < 0], 3)
         if absent.all():
             raise InputError(
-                f"{file} names chromosomes such as {lacking}, and {genome.name} has {listed(genome.chromosomes, 3)}. "
+                f"{file} names chromosomes such as {lacking}, and {genome.name} has {_listed(genome.chromosomes, 3)}. "
                 + _WRONG_BUILD
             )
         notes.append(f"Left out, as the genome has no {lacking}: {absent.sum():,} of {len(regions):,} in {file}.")
@@ -88,14 +89,14 @@ class Promoters:
                 (unplaced if genes else unknown).append(name)
         if not first:
             raise InputError(
-                f"{file} holds no regions, and no gene of {self._file}: it has {listed(names, 3) or 'no names'}, where "
-                f"the annotation has {listed(self.annotation.names, 3)}. Use the annotation's names or ids."
+                f"{file} holds no regions, and no gene of {self._file}: it has {_listed(names, 3) or 'no names'}, "
+                f"where the annotation has {_listed(self.annotation.names, 3)}. Use the annotation's names or ids."
             )
         repeated = len(names) - len(first) - len(unknown) - len(unplaced)
         notes = [f"{len(first):,} promoters were taken: {self._taken}.", *self._notes]
-        notes += [f"Left out, as not in the annotation: {listed(unknown, 50)}."] * bool(unknown)
-        notes += [f"Left out, as the genome lacks their promoters: {listed(unplaced, 50)}."] * bool(unplaced)
-        notes += [f"Several genes have this name, and the first was taken: {listed(ambiguous, 10)}."] * bool(ambiguous)
+        notes += [f"Left out, as not in the annotation: {_listed(unknown, 50)}."] * bool(unknown)
+        notes += [f"Left out, as the genome lacks their promoters: {_listed(unplaced, 50)}."] * bool(unplaced)
+        notes += [f"Several genes have this name, and the first was taken: {_listed(ambiguous, 10)}."] * bool(ambiguous)
         notes += [f"Genes listed again, and taken once: {repeated:,}."] * bool(repeated)
         regions, labels = self.regions.take(list(first)), [self.annotation.names[self._genes[row]] for row in first]
         if len(set(labels)) < len(labels):
@@ -103,6 +104,5 @@ class Promoters:
         return Windows(regions, tuple(labels), None if score is None else score[list(first.values())], tuple(notes))
 
 
-def listed(names: Sequence[str], limit: int) -> str:
-    more = f" and {len(names) - limit:,} more" * (len(names) > limit)
-    return ", ".join(name[:40] for name in names[:limit]) + more
+def _listed(names: Sequence[str], limit: int) -> str:
+    return listed(names, limit, lambda name: name[:40])

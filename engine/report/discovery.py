@@ -20,6 +20,7 @@ from motifnest.engine.report.motifs import core_motif, logo_exports, motif_expor
 from motifnest.engine.report.parts import Heading, Link, Part, Table
 from motifnest.engine.report.sites import MotifSites
 from motifnest.engine.report.spacing import spacing_parts, spacing_rows
+from motifnest.engine.runtime.wording import counted
 
 MATCH_CAUTION = "Related factors bind alike, so a match points to a family more surely than to one factor."
 
@@ -38,7 +39,7 @@ def motif_sites(result: Discovery, found: FoundMotif) -> MotifSites:
 
 
 def evidence(result: Discovery, found: FoundMotif) -> str:
-    sites = f"{len(found.sites):,} site{'s' * (len(found.sites) != 1)}"
+    sites = counted(len(found.sites), "site")
     return f"p = {found.p_text}; {sites} in {found.support:,} of {len(result.names):,} sequences"
 
 

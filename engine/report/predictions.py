@@ -10,6 +10,7 @@ from motifnest.engine.report.export import Export, as_csv
 from motifnest.engine.report.parts import Chart, Part, Table
 from motifnest.engine.report.scores import HEIGHT, score_parts
 from motifnest.engine.report.theme import BLUE, class_colour, escape_html, new_figure
+from motifnest.engine.runtime.wording import listed
 from motifnest.engine.snps.predict.result import Predictions, TraitValues
 
 _REPORTED_SAMPLES = 5000
@@ -95,17 +96,14 @@ def _meaning(result: Predictions) -> str:
 
 
 def _matching(result: Predictions) -> Table:
-    def some(ids: tuple[str, ...]) -> str:
-        return ", ".join(ids[:10]) + ", …" * (len(ids) > 10)
-
     rows = [
         ("Matched", result.matched, ""),
         ("Matched, counting the other allele", result.swapped, ""),
         ("Matched, on the other strand", result.flipped, ""),
         ("Matched by position, under another id", result.by_position, ""),
-        ("Absent from the file", len(result.absent), some(result.absent)),
-        ("With other alleles", len(result.mismatched), some(result.mismatched)),
-        ("A/T or C/G, on an unknown strand", len(result.ambiguous), some(result.ambiguous)),
+        ("Absent from the file", len(result.absent), listed(result.absent, 10, str)),
+        ("With other alleles", len(result.mismatched), listed(result.mismatched, 10, str)),
+        ("A/T or C/G, on an unknown strand", len(result.ambiguous), listed(result.ambiguous, 10, str)),
     ]
     table = pd.DataFrame(rows, columns=["The model's SNPs", "Count", "Which"])
     caption = (

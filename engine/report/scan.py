@@ -16,6 +16,7 @@ from motifnest.engine.report.motifs import motif_exports, site_exports, site_par
 from motifnest.engine.report.parts import Chart, Heading, Link, Part, Table
 from motifnest.engine.report.sites import MotifSites
 from motifnest.engine.report.theme import escape_html
+from motifnest.engine.runtime.wording import counted
 
 PLOTTED = 12
 _REPORTED_ROWS, _REPORTED_MOTIFS = 100, 5
@@ -37,7 +38,7 @@ def motif_sites(result: Scan, scanned: ScannedMotif) -> MotifSites:
 
 def evidence(result: Scan, scanned: ScannedMotif) -> str:
     words = (
-        f"{scanned.found:,} site{'s' * (scanned.found != 1)} in {scanned.support:,} of {len(result.names):,} "
+        f"{counted(scanned.found, 'site')} in {scanned.support:,} of {len(result.names):,} "
         f"{'chromosomes' if result.genome else 'sequences'}, where chance gives about {scanned.expected:,.1f}. "
         f"Sites with q ≤ {LEVEL}: {scanned.confident:,}."
     )

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import plotly.graph_objects as go
 
-from motifnest.engine.formats.genotypes.cohort import counted, listed
 from motifnest.engine.report.parts import Chart
 from motifnest.engine.report.theme import BLUE, GREY, class_colour, class_sizes_text, escape_html, new_figure
+from motifnest.engine.runtime.wording import counted, listed
 from motifnest.engine.snps.data import qc as quality
 from motifnest.engine.snps.data.counts import genotype_counts
 from motifnest.engine.snps.data.dosages import has_genotypes

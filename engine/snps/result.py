@@ -7,6 +7,7 @@ import numpy as np
 
 from motifnest.engine.runtime.facts import Facts, PanelRow
 from motifnest.engine.runtime.stored import Fields, Upgrades
+from motifnest.engine.runtime.wording import counted
 from motifnest.engine.snps.models.model import Model
 
 SIGNIFICANCE = 0.05
@@ -298,7 +299,7 @@ class PanelResult:
         """One sentence: what was found, and how far to trust it."""
         held_out = self.held_out
         unit = "SNP" if self.model.genotyped or any(self.model.markers.counted) else "feature"
-        panel = f"The panel of {self.size:,} {unit}{'s' * (self.size != 1)}"
+        panel = f"The panel of {counted(self.size, unit)}"
         samples = "unrelated held-out samples" if self.for_relatives else "held-out samples"
         joined = " with the covariates" * bool(self.model.covariates or self.ancestry_snps)
         figures = (

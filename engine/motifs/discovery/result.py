@@ -18,6 +18,7 @@ from motifnest.engine.motifs.sequences import Alphabet, Sequences, Sites
 from motifnest.engine.motifs.significance import LEVEL
 from motifnest.engine.motifs.spacing import Spacing
 from motifnest.engine.runtime.facts import Facts, MotifRow
+from motifnest.engine.runtime.wording import counted, listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +105,7 @@ class Discovery:
 
     def headline(self) -> str:
         significant = [found for found in self.motifs if found.significant]
-        sequences = f"{len(self.names):,} sequence{'s' * (len(self.names) != 1)}"
+        sequences = counted(len(self.names), "sequence")
         if not self.motifs:
             return f"No motif is significant in {sequences}, and there is no candidate to show."
         best = self.motifs[0]
@@ -144,8 +145,7 @@ class Discovery:
     def further_findings(self) -> list[str]:
         """A line on the enriched known motifs, and one on each of the leading spacings."""
         enriched = [f"{row.motif.name} ({row.fold:.1f}-fold)" for row in self.known if row.significant]
-        more = f" and {len(enriched) - 5} more" * (len(enriched) > 5)
-        lines = [f"Enriched known motifs, one for each family: {', '.join(enriched[:5])}{more}."] * bool(enriched)
+        lines = [f"Enriched known motifs, one for each family: {listed(enriched, 5, str)}."] * bool(enriched)
         return lines + [
             f"Preferred spacing: {each.first} and {each.second}, with a gap of {each.gap} (p = {p_text(each.log10_p)})."
             for each in self.spacings[:3]

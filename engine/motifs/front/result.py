@@ -9,6 +9,7 @@ import numpy as np
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.sequences import Sequences, Sites
 from motifnest.engine.runtime.facts import Facts
+from motifnest.engine.runtime.wording import counted
 
 _ROWS = 12
 
@@ -105,7 +106,7 @@ class Front:
             searched = f"a random {len(self.sequences):,} of the {self.input_count:,} sequences"
         if not len(self):
             return f"The search found no motif with two sites in {searched}: try a smaller minimum width."
-        found = f"The front of {searched} has {len(self):,} motif{'s' * (len(self) > 1)}"
+        found = f"The front of {searched} has {counted(len(self), 'motif')}"
         found += f" (hypervolume {self.hypervolume:.3f})"
         if not self.chance:
             return f"{found}; it was not compared with chance, and random sequences have a front too."

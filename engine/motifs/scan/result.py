@@ -14,6 +14,7 @@ from motifnest.engine.motifs.scan.words import is_word
 from motifnest.engine.motifs.sequences import Alphabet, Sequences, Sites
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.facts import Facts, MotifRow
+from motifnest.engine.runtime.wording import counted
 
 if TYPE_CHECKING:
     from motifnest.engine.motifs.scan.targets import Target
@@ -136,11 +137,11 @@ class Scan:
     def headline(self) -> str:
         best, single = self.motifs[0], len(self.motifs) == 1
         found = sum(each.found for each in self.motifs)
-        scanned = f"{len(self.names):,} sequence{'s' * (len(self.names) != 1)}"
+        scanned = counted(len(self.names), "sequence")
         scanned = f"the {self.lengths.sum():,} bp of {self.genome}" if self.genome else scanned
         threshold = f" at p ≤ {self.settings.p_value:g}" * (not all(is_word(each.motif) for each in self.motifs))
         opening = (
-            f"{found:,} site{'s' * (found != 1)} of {best.motif.name if single else f'{len(self.motifs):,} motifs'} "
+            f"{counted(found, 'site')} of {best.motif.name if single else f'{len(self.motifs):,} motifs'} "
             f"in {scanned}{threshold}, where chance gives about {sum(each.expected for each in self.motifs):,.0f}"
         )
         if not any(each.expected for each in self.motifs):

@@ -9,6 +9,7 @@ from typing import Any
 from motifnest.engine.motifs.discovery.result import Discovery, DiscoveryInput, FoundMotif
 from motifnest.engine.motifs.significance import LEVEL
 from motifnest.engine.runtime.facts import Facts, facts_of
+from motifnest.engine.runtime.wording import counted
 
 _NAMED = 3  # sets in a headline
 
@@ -38,7 +39,7 @@ class Sets:
 
     def headline(self) -> str:
         leads = [(name, found) for name, found in zip(self.names, map(_lead, self.results), strict=True) if found]
-        sets = f"{len(self.names):,} {'bin' if self.binned else 'set'}{'s' * (len(self.names) != 1)}"
+        sets = counted(len(self.names), "bin" if self.binned else "set")
         if not leads:
             return f"No motif is significant in any of the {sets}."
         strongest = sorted(leads, key=lambda lead: lead[1].log10_p)[:_NAMED]

@@ -6,6 +6,7 @@ from difflib import get_close_matches
 import numpy as np
 
 from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.wording import listed
 from motifnest.engine.snps.data.study import UNLABELLED, Study
 
 # Usual names of the negative and the positive class, as `_plain` spells them.
@@ -35,10 +36,10 @@ def known_labels(classes: tuple[str, ...], study: Study, rename: str) -> tuple[n
     recoded = len(classes) == 2 or len(unknown) == len(unused) or (len(unknown) > 1 and not found)
     if unknown and unused and (alike or recoded):
         raise InputError(
-            f"The file's classes {_listed(unknown)} are not the model's {_listed(unused)}. Say which is which, as in "
+            f"The file's classes {listed(unknown)} are not the model's {listed(unused)}. Say which is which, as in "
             f"--rename '{unknown[-1]}={unused[-1]}', or leave the labels out (--ignore '{study.label or 'COLUMN'}')."
         )
-    notes = [f"The model lacks the file's classes {_listed(unknown)}, so their samples are not scored."] * bool(unknown)
+    notes = [f"The model lacks the file's classes {listed(unknown)}, so their samples are not scored."] * bool(unknown)
     if readings := [f"{name!r} as {read!r}" for name, read in found.items() if name.casefold() != read.casefold()]:
         notes.append(f"The file's classes were read in the model's words: {', '.join(readings)}.")
     numbers = [classes.index(found[name]) if name in found else UNLABELLED for name in study.classes]
@@ -51,7 +52,7 @@ def _renamed(text: str, theirs: tuple[str, ...], ours: tuple[str, ...]) -> dict[
             if each.casefold() == name.strip().casefold():
                 return each
         raise InputError(
-            f"The {whose} has no class {name.strip()!r}, only {_listed(list(classes)) or 'none'}. "
+            f"The {whose} has no class {name.strip()!r}, only {listed(classes) or 'none'}. "
             "Write each as the file's class, =, and the model's, with commas between them."
         )
 
@@ -72,7 +73,3 @@ def _by_polarity(theirs: tuple[str, ...], ours: tuple[str, ...]) -> dict[str, st
 def _plain(name: str) -> str:
     """Without case, inner punctuation or a plural's s. A sign is kept, as ER+ is not ER-."""
     return re.sub(r"[\s_.]|(?<=\w)-(?=\w)", "", name.casefold()).removesuffix("s")
-
-
-def _listed(names: list[str]) -> str:
-    return ", ".join(map(repr, names[:6])) + ", …" * (len(names) > 6)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from motifnest.engine.runtime.facts import Facts
+from motifnest.engine.runtime.wording import counted
 from motifnest.engine.snps.data.study import UNLABELLED, Study
 from motifnest.engine.snps.models.model import Model
 from motifnest.engine.snps.result import Estimate, HeldOut, Roc
@@ -90,7 +91,7 @@ class Predictions:
         """One sentence: what was predicted, and how far to trust it."""
         count = len(self.samples)
         action = f"Predicted {self.trait.name} for" if self.trait else "Classified"
-        text = f"{action} {count:,} sample{'s' * (count != 1)} with {self.matched:,} of the model's {self.snps:,} SNPs"
+        text = f"{action} {counted(count, 'sample')} with {self.matched:,} of the model's {self.snps:,} SNPs"
         caveats = []
         if not self.model_beats_chance:
             caveats.append("the model did not beat chance in its own study")

@@ -6,6 +6,7 @@ import numpy as np
 
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.tasks import Progress
+from motifnest.engine.runtime.wording import counted
 from motifnest.engine.snps.data.structure import Structure, structure_of
 from motifnest.engine.snps.data.study import UNLABELLED, Study
 from motifnest.engine.snps.methods.choice import FITS
@@ -95,10 +96,10 @@ def _folds_for_classes(study: Study, settings: PanelSettings, groups: np.ndarray
     smallest, needed = int(np.argmin(sizes)), max(min(settings.folds, FEWEST_FOLDS), _MIN_SAMPLES)
     if (size := sizes[smallest]) < needed:
         related = size < int(np.sum(study.labels == smallest))
-        counted = "sample" + "s" * (size != 1) + " once families and duplicates count as one" * related
+        held = counted(size, "sample") + " once families and duplicates count as one" * related
         fix = f"use {size} folds" if size >= _MIN_SAMPLES else "leave that class out"
         raise InputError(
-            f"The class {study.classes[smallest]!r} has {size} {counted}, and the folds need at least {needed}. "
+            f"The class {study.classes[smallest]!r} has {held}, and the folds need at least {needed}. "
             f"Add samples, or {fix}."
         )
     return min(settings.folds, size)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from motifnest.engine.runtime.wording import counted
 from motifnest.engine.snps.data import ancestry, kinship
 from motifnest.engine.snps.validation.nested_cv import Design
 
@@ -16,7 +17,7 @@ def structure_methods(plan: Design) -> list[str]:
         )
     if count := structure.ancestry.count:
         sentences.append(
-            f"Ancestry was measured by {count} principal component{'s' * (count != 1)}, a number chosen by how many "
+            f"Ancestry was measured by {counted(count, 'principal component')}, a number chosen by how many "
             "both halves of the genome showed."
         )
     return sentences

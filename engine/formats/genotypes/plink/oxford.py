@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-from motifnest.engine.formats.genotypes.cohort import Cohort, Column, Tally, check_size, quoted
+from motifnest.engine.formats.genotypes.cohort import Cohort, Column, Tally, check_size
 from motifnest.engine.formats.genotypes.planes import SnpBlocks
 from motifnest.engine.formats.genotypes.plink.lists import pedigree_names
 from motifnest.engine.formats.genotypes.tokenizer.cells import SPACES
@@ -15,6 +15,7 @@ from motifnest.engine.formats.genotypes.tokenizer.scanner import scan
 from motifnest.engine.formats.genotypes.variants import MarkerBlocks
 from motifnest.engine.formats.source import MEGABYTE, Source, name_of, read_text
 from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.wording import quoted
 
 
 def read_gen(gen: Source, sample_file: Source) -> Cohort:

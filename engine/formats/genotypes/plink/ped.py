@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from motifnest.engine.formats.genotypes.cohort import Cohort, Tally, check_size, quoted
+from motifnest.engine.formats.genotypes.cohort import Cohort, Tally, check_size
 from motifnest.engine.formats.genotypes.plink.lists import (
     EXCLUDED,
     PEDIGREE,
@@ -30,6 +30,7 @@ from motifnest.engine.formats.genotypes.tokenizer.scanner import Rows, scan
 from motifnest.engine.formats.genotypes.variants import MarkerBlocks, positions_of
 from motifnest.engine.formats.source import Source, name_of
 from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.wording import quoted
 from motifnest.engine.snps.data.genotypes import Genotypes
 from motifnest.engine.snps.data.study import Markers
 

@@ -7,9 +7,10 @@ from contextlib import suppress
 import numpy as np
 
 from motifnest.engine.formats.genotypes import headings
-from motifnest.engine.formats.genotypes.cohort import Column, quoted
+from motifnest.engine.formats.genotypes.cohort import Column
 from motifnest.engine.formats.genotypes.samples.values import is_number, numbers, sexes, spelled, value_counts
 from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.wording import quoted
 from motifnest.engine.snps.data.study import Covariate
 
 MAX_LEVELS = 200

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from motifnest.engine.formats.genotypes import headings
-from motifnest.engine.formats.genotypes.cohort import Column, listed, quoted
+from motifnest.engine.formats.genotypes.cohort import Column
 from motifnest.engine.formats.genotypes.samples.values import spelled
+from motifnest.engine.runtime.wording import listed, quoted
 
 _LARGEST_FAMILY = 20  # a larger group that is also over a tenth of the samples is a population or a site
 

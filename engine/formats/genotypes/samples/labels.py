@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from motifnest.engine.formats.genotypes import headings
-from motifnest.engine.formats.genotypes.cohort import Column, listed, quoted
+from motifnest.engine.formats.genotypes.cohort import Column
 from motifnest.engine.formats.genotypes.samples.values import WHOLE, is_number, numbers, sexes, spelled, value_counts
 from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.wording import listed, quoted
 from motifnest.engine.snps.data.study import UNLABELLED, Covariate
 
 MAX_CLASSES = 200

@@ -6,9 +6,10 @@ from unicodedata import normalize
 
 import numpy as np
 
-from motifnest.engine.formats.genotypes.cohort import Column, quoted
+from motifnest.engine.formats.genotypes.cohort import Column
 from motifnest.engine.formats.genotypes.tokenizer.codes import MISSING_WORDS
 from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.wording import quoted
 
 WHOLE = re.compile(r"(-?\d{1,9})(?:[.,]0+)?")
 _SCIENTIFIC = re.compile(r"-?\d(\.\d+)?[eE]\+0\d")  # as NumPy saves whole numbers too

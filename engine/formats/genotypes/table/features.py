@@ -10,12 +10,13 @@ from typing import NoReturn
 
 import numpy as np
 
-from motifnest.engine.formats.genotypes.cohort import Roles, quoted
+from motifnest.engine.formats.genotypes.cohort import Roles
 from motifnest.engine.formats.genotypes.headings import is_snp, is_wordy, traits, without_digits
 from motifnest.engine.formats.genotypes.tokenizer.codes import EMPTY, LETTERS, NO_CALL, ODD
 from motifnest.engine.formats.genotypes.tokenizer.numbers import TEXT, parse_numbers
 from motifnest.engine.formats.genotypes.tokenizer.scanner import Rows
 from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.wording import quoted
 
 _MOST_STRAYS = 0.2  # a feature with a larger fraction of other cells is no SNP with a few mistyped calls
 _MANY_FEATURES = 10

@@ -9,7 +9,7 @@ from itertools import chain
 import numpy as np
 
 from motifnest.engine.formats.genotypes import headings
-from motifnest.engine.formats.genotypes.cohort import Cohort, Tally, check_size, listed, quoted
+from motifnest.engine.formats.genotypes.cohort import Cohort, Tally, check_size
 from motifnest.engine.formats.genotypes.headings import find
 from motifnest.engine.formats.genotypes.plink.lists import read_pedigree, read_variant_list, with_pedigree
 from motifnest.engine.formats.genotypes.table.sheet import Sheet
@@ -27,6 +27,7 @@ from motifnest.engine.formats.genotypes.tokenizer.scanner import Rows, scan
 from motifnest.engine.formats.genotypes.variants import positions_of
 from motifnest.engine.formats.source import Source, name_of
 from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.wording import listed, quoted
 from motifnest.engine.snps.data.genotypes import Genotypes
 from motifnest.engine.snps.data.study import Markers
 

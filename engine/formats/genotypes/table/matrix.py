@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from motifnest.engine.formats.genotypes.cohort import counted, quoted
 from motifnest.engine.formats.genotypes.table.features import Features
 from motifnest.engine.formats.genotypes.table.sheet import Sheet
 from motifnest.engine.formats.genotypes.tokenizer.codes import NOTED, ODD
@@ -17,6 +16,7 @@ from motifnest.engine.formats.genotypes.tokenizer.packing import (
     third_allele_notes,
 )
 from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.wording import counted, quoted
 from motifnest.engine.snps.data.genotypes import Genotypes
 
 _NUMBERS_FOR_MISSING = (-999, -99, -9, -1, 9, 99, 999)

@@ -8,7 +8,7 @@ from itertools import chain
 
 import numpy as np
 
-from motifnest.engine.formats.genotypes.cohort import MAX_BYTES, check_size, counted, quoted
+from motifnest.engine.formats.genotypes.cohort import MAX_BYTES, check_size
 from motifnest.engine.formats.genotypes.headings import IDS, SUMMARIES, key
 from motifnest.engine.formats.genotypes.table.workbook import workbook_blocks
 from motifnest.engine.formats.genotypes.tokenizer.cells import SPACES
@@ -17,6 +17,7 @@ from motifnest.engine.formats.genotypes.tokenizer.lines import line_blocks
 from motifnest.engine.formats.genotypes.tokenizer.scanner import Rows, scan
 from motifnest.engine.formats.source import MEGABYTE, Source, name_of, opened
 from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.wording import counted, quoted
 
 _LAST_ROWS = 10
 _HEAD_LINES = 200

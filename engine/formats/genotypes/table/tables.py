@@ -8,7 +8,7 @@ from itertools import compress
 import numpy as np
 
 from motifnest.engine.formats.genotypes import headings
-from motifnest.engine.formats.genotypes.cohort import Cohort, Column, Roles, check_size, listed, quoted
+from motifnest.engine.formats.genotypes.cohort import Cohort, Column, Roles, check_size
 from motifnest.engine.formats.genotypes.headings import find, is_snp, is_wordy
 from motifnest.engine.formats.genotypes.plink.lists import pedigree_names
 from motifnest.engine.formats.genotypes.table.features import Features, RealValues
@@ -19,6 +19,7 @@ from motifnest.engine.formats.genotypes.table.tall import read_tall, snp_column
 from motifnest.engine.formats.genotypes.tokenizer.codes import CARRIED, ODD
 from motifnest.engine.formats.genotypes.tokenizer.numbers import WHOLE, parse_numbers
 from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.wording import listed, quoted
 from motifnest.engine.snps.data.study import Markers
 
 _RAW_NAME = re.compile(r"(.+)_([ACGTBDI0-4*]+|<[\w:]+>)(?:\(/(.+)\))?")

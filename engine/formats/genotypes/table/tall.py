@@ -5,7 +5,7 @@ import sys
 import numpy as np
 
 from motifnest.engine.formats.genotypes import headings
-from motifnest.engine.formats.genotypes.cohort import Cohort, Column, Roles, check_size, listed, quoted
+from motifnest.engine.formats.genotypes.cohort import Cohort, Column, Roles, check_size
 from motifnest.engine.formats.genotypes.headings import find
 from motifnest.engine.formats.genotypes.table.features import Features
 from motifnest.engine.formats.genotypes.table.matrix import CallMatrix, NumberMatrix
@@ -15,6 +15,7 @@ from motifnest.engine.formats.genotypes.tokenizer.numbers import TEXT, parse_num
 from motifnest.engine.formats.genotypes.tokenizer.scanner import Rows
 from motifnest.engine.formats.genotypes.variants import positions_of
 from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.wording import listed, quoted
 from motifnest.engine.snps.data.study import Markers
 
 _MOST_MEASURES = 10

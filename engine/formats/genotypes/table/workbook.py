@@ -6,9 +6,9 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 
-from motifnest.engine.formats.genotypes.cohort import quoted
 from motifnest.engine.formats.source import MEGABYTE, Source, Upload, name_of, read_bytes
 from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.wording import quoted
 
 MAX_WORKBOOK = 500 * MEGABYTE
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from motifnest.engine.formats.genotypes.cohort import counted, listed
 from motifnest.engine.formats.genotypes.tokenizer.codes import BIT, CARRIED, LETTERS
 from motifnest.engine.runtime.jit import lean_kernel
+from motifnest.engine.runtime.wording import counted, listed
 from motifnest.engine.snps.data.genotypes import pack_bits
 
 _BITS = np.array(list(BIT.values()), np.uint16)

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from motifnest.engine.formats.genotypes.cohort import counted
 from motifnest.engine.formats.genotypes.tokenizer.cells import Splitter, copy_as_lines
 from motifnest.engine.formats.genotypes.tokenizer.codes import EMPTY
 from motifnest.engine.formats.genotypes.tokenizer.lines import decoded
 from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.wording import counted
 
 
 @dataclass(frozen=True, eq=False)

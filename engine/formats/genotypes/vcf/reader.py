@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from motifnest.engine.formats.genotypes.cohort import Cohort, Tally, check_size, quoted
+from motifnest.engine.formats.genotypes.cohort import Cohort, Tally, check_size
 from motifnest.engine.formats.genotypes.planes import SnpBlocks, as_dosages
 from motifnest.engine.formats.genotypes.tokenizer.lines import decoded, split_preamble
 from motifnest.engine.formats.genotypes.tokenizer.scanner import cell_texts
@@ -13,6 +13,7 @@ from motifnest.engine.formats.genotypes.variants import MULTI_ALLELIC, MarkerBlo
 from motifnest.engine.formats.genotypes.vcf import calls
 from motifnest.engine.formats.genotypes.vcf.calls import END, LINE, SAMPLES
 from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.wording import quoted
 from motifnest.engine.snps.data.genotypes import Genotypes
 
 _FIELDS = np.array([calls.CHROM, calls.POS, calls.ID, calls.REF, calls.ALT, calls.FORMAT, calls.FILTER, calls.INFO])
