@@ -19,7 +19,6 @@ from motifnest.engine.benchmarks.tables import (
     BenchmarkTable,
     all_pairs,
     by_set,
-    counted,
     cpu_time,
     flat,
     leader,
@@ -28,6 +27,7 @@ from motifnest.engine.benchmarks.tables import (
     sets_run,
     standing,
 )
+from motifnest.engine.runtime.wording import counted
 
 DEFAULT, PAPER = "mhabbo", "mhabbo-paper"
 MEASURES = {

@@ -11,7 +11,6 @@ from motifnest.engine.benchmarks.tables import (
     BenchmarkTable,
     all_pairs,
     by_set,
-    counted,
     cpu_time,
     flat,
     leader,
@@ -20,6 +19,7 @@ from motifnest.engine.benchmarks.tables import (
     sets_run,
     standing,
 )
+from motifnest.engine.runtime.wording import counted
 from motifnest.engine.snps.settings import SEARCHES, ClassifySettings, pool_size
 
 DEFAULT, PAPER = "auto", "cmim-ibcs"

@@ -70,7 +70,3 @@ def pairing(runs: pd.DataFrame) -> str:
     if runs["set"].nunique() >= FEWEST_BLOCKS:
         return "Ranks and tests pair the methods by data set, with seeds averaged."
     return "Ranks and tests pair the methods by data set and seed, so they speak of these data sets alone."
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
