@@ -1,4 +1,4 @@
-"""The papers' comparisons, rebuilt: our shipped run, or the visitor's own."""
+"""Comparisons on real data, and those of the papers rebuilt: our shipped run, or the visitor's own."""
 
 import streamlit as st
 
@@ -6,20 +6,26 @@ from motifnest.engine.benchmarks.settings import SUITES
 from motifnest.pages.widgets.frame import messages, start_page
 from motifnest.pages.widgets.inputs import benchmark_form
 from motifnest.pages.widgets.runs.run_view import show_run
-from motifnest.pages.widgets.views import benchmark_view
+from motifnest.pages.widgets.views import benchmark_view, real_data_view
 from motifnest.pages.widgets.visitor import links
+
+REAL_DATA = "Real data"
 
 start_page("Benchmarks")
 titles = {suite.title: name for name, suite in SUITES.items()}
 title = st.segmented_control(
     "Suite",
-    list(titles),
-    default=SUITES["tompa"].title,
+    [REAL_DATA, *titles],
+    default=REAL_DATA,
     required=True,
     key="suite",
     bind="query-params",
     label_visibility="collapsed",
 )
+if title == REAL_DATA:
+    real_data_view.show()
+    st.stop()
+
 suite = titles[title]
 st.caption(f"{SUITES[suite].summary}.")
 

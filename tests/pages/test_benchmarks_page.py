@@ -3,9 +3,11 @@ from pathlib import Path
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from motifnest.engine.benchmarks.real_data import COMPARISONS
 from motifnest.engine.benchmarks.settings import SUITES
 from motifnest.engine.benchmarks.shipped import shipped
 from motifnest.engine.benchmarks.suites import BUILT_IN
+from motifnest.pages.widgets.text import escape_markdown
 from motifnest.pages.widgets.visitor.server import service
 from tests.engine.benchmarks.test_job import own_files
 from tests.pages import drive
@@ -16,7 +18,7 @@ HOME = str(Path(__file__).parents[2] / "streamlit_app.py")
 
 def visit(suite, **link):
     app = AppTest.from_file(HOME, default_timeout=120).switch_page("pages/3_Benchmarks.py")
-    app.query_params.update({"suite": SUITES[suite].title} | link)
+    app.query_params.update(({"suite": SUITES[suite].title} if suite else {}) | link)
     return checked(app.run())
 
 
@@ -46,6 +48,18 @@ def test_a_first_visit_is_full(suite):
         app = visit(suite, section=section)
         assert len(app.dataframe) == len(tables)
         assert "Our shipped run" in text_of(app)
+
+
+def test_the_page_opens_on_real_data():
+    [table] = visit(None).table
+    assert table.value["comparison"].str.partition(":")[0].nunique() == len(COMPARISONS)
+
+
+@pytest.mark.parametrize("name", COMPARISONS)
+def test_a_comparison_has_its_picture_and_its_method(name):
+    app = visit(None, real_tab=COMPARISONS[name].title)
+    assert app.get("plotly_chart")
+    assert escape_markdown(COMPARISONS[name].method) in text_of(app)
 
 
 def test_twelve_fronts():

@@ -3,8 +3,12 @@
 import gzip
 from pathlib import Path
 
+import pandas as pd
+
 from motifnest.engine.benchmarks.result import Benchmark
 from motifnest.engine.runtime.stored import load
+
+REAL_DATA = Path(__file__).with_name("real_data.csv")  # written by tests/speed/real_data.py
 
 
 def path_of(suite: str) -> Path:
@@ -13,3 +17,7 @@ def path_of(suite: str) -> Path:
 
 def shipped(suite: str) -> Benchmark:
     return load(gzip.decompress(path_of(suite).read_bytes()), Benchmark)
+
+
+def real_data_scores() -> pd.DataFrame:
+    return pd.read_csv(REAL_DATA)

@@ -54,11 +54,15 @@ def _section(result: Benchmark, tables: list[BenchmarkTable], key: str) -> None:
     for table in tables:
         for at, part in enumerate(table_parts(result, table)):
             show_part(part, f"{key}{table.name}_{at}")
-        with st.container(horizontal=True):
-            files = {"CSV": (partial(as_csv, table.rows), "csv"), "LaTeX": (partial(as_latex, table), "tex")}
-            for label, (build, suffix) in files.items():
-                name = f"{table.name}.{suffix}"
-                download_button(label, build, name, key + name, ":material/download:")
+        table_downloads(table, key)
+
+
+def table_downloads(table: BenchmarkTable, key: str) -> None:
+    with st.container(horizontal=True):
+        files = {"CSV": (partial(as_csv, table.rows), "csv"), "LaTeX": (partial(as_latex, table), "tex")}
+        for label, (build, suffix) in files.items():
+            name = f"{table.name}.{suffix}"
+            download_button(label, build, name, key + name, ":material/download:")
 
 
 def _each_set(result: Benchmark, key: str) -> None:
