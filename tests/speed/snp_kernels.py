@@ -1,6 +1,6 @@
 """The SNP filters, the subset scorer and the searches, each beside its peer.
 
-    python -m tests.speed.snp_kernels [nested] [cmim] [pairs] [scorer] [searches] [relieff] [threads]
+    python -m tests.speed.snp_kernels [cmim] [pairs] [scorer] [searches] [relieff] [threads]
 
 `relieff` needs the fast-select package, which takes minutes. `threads` needs two idle cores.
 """
@@ -8,7 +8,6 @@
 import sys
 import time
 from functools import cache
-from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
@@ -33,17 +32,6 @@ from motifnest.engine.snps.searches.scorer import SubsetScorer
 from tests.speed.measure import cpu_seconds, print_table, run_program
 
 # A process of its own, so that its peak memory is the job's.
-NESTED_RUN = """
-import sys
-from motifnest.engine.snps.job import classify
-from motifnest.engine.snps.settings import ClassifySettings
-from motifnest.engine.snps.data.simulate import Population
-from tests.speed.measure import cpu_seconds
-
-classify(Population(100).sample(60), ClassifySettings(method="cmim-ibcs", generations=2))
-study = Population(int(sys.argv[2]), missing=0.01).sample(int(sys.argv[1]))
-print(cpu_seconds(lambda: classify(study, ClassifySettings(method="cmim-ibcs")))[0])
-"""
 
 
 class ScikitScorer:
@@ -87,19 +75,6 @@ def plink(data, folder, *flags, repeats=1):
     to_bed(f"{folder}/in.bed", np.where(calls < 0, np.int8(-127), calls).T, properties=samples | snps, num_threads=1)
     command = ["plink1.9", "--bfile", "in", "--out", "out", "--threads", 1, "--memory", 1000, *flags]
     return min(run_program(*command, cwd=folder)[0] for _ in range(repeats))
-
-
-def nested():
-    runs = {}
-    for size in (567, 250_000), (225, 1_000_000):
-        with TemporaryDirectory() as folder, Path(folder, "out").open("w+") as out:
-            _, megabytes = run_program(sys.executable, "-c", NESTED_RUN, *size, stdout=out)
-            runs[size] = float(Path(out.name).read_text()), megabytes
-    codings, labels, folds = pool()
-    theirs, _ = cpu_seconds(lambda: ScikitScorer(codings["dosages"], labels, folds).accuracies(subsets(20)))
-    for (samples, snps), (ours, megabytes) in runs.items():
-        job = f"Nested cmim-ibcs, {samples} x {snps:,}"
-        yield row(job, ours, "1,000 SVC evaluations at 567", 50 * theirs, f"peak {megabytes:.0f} MB")
 
 
 def filtering():
@@ -175,7 +150,6 @@ def two_threads():
 
 
 BENCHMARKS = {
-    "nested": nested,
     "cmim": filtering,
     "pairs": pairs,
     "scorer": scorer,
