@@ -40,6 +40,7 @@ class Cohort:
     notes: tuple[str, ...] = ()
     doubtful: tuple[str, ...] = ()  # among the SNPs, those that could as well describe the samples
     tallies: Counter[Tally] = field(default_factory=Counter)  # these become notes once all files are read
+    headings: tuple[str, ...] = ()  # names that the user gave and a header holds, be it over ids or SNPs' positions
 
     def take_snps(self, snps: np.ndarray) -> "Cohort":
         data = self.data.take_snps(snps) if isinstance(self.data, Genotypes) else self.data[snps]
@@ -55,6 +56,10 @@ class Roles:
     sample_ids: str | None = None
     rows: str | None = None
     known_samples: Collection[str] = ()
+
+    def among(self, header: Iterable[str]) -> tuple[str, ...]:
+        """The names that have a role and are in a header."""
+        return tuple(sorted((self.not_snps | self.snps | {self.sample_ids or ""}).intersection(header)))
 
 
 def check_size(name: str, snps: int, samples: int, numbers: bool = False) -> None:

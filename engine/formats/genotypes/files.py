@@ -65,12 +65,14 @@ def _cohorts(sets: list[list[Source]], roles: Roles, keep_failed: bool) -> Itera
         elif start.lstrip(b'"').startswith((b"!Series_", b"!Sample_", b"!series_matrix")):
             yield read_series_matrix(partial(line_blocks, source), name, roles)
         elif layout_of(sheet := _sheet(source), roles.sample_ids):
-            yield read_long((_sheet(each[0], "call") for each in sets[at:]), roles.sample_ids)
+            calls = (_sheet(each[0], "call") for each in sets[at:])
+            yield replace(read_long(calls, roles.sample_ids), headings=roles.among(sheet.header))
             return
         else:
             is_report = _is_report(start)  # in its matrix form
             sheets = chain([sheet], map(_sheet, [source]))
-            yield read_table(partial(next, sheets), replace(roles, rows=roles.rows or "snps") if is_report else roles)
+            own = replace(roles, rows=roles.rows or "snps") if is_report else roles
+            yield replace(read_table(partial(next, sheets), own), headings=roles.among(sheet.header))
 
 
 def _checked_start(source: Source) -> bytes:

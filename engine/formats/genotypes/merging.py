@@ -41,11 +41,12 @@ def merged(parts: Iterable[Cohort]) -> Cohort:
     tallies = sum((each.tallies for each in cohorts), Counter[Tally]())
     markers = _joined_markers([each.markers for each in cohorts])
     doubtful = tuple(dict.fromkeys(snp for each in cohorts for snp in each.doubtful))
+    headings = tuple(name for each in cohorts for name in each.headings)
     columns: dict[str, Column] = {}
     blocks = SnpBlocks(len(samples), tallies)
     while cohorts:
         _add(cohorts.pop(0), samples, columns, blocks)
-    return Cohort(name, samples, markers, blocks.joined(), columns, tuple(notes), doubtful, tallies)
+    return Cohort(name, samples, markers, blocks.joined(), columns, tuple(notes), doubtful, tallies, headings)
 
 
 def _locus(cohort: Cohort) -> tuple[int, int, str]:

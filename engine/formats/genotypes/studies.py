@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 
 import numpy as np
 
@@ -19,6 +20,8 @@ from motifnest.engine.formats.source import Source
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.snps.data.genotypes import Genotypes
 from motifnest.engine.snps.data.study import UNLABELLED, Covariate, Study
+
+_SUGGESTED = 5000  # SNPs, among whose names one is sought that is like a mistyped name
 
 
 def read_study(
@@ -99,8 +102,10 @@ def read_cohort(
     known = set().union(*(sheet.possible_ids() for sheet in sheets.values()))
     roles = Roles(frozenset(ignore), frozenset(snp_columns), id_column, rows, known)
     cohort = with_distinct_snps(read_genotypes(sources, roles, keep_failed))
+    _require_found(cohort, "--snp-columns", snp_columns, cohort.markers.ids)
     for origin, sheet in sheets.items():
         cohort = joined(cohort, sheet, origin, id_column)
+    _require_found(cohort, "--id-column", [id_column] if id_column else [], ())
     return cohort
 
 
@@ -118,7 +123,8 @@ def as_study(
     overwrite: bool = False,
 ) -> Study:
     """The quick half of `read_study`, which gives the columns their roles. `overwrite` spends the cohort's calls."""
-    ignored = set(map(headings.key, ignore))
+    ignored, keys = set(map(headings.key, ignore)), set(map(headings.key, cohort.columns))
+    _require_found(cohort, "--ignore", [name for name in ignore if headings.key(name) not in keys], ())
     free = {name: column for name, column in cohort.columns.items() if headings.key(name) not in ignored}
     groups = groups and _column_named(cohort, groups)
     free.pop(groups or "", None)
@@ -175,6 +181,15 @@ def _column_named(cohort: Cohort, name: str) -> str:
         return found
     choices = f"Choose from {listed(cohort.columns, 20)}." if cohort.columns else "Give a file that holds it."
     raise InputError(f"There is no column named {quoted(name)} beside the genotypes of {cohort.name}. {choices}")
+
+
+def _require_found(cohort: Cohort, flag: str, names: Sequence[str], others: Sequence[str]) -> None:
+    """Refuse a name that is neither in a table's header nor among the others, as its column would keep its role."""
+    if unknown := sorted(set(names).difference(cohort.headings, others) if names else ()):
+        some = {headings.key(name): name for name in (*cohort.markers.ids[:_SUGGESTED], *cohort.columns)}
+        close = [some[each] for each in get_close_matches(headings.key(unknown[0]), some, 1)]
+        fix = f"Did you mean {quoted(close[0])}?" if set(close) - set(unknown) else "Correct it, or leave it out."
+        raise InputError(f"{cohort.name} has no column {quoted(unknown[0])} that {flag} could apply to. {fix}")
 
 
 def _require_roles(cohort: Cohort, label: str | None) -> None:

@@ -89,7 +89,8 @@ def joined(cohort: Cohort, sheet: SampleSheet, origin: str, id_column: str | Non
         notes.append(f"{sheet.name} lacks {counted(len(absent), 'sample')}: {listed(absent, 5)}.")
     if extra := [sample for sample in rows if sample not in samples]:
         notes.append(f"{sheet.name} lists {counted(len(extra), 'sample')} without genotypes: {listed(extra, 5)}.")
-    return replace(cohort, columns=cohort.columns | added, notes=(*cohort.notes, *notes))
+    known = (*cohort.headings, used)
+    return replace(cohort, columns=cohort.columns | added, notes=(*cohort.notes, *notes), headings=known)
 
 
 def _is_plinks(sheet: SampleSheet, names: list[str], cells: list[str]) -> bool:

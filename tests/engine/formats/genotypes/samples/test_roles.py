@@ -111,3 +111,13 @@ def test_healthy_controls_are_negative_and_the_positive_class_is_named():
 
 def test_the_user_names_the_column_of_ids():
     assert_clean(read(wide(sample=[f"tube {at}" for at in range(COUNT)], animal=SAMPLES), id_column="animal"))
+
+
+@pytest.mark.parametrize("keywords", [{"ignore": ["Chidren"]}, {"snp_columns": ["chidren"]}, {"id_column": "chidren"}])
+def test_a_mistyped_column_is_refused(keywords):
+    assert "Did you mean 'children'?" in refusal(wide(children=THREE), **keywords)
+
+
+def test_a_column_may_be_named_in_any_file_that_has_it():
+    labels = sheet(ids=["animal"], status=LABELS, Age=THREE)
+    assert not read(tall(), labels=labels, id_column="animal", ignore=["age"]).checks
