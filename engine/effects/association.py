@@ -4,6 +4,8 @@ The statistic is Wilcoxon's: among the variants that touch a motif's sites, the 
 whose effect is positive. Under the null each effect is positive with the set's own frequency, so that a set which
 mostly loses sites and mostly loses signal shows no association for that alone. The tail comes from the saddlepoint
 approximation (Barndorff-Nielsen 1986), which holds for few variants and unequal signs.
+
+Flags have no direction, so for them it is the rank sum of the sizes of the flagged variants' changes, less its mean.
 """
 
 import numpy as np
@@ -33,8 +35,7 @@ def has_both_signs(effects: np.ndarray) -> bool:
 def associations(counts: np.ndarray, effects: np.ndarray) -> tuple[Association, ...]:
     """Each motif's test, from its `tally`. Where all effects have one sign, either sign is taken as equally likely."""
     rate = np.count_nonzero(effects > 0) / np.count_nonzero(effects) if has_both_signs(effects) else 0.5
-    sizes = counts.sum(axis=(2, 3))
-    ranks = sizes.cumsum(axis=1) - (sizes - 1) / 2
+    sizes, ranks = _ranks(counts)
     weights = (ranks[:, :, None] * [-1, 1]).reshape(len(counts), -1)
     trials, ups = counts.sum(axis=3).reshape(len(counts), -1), counts[..., 1].reshape(len(counts), -1)
     positive = (weights * (ups - rate * trials)).sum(axis=1) >= 0
@@ -47,11 +48,36 @@ def associations(counts: np.ndarray, effects: np.ndarray) -> tuple[Association, 
     return tuple(Association(*row) for row in zip(*(column.tolist() for column in columns), strict=True))
 
 
+def size_associations(counts: np.ndarray, effects: np.ndarray) -> tuple[Association, ...]:
+    """Each motif's one-sided test of whether it changes more at flagged variants (+1) than at unflagged ones (-1)."""
+    flagged, measured = np.count_nonzero(effects > 0), np.count_nonzero(effects)
+    sizes, ranks = _ranks(counts)
+    ups, touching = counts[..., 1].sum(axis=2), sizes.sum(axis=1)
+    rank_sums, totals = (ranks * ups).sum(axis=1), (ranks * sizes).sum(axis=1)
+    log_p = np.zeros(len(counts))
+    if 0 < flagged < measured:
+        # The variants that touch no site have rank 0. Centring allows for the number of flags being fixed.
+        means = totals / measured
+        weights = np.column_stack([np.zeros(len(counts)), ranks]) - means[:, None]
+        trials = np.column_stack([measured - touching, sizes])
+        log_p = _log_upper_tail(weights, trials, rank_sums - flagged * means, flagged / measured)
+    log10_p = np.minimum(log_p + np.log(MARGIN * len(counts)), 0) / np.log(10)
+    columns = (log10_p, rank_sums * measured > totals * flagged, touching, rank_sums / np.maximum(totals, 1))
+    rows = zip(*(column.tolist() for column in columns), strict=True)
+    return tuple(Association(p, larger, count, fraction, by_size=True) for p, larger, count, fraction in rows)
+
+
+def _ranks(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each motif and size of change, the number of variants and their mean rank."""
+    sizes = counts.sum(axis=(2, 3))
+    return sizes, sizes.cumsum(axis=1) - (sizes - 1) / 2
+
+
 def _log_upper_tail(weights: np.ndarray, trials: np.ndarray, observed: np.ndarray, rate: float) -> np.ndarray:
     """For each row, log P(sum of weights * Binomial(trials, rate) >= observed). It is 0 for a sum near its mean."""
     logs = np.zeros(len(weights))
     # Half the least gap between two sums corrects for continuity, and keeps the target below the greatest sum.
-    least = np.where(trials > 0, np.abs(weights), np.inf).min(axis=1)
+    least = np.where(trials * weights != 0, np.abs(weights), np.inf).min(axis=1)
     target = observed - least / 2
     spread = np.sqrt(rate * (1 - rate) * (trials * weights**2).sum(axis=1))
     far = target - rate * (trials * weights).sum(axis=1) > spread / 2

@@ -19,6 +19,7 @@ from motifnest.engine.motifs.scanner import BATCH
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.executors import spread
 from motifnest.engine.runtime.tasks import Progress, part, silent
+from motifnest.engine.snps.data.variants import Variants
 
 ALL_PAIRS_LIMIT = 2_000_000
 UNCALLED_LIMIT = 20_000  # variants; in a larger set, the gains and losses within chance are not kept
@@ -101,7 +102,8 @@ def variant_effects(
         )
         plan = _Plan.of(stacked, site_limits, weak, settings.min_fold)
     pairs, tally = _score_all(data, plan, effects, settings.all, part(progress, 0, 0.95))
-    tests = None if effects is None else association.associations(tally, effects)
+    test = association.size_associations if data.variants.flags else association.associations
+    tests = None if effects is None else test(tally, effects)
 
     switched, site_p_values = plan.switches(pairs), _site_p_values(pairs, matrices)
     p_values = np.ones(len(pairs))
@@ -163,15 +165,20 @@ def _usual(matrix: ScoreMatrix, background: np.ndarray) -> int:
     return int(means.sum() + _LOWEST_TENTH * np.sqrt((frequencies * (matrix.deficits - means) ** 2).sum()))
 
 
-def _counted_effects(data: EffectsInput) -> np.ndarray:
-    """The measured effects, with 0 for a variant that is not scored, and for all but the first at one position."""
-    variants, scored = data.variants, data.placement.scored
+def _signs(variants: Variants) -> np.ndarray:
+    """1 for a positive effect or a flagged variant, -1 for a negative or an unflagged one, and 0 for no measurement."""
     assert variants.effects is not None
-    measured = scored[variants.effects[scored] != 0]
+    return np.nan_to_num(np.sign(variants.effects - variants.flags / 2))
+
+
+def _counted_effects(data: EffectsInput) -> np.ndarray:
+    """The `_signs`, with 0 for a variant that is not scored, and for all but the first at one position."""
+    variants, scored, signs = data.variants, data.placement.scored, _signs(data.variants)
+    measured = scored[signs[scored] != 0]
     loci = variants.chromosome[measured].astype(np.int64) << 36 | variants.positions[measured]
     first = measured[np.unique(loci, return_index=True)[1]]
     effects = np.zeros(len(variants))
-    effects[first] = variants.effects[first]
+    effects[first] = signs[first]
     return effects
 
 
@@ -209,12 +216,19 @@ def _notes(data: EffectsInput, effects: np.ndarray | None, called_only: bool) ->
         )
     if called_only:
         notes.append(f"With over {UNCALLED_LIMIT:,} variants, only the called gains and losses are listed.")
-    if effects is not None and data.variants.effects is not None:
-        if repeated := np.count_nonzero(data.variants.effects[data.placement.scored]) - np.count_nonzero(effects):
+    if effects is not None:
+        if repeated := np.count_nonzero(_signs(data.variants)[data.placement.scored]) - np.count_nonzero(effects):
             notes.append(f"Variants at the position of an earlier one ({repeated:,}) take no part in the motifs' test.")
-        if not association.has_both_signs(effects):
+        if data.variants.flags:
+            notes.append(
+                "The effects are all 0 or 1, so they were read as flags: the motifs' test compares the size of the "
+                f"changes at {np.sum(effects > 0):,} flagged and {np.sum(effects < 0):,} unflagged variants. If 0 "
+                "means a negative effect, write -1."
+            )
+        elif not association.has_both_signs(effects):
             notes.append(
                 "All measured effects have one sign, so the motifs' test compares gains with losses. It holds only "
-                "if nothing but the effect decided which allele is ALT. Give an odds ratio as its logarithm."
+                "if nothing but the effect decided which allele is ALT. Give an odds ratio as its logarithm, and "
+                "effects without a direction as 1, beside variants with 0."
             )
     return tuple(notes)

@@ -42,12 +42,16 @@ class EffectsInput:
 
 @dataclass(frozen=True)
 class Association:
-    """Whether the allele that a motif binds better tends to have the greater measured effect, or the smaller."""
+    """Whether the allele that a motif binds better tends to have the greater measured effect, or the smaller.
 
-    log10_p: float  # two-sided, and corrected for the number of motifs
+    With `by_size`, whether flagged variants change its binding more than unflagged ones do, in either direction.
+    """
+
+    log10_p: float  # corrected for the number of motifs; two-sided unless by size
     positive: bool  # whether it has the greater
     variants: int  # how many with an effect touch a site
-    agreement: float  # the fraction of their ranks in which the change has the effect's sign
+    agreement: float  # the fraction of their ranks in which the change has the effect's sign, or that are flagged
+    by_size: bool = False
 
     @property
     def significant(self) -> bool:
@@ -67,11 +71,10 @@ class AffectedMotif:
     def row(self) -> dict[str, Any]:
         row: dict[str, Any] = {"family": self.family, "motif": self.motif.name}
         if test := self.association:
-            row |= {
-                "p-value": p_text(test.log10_p),
-                "better binding": ("raises it" if test.positive else "lowers it") if test.significant else "",
-                "variants in sites": test.variants,
-            }
+            row["p-value"] = p_text(test.log10_p)
+            if not test.by_size:
+                row["better binding"] = ("raises it" if test.positive else "lowers it") if test.significant else ""
+            row["variants in sites"] = test.variants
         return row | {"gains": self.gains, "losses": self.losses}
 
 
@@ -142,12 +145,13 @@ class Effects:
             opening += f" ({left_out:,} more could not be scored)"
         if not (test := self.motifs[0].association):
             return f"{opening}; these are predictions from sequence alone."
+        finding = "are larger at the flagged variants" if test.by_size else "go with the measured effects"
         if not test.significant:
-            return f"{opening}; no motif's changes go with the measured effects."
+            return f"{opening}; no motif's changes {finding}."
         count = sum(bool(each.association and each.association.significant) for each in self.family_leaders())
         leader = self.motifs[0].family
         subject = leader if count == 1 else f"{count:,} families, led by {leader},"
-        return f"{opening}; changes in {subject} go with the measured effects (corrected p = {p_text(test.log10_p)})."
+        return f"{opening}; changes in {subject} {finding} (corrected p = {p_text(test.log10_p)})."
 
     def columns(self, chosen: np.ndarray) -> dict[str, list[Any]]:
         """The chosen changes, by their JSON fields. `start` and `end` are the site's on the genome, as in BED."""

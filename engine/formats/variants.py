@@ -17,7 +17,8 @@ from motifnest.engine.snps.data.variants import Variants
 
 MAX_VARIANTS = 10_000_000
 
-Record = tuple[str, str, str, str, str, str]  # id, chromosome, position, REF, ALT and the measured effect, as text
+# The id, chromosome, position, REF, ALT and measured effect, as text, and whether that effect is REF's.
+Record = tuple[str, str, str, str, str, str, bool]
 Parser = Callable[[str], Record]
 Lines = Iterator[tuple[int, str]]  # each with its number
 
@@ -35,6 +36,7 @@ _LISTED = re.compile(
 )
 _HEADLESS_VCF = re.compile(r"\S+\s+\d+\s+\S+\s+[ACGTN]+\s+\S", re.IGNORECASE)
 _MISSING = ("", ".", "NA", "NAN", "N/A", "NULL")
+_TRUTHS = {"TRUE": "1", "FALSE": "0", "YES": "1", "NO": "0"}
 _OPENING_LINES = 20  # in which a title may come before the headings
 _FORMS = (
     "Give a VCF, a .pvar, a .bim, a table with CHROM, POS, REF and ALT, or positions and alleles as in chr1:12345:A:G."
@@ -44,9 +46,9 @@ _FORMS = (
 def read_variants(*sources: Source, effect: str | None = None) -> Variants:
     """Read the variants of one or more files. A record with several ALT alleles gives one variant for each.
 
-    `effect` names the INFO field or the column that holds the measured, signed effect of ALT.
+    `effect` names the INFO field or the column that holds the measured, signed effect of ALT, or a flag of 1 or 0.
     """
-    columns: tuple[list, ...] = ([], [], [], [], [], [])
+    columns: tuple[list, ...] = ([], [], [], [], [], [], [])
     split, ref_is_reference = 0, True
     for source in sources:
         name, before = name_of(source), len(columns[0])
@@ -57,26 +59,40 @@ def read_variants(*sources: Source, effect: str | None = None) -> Variants:
             raise InputError(f"{name} has a header but no variants. Choose another file.")
 
     notes = [f"Records with several ALT alleles ({split:,}) give one variant for each."] if split else []
-    effects = np.array(columns[5]) if effect else None
-    if effects is not None:
-        if not effects.any():
-            raise InputError(f"No variant has a value of {effect} other than 0. Check the field's name.")
-        if unmeasured := np.count_nonzero(effects == 0):
-            notes.append(f"Variants whose {effect} is 0 or missing ({unmeasured:,}) take no part in the motifs' test.")
-    return replace(Variants.of(*columns[:5]), effects=effects, ref_is_reference=ref_is_reference, notes=tuple(notes))
+    effects, remarks = _effects(np.array(columns[5]), np.array(columns[6]), effect) if effect else (None, [])
+    variants = Variants.of(*columns[:5])
+    return replace(variants, effects=effects, ref_is_reference=ref_is_reference, notes=(*notes, *remarks))
+
+
+def _effects(values: np.ndarray, of_ref: np.ndarray, field: str) -> tuple[np.ndarray, list[str]]:
+    """The values as flags if all are 0 or 1, and else as ALT's effects; and notes on those that are missing."""
+    missing = np.isnan(values)
+    given, absent = values[~missing], np.count_nonzero(missing)
+    if not given.any():
+        raise InputError(f"No variant has a value of {field} other than 0. Check the field's name.")
+    if absent and (given == 1).all():
+        return np.nan_to_num(values), [f"Variants without a value of {field} ({absent:,}) count as unflagged."]
+    if np.isin(given, (0, 1)).all() and not given.all():
+        unmeasured, what = absent, "missing"
+    else:
+        values = np.nan_to_num(np.where(of_ref, -values, values))
+        unmeasured, what = np.count_nonzero(values == 0), "0 or missing"
+    note = f"Variants whose {field} is {what} ({unmeasured:,}) take no part in the motifs' test."
+    return values, [note] if unmeasured else []
 
 
 def _collect(lines: Lines, parse: Parser, name: str, measures: bool, columns: tuple[list, ...]) -> int:
     """Add each record's variants to the columns, and count the records that have several."""
-    ids, chromosomes, positions, refs, alts, effects = columns
+    ids, chromosomes, positions, refs, alts, effects, of_refs = columns
     split = 0
     for number, line in lines:
         try:
-            label, chromosome, position, ref, alternatives, measured = parse(line)
+            label, chromosome, position, ref, alternatives, measured, of_ref = parse(line)
             at = int(position) if position.isdecimal() and len(position) < 15 else _position(position)
             alleles = alternatives.upper().split(",")
             if measures:
                 effects += _numbers(measured, len(alleles))
+                of_refs += [of_ref] * len(alleles)
         except (ValueError, IndexError, csv.Error) as error:
             cause = str(error) if isinstance(error, InputError) else f"It may be cut short. {_FORMS}"
             raise InputError(f"Line {number:,} of {name} cannot be read: {line[:40]!r}. {cause}") from error
@@ -165,9 +181,7 @@ def _table(header: str, name: str, effect: str | None) -> tuple[Parser, bool] | 
         elif effect and not own:
             measured = match[1] if (match := field.search(measured)) else ""
         if listed:
-            return *_listed(cells[label])[:5], measured
-        if counted != alt and cells[counted].strip().upper() == cells[ref].strip().upper():
-            measured = str(-_numbers(measured, 1)[0])
+            return *_listed(cells[label])[:5], measured, False
         return (
             cells[label].strip() if label >= 0 else "",
             cells[chromosome].strip(),
@@ -175,6 +189,7 @@ def _table(header: str, name: str, effect: str | None) -> tuple[Parser, bool] | 
             cells[ref].strip(),
             cells[alt].strip(),
             measured,
+            counted != alt and cells[counted].strip().upper() == cells[ref].strip().upper(),
         )
 
     return parse, listed or plain[ref].startswith("ref")
@@ -183,7 +198,7 @@ def _table(header: str, name: str, effect: str | None) -> tuple[Parser, bool] | 
 def _bim(line: str) -> Record:
     """PLINK's A1 is usually the minor allele, so it is ALT."""
     chromosome, label, _, position, first, second = line.split()
-    return label, chromosome, position, second, first, ""
+    return label, chromosome, position, second, first, "", False
 
 
 def _separated(line: str) -> list[str]:
@@ -201,7 +216,7 @@ def _listed(line: str) -> Record:
         if not (match := _LISTED.fullmatch(text)):
             raise ValueError(line)
     label = label or ("" if re.search(r"[\s,;]", text) else text)
-    return label, match["chromosome"], match["position"], match["ref"], match["alt"], ""
+    return label, match["chromosome"], match["position"], match["ref"], match["alt"], "", False
 
 
 def _position(text: str) -> int:
@@ -212,14 +227,14 @@ def _position(text: str) -> int:
 
 
 def _numbers(text: str, count: int) -> list[float]:
-    """The measured effect of each of a record's ALT alleles, with 0 for a missing one."""
-    cells = text.replace("−", "-").split(",")
+    """The measured effect of each of a record's ALT alleles, with NaN for a missing one."""
+    cells = text.replace("−", "-").upper().split(",")
     if text.upper() in _MISSING:
-        return [0.0] * count
+        return [math.nan] * count
     if len(cells) != count:
         raise InputError(f"It has {count} ALT allele{'s' * (count != 1)}, and the effect {text[:20]!r}. Give one each.")
     try:
-        values = [0.0 if cell.upper() in _MISSING else float(cell) for cell in cells]
+        values = [math.nan if cell in _MISSING else float(_TRUTHS.get(cell, cell)) for cell in cells]
     except ValueError as error:
-        raise InputError(f"Its effect, {text[:20]!r}, is no number. Name a field of signed numbers.") from error
-    return [value if math.isfinite(value) else 0.0 for value in values]
+        raise InputError(f"Its effect, {text[:20]!r}, is no number. Name a field of numbers or flags.") from error
+    return [value if math.isfinite(value) else math.nan for value in values]

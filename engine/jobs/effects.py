@@ -61,7 +61,9 @@ EFFECTS = Job(
     },
     keywords=GENOME
     | {
-        "effect": Keyword("text", "The INFO field or column with each ALT's signed effect, to test the motifs against.")
+        "effect": Keyword(
+            "text", "The INFO field or column to test the motifs against: ALT's signed effect, or a 0/1 flag."
+        )
     },
     read=_read,
     settings=EffectsSettings,

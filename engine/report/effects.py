@@ -74,14 +74,20 @@ def family_chart(result: Effects) -> Chart | None:
     if tests := [each.association for each in leading if each.association]:
         figure = new_figure("−log10 of the corrected p-value", height=height)
         for name, colour, kind in (
-            ("Better binding raises the value", BLUE, (True, True)),
+            (
+                "Larger at flagged variants" if tests[0].by_size else "Better binding raises the value",
+                BLUE,
+                (True, True),
+            ),
             ("Better binding lowers it", ORANGE, (True, False)),
             ("Not significant", GREY, (False, False)),
         ):
             own = [
                 at for at, test in enumerate(tests) if (test.significant, test.significant and test.positive) == kind
             ]
-            figure.add_bar(y=own, x=[-tests[at].log10_p for at in own], name=name, orientation="h", marker_color=colour)
+            if own:
+                lengths = [-tests[at].log10_p for at in own]
+                figure.add_bar(y=own, x=lengths, name=name, orientation="h", marker_color=colour)
         figure.add_vline(-np.log10(LEVEL), line={"color": GREY, "dash": "dash", "width": 1})
     else:
         figure = new_figure("Variants with a called change", height=height)
@@ -130,12 +136,14 @@ def method(result: Effects) -> str:
         f"motifs and checked against random SNPs of the genome, is at most {LEVEL}. That does not allow for the number "
         "of variants. Whether the factor is present, and the DNA open, is not known from sequence."
     )
-    if result.tested:
+    if test := result.motifs[0].association:
         words += (
-            " Each motif's changes are compared with the signs of the measured effects by a signed-rank test, as in "
-            "MAGGIE (Shen et al. 2020), with Bonferroni's correction and a margin of two. It takes the variants as "
-            "independent."
+            " The sizes of each motif's changes at flagged and unflagged variants are compared by a rank-sum test,"
+            if test.by_size
+            else " Each motif's changes are compared with the signs of the measured effects by a signed-rank test, as "
+            "in MAGGIE (Shen et al. 2020),"
         )
+        words += " with Bonferroni's correction and a margin of two. It takes the variants as independent."
     return f"{words} {CREDIT}" if any(jaspar_url(each.motif) for each in result.motifs) else words
 
 
@@ -175,13 +183,14 @@ def annotated_vcf(result: Effects) -> bytes:
     ]
     fits = [f"FIT={reading.name.lower()}" * (reading != Reading.AS_GIVEN) for reading in Reading]
     effects = np.zeros(len(variants)) if variants.effects is None else variants.effects
+    effects = effects if variants.flags else np.where(effects == 0, np.nan, effects)
     numbers: tuple[Any, ...] = (variants.chromosome, variants.positions, result.placement.readings, effects)
     file = io.BytesIO()
     file.write("\n".join([*header, ""]).encode())
     for at in np.lexsort((variants.positions, variants.chromosome)).tolist():
         chromosome, position, reading, effect = (each.item(at) for each in numbers)
         sites = f"MOTIFS={','.join(found[at])}" if at in found else ""
-        info = ";".join(filter(None, (fits[reading], sites, f"EFFECT={effect:g}" if effect else ""))) or "."
+        info = ";".join(filter(None, (fits[reading], sites, "" if np.isnan(effect) else f"EFFECT={effect:g}"))) or "."
         label, ref, alt = ("_".join(each[at].split()) or "." for each in (variants.ids, variants.refs, variants.alts))
         file.write(f"{names[chromosome]}\t{position}\t{label}\t{ref}\t{alt}\t.\t.\t{info}\n".encode())
     return file.getvalue()

@@ -87,21 +87,25 @@ def accuracy():
     return rows
 
 
-def families(shuffles=200):
-    data, random = measured("dnase_qtl", find_in_jaspar(["vertebrates"]), "EFFECT"), np.random.default_rng(2)
+def families(name="dnase_qtl", shuffles=200):
+    data, random = measured(name, find_in_jaspar(["vertebrates"]), "EFFECT"), np.random.default_rng(2)
     effects = data.variants.effects
 
     def found(values):
         result = variant_effects(replace(data, variants=replace(data.variants, effects=values)))
         return [each for each in result.family_leaders() if each.association.significant]
 
-    halves = {"All": effects, "Odd-numbered": effects * (np.arange(len(effects)) % 2)}
+    halves = {"All": effects, "Odd-numbered": np.where(np.arange(len(effects)) % 2, effects, np.nan)}
     rows = [
         {"Signs": name, "Families": ", ".join(f"{each.family} ({each.row()['p-value']})" for each in found(values))}
         for name, values in halves.items()
     ]
     false = sum(bool(found(random.permutation(effects))) for _ in range(shuffles))
     return [*rows, {"Signs": "Shuffled", "Families": f"any in {false} of {shuffles} runs"}]
+
+
+def flags():
+    return families("ctcf_allelic")
 
 
 def chance(count=200_000):
@@ -168,5 +172,5 @@ def dask(count=100_000):
 
 if __name__ == "__main__":
     with threads(1):
-        for name in sys.argv[1:] or ("accuracy", "families", "chance", "speed", "dask"):
+        for name in sys.argv[1:] or ("accuracy", "families", "flags", "chance", "speed", "dask"):
             print_table(globals()[name]())

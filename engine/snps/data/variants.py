@@ -16,7 +16,7 @@ class Variants:
     positions: np.ndarray  # int64, 1-based
     refs: tuple[str, ...]
     alts: tuple[str, ...]
-    effects: np.ndarray | None = None  # float64: the measured effect of ALT, or 0 where there is none
+    effects: np.ndarray | None = None  # float64: the measured effect of ALT, or 0 where there is none; or see `flags`
     tagged_by: tuple[str, ...] = ()  # for a panel with its neighbours in linkage: each one's SNP of the panel
     ref_is_reference: bool = True  # false where the file's order of alleles says nothing, as in a .bim
     notes: tuple[str, ...] = ()
@@ -34,6 +34,11 @@ class Variants:
         numbers = {name: number for number, name in enumerate(dict.fromkeys(chromosomes))}
         chromosome = np.fromiter(map(numbers.__getitem__, chromosomes), np.int32, len(chromosomes))
         return cls(tuple(ids), tuple(numbers), chromosome, np.array(positions, np.int64), tuple(refs), tuple(alts))
+
+    @property
+    def flags(self) -> bool:
+        """Whether the effects have no direction: 1 flags a variant, 0 does not, and NaN is unmeasured."""
+        return self.effects is not None and np.unique(self.effects[~np.isnan(self.effects)]).tolist() == [0, 1]
 
     def __len__(self) -> int:
         return len(self.ids)

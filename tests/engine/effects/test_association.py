@@ -3,20 +3,23 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.stats import rankdata, wilcoxon
+from scipy.stats import mannwhitneyu, rankdata, wilcoxon
 
-from motifnest.engine.effects.association import MARGIN, associations, tally
+from motifnest.engine.effects.association import MARGIN, associations, size_associations, tally
 from motifnest.engine.effects.scoring import SITE_SPACING, Pairs
 from motifnest.engine.motifs.simulate import noisy_motif
 from tests.effect_inputs import MOTIF, WORD, effects, random_text, variants_of
 
 
-def p_value(changes, signs, all_signs):
-    """The test of one motif, whose changes are those of the first variants."""
+def pairs_of(changes):
     affinity = SITE_SPACING * np.expm1(np.log(2) * np.maximum(np.outer(changes, [-1, 1]), 0))
     zeros = np.zeros(len(changes), np.int32)
-    pairs = Pairs(np.arange(len(changes)), zeros, affinity, zeros, zeros, zeros, zeros)
-    return 10 ** associations(tally(pairs, signs, 1), all_signs)[0].log10_p / MARGIN
+    return Pairs(np.arange(len(changes)), zeros, affinity, zeros, zeros, zeros, zeros)
+
+
+def p_value(changes, signs, all_signs):
+    """The test of one motif, whose changes are those of the first variants."""
+    return 10 ** associations(tally(pairs_of(changes), signs, 1), all_signs)[0].log10_p / MARGIN
 
 
 @pytest.mark.parametrize("against", [(), (0, 3), (2, 5, 11, 20)])
@@ -53,3 +56,20 @@ def test_the_motif_whose_changes_go_with_the_effects_leads(sign):
 
 def test_mostly_losses_and_mostly_negative_effects_are_no_association():
     assert "no motif's changes" in study(np.where(np.arange(80) < 6, 1, -1)).headline()
+
+
+def test_flags_are_tested_by_size_whatever_the_direction():
+    result = study(np.resize([0, 1], 80))
+    first, second = result.as_json()["motifs"]
+    assert (first["name"], first["by_size"], second["significant"]) == (MOTIF.name, True, False)
+    assert "larger at the flagged variants" in result.headline() and "40 flagged and 40 unflagged" in result.notes[-1]
+    for flags in ([1, 0], [1, 1, 0, 0], [np.nan, 1, np.nan, 0]):
+        assert "no motif's changes are larger" in study(np.resize(flags, 80)).headline()
+
+
+def test_where_every_variant_touches_a_site_the_test_of_flags_is_mann_whitneys():
+    sizes, flagged = 2 ** np.linspace(-12, 4, 60), np.isin(np.arange(60), [*range(5, 60, 9), *range(42, 58)])
+    signs = np.where(flagged, 1.0, -1.0)
+    (test,) = size_associations(tally(pairs_of(sizes * np.resize([1, -1], 60)), signs, 1), signs)
+    exact = mannwhitneyu(sizes[flagged], sizes[~flagged], alternative="greater", method="exact").pvalue
+    assert test.log10_p - np.log10(MARGIN) == pytest.approx(np.log10(exact), rel=0.05)

@@ -117,6 +117,14 @@ def test_allelic_ctcf_sites_rank_first(shared):
     assert roc_auc_score(unequal, sizes) > 0.63 and average_precision_score(unequal, sizes) > 0.288
 
 
+def test_flagged_allelic_snps_name_ctcf(shared):
+    files = (shared / f"human/ctcf_allelic.{suffix}.gz" for suffix in ("vcf", "fasta"))
+    result = run("effects", "jaspar:MA0139", next(files), genome=next(files), effect="EFFECT")
+    assert result.motifs[0].association.log10_p < -20
+    built = {each.name: each.build() for each in exports(result)}
+    assert built["variants.vcf"].count(b"EFFECT=0") == 6428 and b"rank-sum test" in built["report.html"]
+
+
 def test_dnase_qtls_name_their_families(shared):
     files = (shared / f"human/dnase_qtl.{suffix}.gz" for suffix in ("vcf", "fasta"))
     result = run("effects", "jaspar:vertebrates", next(files), genome=next(files), effect="EFFECT")

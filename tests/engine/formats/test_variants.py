@@ -99,3 +99,13 @@ def test_too_many_variants_are_refused(monkeypatch):
     monkeypatch.setattr(reader, "MAX_VARIANTS", 1)
     with pytest.raises(InputError, match="limit of 1 variants"):
         read(VCF)
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [("1 0 NA", "[1.0, 0.0, nan]"), ("TRUE FALSE TRUE", "[1.0, 0.0, 1.0]"), ("1 . 1", "[1.0, 0.0, 1.0]")],
+)
+def test_a_flag_belongs_to_neither_allele(cells, values):
+    lines = (f"1\t{at}\tA\tG\tA\t{cell}\n" for at, cell in enumerate(cells.split(), 1))
+    variants = read("CHROM\tPOS\tREF\tALT\tA1\tHIT\n" + "".join(lines), effect="HIT")
+    assert variants.flags and str(variants.effects.tolist()) == values
