@@ -103,12 +103,12 @@ def plink(phenotypes=None, families=SAMPLES, samples=SAMPLES, kind="bed"):
     """The uploads of a .bed or a .ped set."""
     phenotypes = LABELS + 1 if phenotypes is None else phenotypes
     fam = [[*ids, 0, 0, 1, phenotype] for *ids, phenotype in zip(families, samples, phenotypes, strict=True)]
-    places = [[1, snp, 0, 1000 + at] for at, snp in enumerate(SNPS)]
+    loci = [[1, snp, 0, 1000 + at] for at, snp in enumerate(SNPS)]
     if kind == "ped":
         pairs = [row[2:] for row in wide(("A A", "G A", "G G", "0 0"))[1:]]
         ped = [first + rest for first, rest in zip(fam, pairs, strict=True)]
-        return [upload(text(ped, " "), "set.ped"), upload(text(places, "\t"), "set.map")]
+        return [upload(text(ped, " "), "set.ped"), upload(text(loci, "\t"), "set.map")]
     codes = np.pad(np.uint8([3, 2, 0, 1])[CALLS], ((0, 0), (0, -len(SAMPLES) % 4))).reshape(len(SNPS), -1, 4)
     bed = b"\x6c\x1b\x01" + (codes << np.uint8([0, 2, 4, 6])).sum(axis=2, dtype=np.uint8).tobytes()
-    bim = text([[*place, "G", "A"] for place in places], "\t")
+    bim = text([[*locus, "G", "A"] for locus in loci], "\t")
     return [upload(bed, "set.bed"), upload(bim, "set.bim"), upload(text(fam, " "), "set.fam")]

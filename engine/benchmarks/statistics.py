@@ -11,7 +11,7 @@ from scipy.special import stdtrit
 
 LEVEL = 0.05
 # With fewer blocks, even a method that always wins cannot reach the level once all pairs are corrected for.
-FEWEST_BLOCKS = 12
+MIN_BLOCKS = 12
 
 
 def half_interval(values: pd.Series) -> float:
@@ -26,7 +26,7 @@ def blocks(scores: pd.DataFrame, measure: str) -> pd.DataFrame:
     Seeds on one data set are not independent evidence about other data, so they are averaged wherever there are
     enough sets. Otherwise each run is a block, and the tests speak of these sets alone.
     """
-    index = ["set"] if scores["set"].nunique() >= FEWEST_BLOCKS else ["set", "seed"]
+    index = ["set"] if scores["set"].nunique() >= MIN_BLOCKS else ["set", "seed"]
     return scores.pivot_table(measure, index, "method", sort=False).dropna(axis="columns")
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from motifnest.engine.benchmarks.statistics import FEWEST_BLOCKS, blocks, half_interval, mean_ranks, paired_tests
+from motifnest.engine.benchmarks.statistics import MIN_BLOCKS, blocks, half_interval, mean_ranks, paired_tests
 
 PUBLISHED = "published"
 MEASURED = "measured here"
@@ -67,6 +67,6 @@ def all_pairs(runs: pd.DataFrame, measure: str) -> BenchmarkTable:
 
 
 def pairing(runs: pd.DataFrame) -> str:
-    if runs["set"].nunique() >= FEWEST_BLOCKS:
+    if runs["set"].nunique() >= MIN_BLOCKS:
         return "Ranks and tests pair the methods by data set, with seeds averaged."
     return "Ranks and tests pair the methods by data set and seed, so they speak of these data sets alone."

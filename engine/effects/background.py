@@ -26,9 +26,9 @@ def gc_fraction(genome: Genome) -> float:
 def decoys(genome: Genome, width: int) -> Alleles:
     """Random SNPs with flanks for motifs of up to `width` positions. They are the same in every run on a genome."""
     random, ends = np.random.default_rng(0), np.where(genome.lengths >= _CHROMOSOME, genome.lengths, 0).cumsum()
-    places = np.sort(random.integers(ends[-1], size=DECOYS)) if ends[-1] else np.empty(0, np.int64)
-    chromosomes = ends.searchsorted(places, "right")
-    positions = places - ends[chromosomes] + genome.lengths[chromosomes]
+    offsets = np.sort(random.integers(ends[-1], size=DECOYS)) if ends[-1] else np.empty(0, np.int64)
+    chromosomes = ends.searchsorted(offsets, "right")
+    positions = offsets - ends[chromosomes] + genome.lengths[chromosomes]
     letters = genome.codes(chromosomes, positions - width + 1, positions + width).reshape(-1, 2 * width - 1)
     letters = letters[letters[:, width - 1] < DNA.size]
     ref = letters[:, width - 1]

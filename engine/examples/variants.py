@@ -66,9 +66,9 @@ def cohort() -> Study:
     sites, column = bound.sites, int(bound.motif.probabilities.max(axis=1).argmax())
     inner = np.minimum(sites.start, genome.lengths[sites.sequence] - sites.end) > BLOCK * _SPACING
     for name, site in zip(study.causal, random.choice(np.flatnonzero(inner), CAUSAL, replace=False), strict=True):
-        block, place = divmod(study.markers.ids.index(name), BLOCK)
+        block, rank = divmod(study.markers.ids.index(name), BLOCK)
         position = sites.end[site] - 1 - column if sites.reverse[site] else sites.start[site] + column
-        chromosome[block], first[block] = sites.sequence[site], position - place * _SPACING
+        chromosome[block], first[block] = sites.sequence[site], position - rank * _SPACING
 
     chromosome, positions = chromosome.repeat(BLOCK), (first[:, None] + np.arange(BLOCK) * _SPACING).ravel()
     letters = genome.codes(chromosome, positions, positions + 1).tolist()

@@ -7,14 +7,14 @@ import numpy as np
 from motifnest.engine.genome.reading import Selection
 from motifnest.engine.runtime.errors import InputError
 
-MOST_BINS = 20
+MAX_BINS = 20
 SMALLEST_BIN = 5
 
 
 def split_by_score(selection: Selection, count: int, file: str) -> dict[str, Selection]:
     """Bins of about equal size by name, from the highest scores to the lowest. Equal scores stay in one bin."""
-    if not 2 <= count <= MOST_BINS:
-        raise InputError(f"The number of bins must be from 2 to {MOST_BINS}, not {count}.")
+    if not 2 <= count <= MAX_BINS:
+        raise InputError(f"The number of bins must be from 2 to {MAX_BINS}, not {count}.")
     if (score := selection.score) is None:
         raise InputError(
             f"{file} has no scores that differ. Bins need peaks with a score, or genes with one column of numbers."

@@ -19,7 +19,7 @@ SMALLEST = 100  # a control is not cut below this many sequences for a closer ma
 CHOICE = 30  # candidates that are looked at for each control
 POOL_LETTERS = (2**24, 2**26)  # of a genome that are read for candidates, for small and for large sets
 BLOCK = 16  # neighbouring candidates that are read at once
-MOST_UNKNOWN = 0.1  # of a candidate's letters
+MAX_UNKNOWN = 0.1  # of a candidate's letters
 _BATCH = 2**21  # letters
 
 
@@ -140,7 +140,7 @@ def _usable(
 ) -> tuple[Regions, np.ndarray]:
     """The first candidates that are known and overlap nothing to be avoided."""
     pool, offered = pool.take(slice(limit)), offered[:, :limit]
-    usable = offered[UNKNOWNS] <= MOST_UNKNOWN
+    usable = offered[UNKNOWNS] <= MAX_UNKNOWN
     if avoided:
         usable &= ~overlapping(pool, avoided)
     return pool.take(usable), offered[:, usable]

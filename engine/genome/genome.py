@@ -100,10 +100,10 @@ def _read_together(file: GenomeFile, chromosome: np.ndarray, start: np.ndarray, 
     opens = np.append(True, low[1:] > reach[:-1] + _NEAR)
     first, last = low[opens], reach[np.roll(opens, -1)]
     letters = file.letters(chromosome[order][opens], first - origin[opens], last - origin[opens])
-    places = np.empty_like(low)
-    places[order] = low + (np.cumsum(last - first) - last)[opens.cumsum() - 1]
+    in_letters = np.empty_like(low)
+    in_letters[order] = low + (np.cumsum(last - first) - last)[opens.cumsum() - 1]
     width = int(sizes.max())
-    windows = np.lib.stride_tricks.sliding_window_view(np.pad(letters, (0, width)), width)[places]
+    windows = np.lib.stride_tricks.sliding_window_view(np.pad(letters, (0, width)), width)[in_letters]
     return windows.ravel() if sizes.min() == width else windows[np.arange(width) < sizes[:, None]]
 
 

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from motifnest.engine.motifs.sets.result import Sets, SetsInput
     from motifnest.engine.report.export import Export
 
-MOST_SETS = 500
+MAX_SETS = 500
 SEVERAL_SETS = f"{EXAMPLE}yeast-sets"  # the example that stands for several
 
 FILES = {
@@ -62,8 +62,8 @@ def _read(
     from motifnest.engine.motifs.sets.result import SetsInput
 
     sources = [source for file in files for source in (load_example(file, SEVERAL) if file == SEVERAL_SETS else [file])]
-    if not 0 < len(sources) <= MOST_SETS:
-        raise InputError(f"One run takes from 1 to {MOST_SETS} sets, not {len(sources):,}.")
+    if not 0 < len(sources) <= MAX_SETS:
+        raise InputError(f"One run takes from 1 to {MAX_SETS} sets, not {len(sources):,}.")
     if bins is not None and len(sources) > 1:
         raise InputError("Bins split one set. Give one file, or no bins.")
     reader = reader_for(sources, **keywords)

@@ -46,7 +46,7 @@ PROTEIN = Alphabet("protein", "ACDEFGHIKLMNPQRSTVWY")
 
 @dataclass(frozen=True, eq=False)
 class Sites:
-    """Positions on sequences, one array element a site: 0-based and half-open on the forward strand."""
+    """Positions on sequences, one array element per site: 0-based and half-open on the forward strand."""
 
     sequence: np.ndarray  # int32 index into the names
     start: np.ndarray  # int32

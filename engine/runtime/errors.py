@@ -2,7 +2,7 @@
 
 
 class InputError(ValueError):
-    """A file or setting that cannot be used. The message is one line that names the cause and the mend."""
+    """A file or setting that cannot be used. The message is one line that names the cause and the fix."""
 
 
 class Cancelled(Exception):

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
-# Called with the share of the work that is done and a short name of the stage. It may raise Cancelled.
+# Called with the fraction of the work that is done and a short name of the stage. It may raise Cancelled.
 Progress = Callable[[float, str], None]
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -19,13 +19,13 @@ _pool = ThreadPoolExecutor(max(1, CORES - 1), thread_name_prefix="task")
 _threads: ContextVar[int] = ContextVar("threads", default=CORES)
 
 
-def silent(share: float, stage: str) -> None:
+def silent(fraction: float, stage: str) -> None:
     """The progress callback of a job that nobody watches."""
 
 
 def part(progress: Progress, start: float, end: float) -> Progress:
-    """The callback of a step that takes the job from one share to another."""
-    return lambda share, stage: progress(start + share * (end - start), stage)
+    """The callback of a step that takes the job from one fraction to another."""
+    return lambda fraction, stage: progress(start + fraction * (end - start), stage)
 
 
 @contextmanager
@@ -48,19 +48,19 @@ def run_tasks(
     """
     work = list(items)
     outcomes: list[Any] = [None] * len(work)
-    shares = [0.0] * len(work)
+    fractions = [0.0] * len(work)
     waiting = iter(range(len(work)))
     errors: list[BaseException] = []
     allowed = _threads.get()
     done = 0.0
 
     def reporter(index: int) -> Progress:
-        def report(share: float, stage: str) -> None:
+        def report(fraction: float, stage: str) -> None:
             nonlocal done
             if errors:
                 raise errors[0]
-            done += share - shares[index]
-            shares[index] = share
+            done += fraction - fractions[index]
+            fractions[index] = fraction
             progress(min(1.0, done / len(work)), stage)
 
         return report

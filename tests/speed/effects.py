@@ -36,12 +36,12 @@ def measured(name, motifs, effect=None):
 def random_snps(genome, count, path):
     """A VCF of SNPs at random known positions, in order."""
     random, ends = np.random.default_rng(1), genome.lengths.cumsum()
-    places = random.permutation(np.unique(random.integers(ends[-1], size=int(1.3 * count))))
-    chromosome = ends.searchsorted(places, "right")
-    position = places - (ends - genome.lengths)[chromosome]
+    offsets = random.permutation(np.unique(random.integers(ends[-1], size=int(1.3 * count))))
+    chromosome = ends.searchsorted(offsets, "right")
+    position = offsets - (ends - genome.lengths)[chromosome]
     ref = genome.codes(chromosome, position, position + 1)
     kept = np.flatnonzero(ref < 4)[:count]
-    kept = kept[places[kept].argsort()]
+    kept = kept[offsets[kept].argsort()]
     alt, names = (ref[kept] + random.integers(1, 4, count)) % 4, genome.chromosomes
     rows = zip(chromosome[kept].tolist(), position[kept].tolist(), DNA.decode(ref[kept]), DNA.decode(alt), strict=True)
     with path.open("w") as file:

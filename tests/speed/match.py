@@ -27,8 +27,8 @@ def blurred_from_jaspar(count=15, sites=20):
     rng = np.random.default_rng(1)
     for index in rng.choice(len(jaspar_core()), count, replace=False):
         motif = jaspar_core()[index]
-        shares = np.vstack([motif.probabilities[1:], np.full((2, 4), 0.25)])
-        blurred = replace(motif, counts=rng.multinomial(sites, 0.9 * shares + 0.025).astype(float))
+        fractions = np.vstack([motif.probabilities[1:], np.full((2, 4), 0.25)])
+        blurred = replace(motif, counts=rng.multinomial(sites, 0.9 * fractions + 0.025).astype(float))
         yield blurred.reverse_complement() if index % 2 else blurred
 
 

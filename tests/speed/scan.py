@@ -55,7 +55,7 @@ def compare(name, motifs, fasta, folder):
     seconds, result = cpu_seconds(ours, 3)
     sites_only, _ = cpu_seconds(lambda: ours(enrichment=False), 3)
     frequencies = result.as_json()["background"].items()
-    background.write_text("".join(f"{letter} {share:.12f}\n" for letter, share in frequencies))
+    background.write_text("".join(f"{letter} {fraction:.12f}\n" for letter, fraction in frequencies))
     options = ("--bfile", background, motif_file, fasta_file)
     peer, _ = run_program("fimo", "--oc", folder / "fimo", *options)
     streaming, _ = run_program("fimo", "--text", "--skip-matched-sequence", *options)

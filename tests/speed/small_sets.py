@@ -71,7 +71,7 @@ def tompa():
 
 
 def promoters(count, length, seed):
-    """Stretches of real human and mouse promoters."""
+    """Windows of real human and mouse promoters."""
     files = sorted((DATA / "tompa").glob("[hm]*g.fasta"))
     texts = [DNA.decode(codes[-length:]) for file in files for codes in read_fasta(file) if len(codes) >= length]
     return Sequences.from_texts(np.random.default_rng(seed).choice(texts, count, replace=False).tolist())

@@ -132,8 +132,8 @@ class _Batch:
             owner, cell = pieces.owners[piece], self._bases[motif] + deficit
             holds_site[motif, owner] = True
             self._counts += np.bincount(cell, minlength=len(self._counts))
-            places = (chunk.sequence[owner], position + chunk.shift[owner], strand)
-            plan.best.add(self._p_values[cell], self._first + motif, deficit, *places)
+            loci = (chunk.sequence[owner], position + chunk.shift[owner], strand)
+            plan.best.add(self._p_values[cell], self._first + motif, deficit, *loci)
 
         least = self._scanner.scan(pieces, self._allowed, take, part(progress, 0, 0.5 if plan.control else 1))
         self._windows += [pieces.windows[motif.width] * (1 + plan.both_strands) for motif in self._motifs]

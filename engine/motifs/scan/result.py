@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from motifnest.engine.motifs.scan.targets import Target
 
 LEVEL = 0.05  # the false discovery rate at which sites and enriched motifs are called
-_PIECES_FOR_A_MOTIF = 1000  # of a shuffle: the more motifs there are to correct for, the larger the control
+_PIECES_PER_MOTIF = 1000  # of a shuffle: the more motifs there are to correct for, the larger the control
 _ROWS = 20
 
 
@@ -49,7 +49,7 @@ class ScanInput:
             raise InputError(
                 f"The control is {self.control.alphabet.name}. Give one of {alphabet.name}, like the data."
             )
-        widths, shuffled = self.widths(alphabet), _PIECES_FOR_A_MOTIF * len(self.motifs)
+        widths, shuffled = self.widths(alphabet), _PIECES_PER_MOTIF * len(self.motifs)
         null = null_model(self.sequences, self.control, settings.seed, shuffled) if settings.enrichment else None
         return SequencesTarget(self.sequences, widths, null)
 

@@ -15,7 +15,7 @@ from motifnest.engine.snps.methods.panel import Fitted
 from motifnest.engine.snps.methods.training import Inputs, Training, inputs_of, strata, training_set
 from motifnest.engine.snps.settings import PanelSettings
 
-FEWEST_FOLDS = 5  # to which a small class may lower the number asked for
+MIN_FOLDS = 5  # to which a small class may lower the number asked for
 _MIN_SAMPLES = 4  # in a class: two folds, whose training halves are split again
 
 
@@ -73,14 +73,14 @@ def _with_enough_groups(study: Study, structure: Structure) -> Structure:
     """A class that is only a few families cannot be learned without them, so its families are split."""
     members = (study.labels == label for label in range(max(1, len(study.classes))))
     for each in members:
-        if len(np.unique(structure.groups[each])) < FEWEST_FOLDS:
+        if len(np.unique(structure.groups[each])) < MIN_FOLDS:
             structure = structure.splitting(each)
     return structure
 
 
 def _folds_for_trait(study: Study, settings: PanelSettings, groups: np.ndarray) -> int:
     measured = study.labels != UNLABELLED
-    size, needed = len(np.unique(groups[measured])), _MIN_SAMPLES * min(settings.folds, FEWEST_FOLDS)
+    size, needed = len(np.unique(groups[measured])), _MIN_SAMPLES * min(settings.folds, MIN_FOLDS)
     if size < needed and (size < _MIN_SAMPLES or measured.sum() < needed):
         related = " once families and duplicates count as one" * bool(size < measured.sum())
         raise InputError(f"The trait was measured in {size} samples{related}, and the folds need at least {needed}.")
@@ -93,7 +93,7 @@ def _folds_for_classes(study: Study, settings: PanelSettings, groups: np.ndarray
     if len(study.classes) < 2:
         raise InputError("A study needs labelled samples of at least two classes. Choose another label.")
     sizes = [len(np.unique(groups[study.labels == label])) for label in range(len(study.classes))]
-    smallest, needed = int(np.argmin(sizes)), max(min(settings.folds, FEWEST_FOLDS), _MIN_SAMPLES)
+    smallest, needed = int(np.argmin(sizes)), max(min(settings.folds, MIN_FOLDS), _MIN_SAMPLES)
     if (size := sizes[smallest]) < needed:
         related = size < int(np.sum(study.labels == smallest))
         held = counted(size, "sample") + " once families and duplicates count as one" * related

@@ -100,7 +100,7 @@ def test_names_stay_as_typed():
     assert read("".join(f">{name}\nACGT\n" for name in names)).names == names
 
 
-def test_ambiguous_letters_are_unknown_and_keep_their_places():
+def test_ambiguous_letters_are_unknown_and_keep_their_positions():
     sequences = read(">a\nACGTNRYACGTXACGT")
     assert (records(sequences), sequences.alphabet) == ({"a": "ACGTNNNACGTNACGT"}, DNA)
     assert "Unknown letters: 4" in sequences.notes[0]

@@ -52,8 +52,8 @@ def test_a_bad_line_is_named(line, message):
 def test_tompa_sites_spell_their_listed_letters(shared):
     sequences = read_fasta(shared / "tompa/dm01r.fasta")
     sites = read_sites(shared / "tompa/dm01r.sites.bed", sequences)
-    places = zip(sites.sequence, sites.start, sites.end, strict=True)
-    spelled = [sequences.alphabet.decode(sequences[index][start:end]) for index, start, end in places]
+    spans = zip(sites.sequence, sites.start, sites.end, strict=True)
+    spelled = [sequences.alphabet.decode(sequences[index][start:end]) for index, start, end in spans]
     assert spelled == (shared / "tompa/dm01r.sites.bed").read_text().split()[3::4]
 
 

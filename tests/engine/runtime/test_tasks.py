@@ -23,14 +23,16 @@ def test_one_thread_means_the_callers():
 def test_progress_adds_up_over_tasks_and_parts():
     seen = []
     with threads(1):
-        run_tasks(lambda _, report: report(0.5, "half"), range(2), part(lambda share, _: seen.append(share), 0.2, 1))
+        run_tasks(
+            lambda _, report: report(0.5, "half"), range(2), part(lambda fraction, _: seen.append(fraction), 0.2, 1)
+        )
     assert seen == pytest.approx([0.4, 0.6, 0.8, 1.0])
 
 
 def test_cancelling_stops_the_remaining_tasks():
     begun = []
 
-    def progress(share, stage):
+    def progress(fraction, stage):
         raise Cancelled
 
     with threads(2), pytest.raises(Cancelled):

@@ -177,8 +177,8 @@ def test_real_studies(shared):
 
 
 def test_progress_can_cancel():
-    def cancel(share, _):
-        if share > 0.3:
+    def cancel(fraction, _):
+        if fraction > 0.3:
             raise Cancelled
 
     with pytest.raises(Cancelled):

@@ -117,10 +117,10 @@ def _fields(
         yield {each: cells[column :: width + 1] for column, each in enumerate(names)}
 
 
-def _cells(line: str, least: int) -> list[str]:
+def _cells(line: str, min_cells: int) -> list[str]:
     """Spaces separate fields, unless tabs alone give enough of them."""
     tabbed = [cell for cell in line.strip().split("\t") if cell]
-    return tabbed if len(tabbed) >= max(least, 2) else line.split()
+    return tabbed if len(tabbed) >= max(min_cells, 2) else line.split()
 
 
 def _uneven_cells(text: str, width: int, name: str, first_line: int) -> list[str]:

@@ -18,7 +18,7 @@ from motifnest.engine.formats.genotypes.tokenizer.scanner import Rows
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.wording import quoted
 
-_MOST_STRAYS = 0.2  # a feature with a larger fraction of other cells is no SNP with a few mistyped calls
+_MAX_STRAYS = 0.2  # a feature with a larger fraction of other cells is no SNP with a few mistyped calls
 _MANY_FEATURES = 10
 
 
@@ -83,12 +83,12 @@ class Features:
         if numbers:
             wordy = np.array([*map(str.__eq__, self.names, without_digits(self.names))]) & of_snps
             texts = np.flatnonzero((self.numbers[1] == TEXT).any(axis=1))
-            wordy[texts] |= _fraction(self.numbers[1][texts] == TEXT, self.codes[texts]) > _MOST_STRAYS
+            wordy[texts] |= _fraction(self.numbers[1][texts] == TEXT, self.codes[texts]) > _MAX_STRAYS
             return found | self._unless_snps(np.flatnonzero(wordy), roles)
 
         codes = self.codes[odd]
         values, forms = parse_numbers(self.rows, self.cells(odd))
-        words = _fraction(forms == TEXT, codes) > _MOST_STRAYS
+        words = _fraction(forms == TEXT, codes) > _MAX_STRAYS
         names = [self.names[feature] for feature in odd.tolist()]
         wordy = np.array([*map(str.__eq__, names, without_digits(names))])
         # The table holds numbers if most features have other numbers than calls, or if any SNP has a dosage.
@@ -98,7 +98,7 @@ class Features:
         dosage = ~wordy & ~beyond.any(axis=1)
         if not (self.seen[~found] & LETTERS).any() and (voting.sum() > max(plain, of_snps) or dosage.any()):
             raise RealValues
-        return found | self._unless_snps(odd[_fraction(codes & ODD > 0, codes) > _MOST_STRAYS], roles)
+        return found | self._unless_snps(odd[_fraction(codes & ODD > 0, codes) > _MAX_STRAYS], roles)
 
     def _unless_snps(self, features: np.ndarray, roles: Roles) -> np.ndarray:
         """Flags for these features. One that is named like a SNP stays a SNP, and its cells get a message."""

@@ -18,7 +18,7 @@ from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.wording import listed, quoted
 from motifnest.engine.snps.data.study import Markers
 
-_MOST_MEASURES = 10
+_MAX_MEASURES = 10
 
 
 def read_tall(sheet: Sheet, roles: Roles, kind: type[CallMatrix | NumberMatrix]) -> Cohort:
@@ -113,7 +113,7 @@ def _annotations(sheet: Sheet, roles: Roles) -> dict[str, int]:
         found |= _stands_out(words, found)
         # Many columns of other numbers are samples with dosages, among samples with calls or without values.
         measures = _stands_out(odd, found) & ~found
-        found |= measures if measures.sum() <= min(_MOST_MEASURES, (~found).sum() / 3) else False
+        found |= measures if measures.sum() <= min(_MAX_MEASURES, (~found).sum() / 3) else False
     if found.all():
         raise InputError(f"{sheet.name} has no column of a sample, only {listed(header, 4)}. Add the genotypes.")
     columns = np.flatnonzero(found).tolist()

@@ -17,7 +17,7 @@ from motifnest.engine.runtime.wording import quoted
 from motifnest.engine.snps.data.genotypes import Genotypes
 
 _FIELDS = np.array([calls.CHROM, calls.POS, calls.ID, calls.REF, calls.ALT, calls.FORMAT, calls.FILTER, calls.INFO])
-_MOST_ALLELES = 2**16
+_MAX_ALLELES = 2**16
 _UNCALLED = ("record", " without GT, DS or GP, left out")
 _HAPLOID = ("record", " with haploid calls, which are read as homozygotes")
 _POLYPLOID = ("call", " with more than two alleles, read as missing")
@@ -61,7 +61,7 @@ class _Reader:
         self.tallies: Counter[Tally] = Counter()
         self.variants, self.blocks = MarkerBlocks(), SnpBlocks(len(samples), self.tallies)
         self._tabs, self._quads = np.empty(len(samples) + 256, np.int32), np.zeros(len(samples) + 64, np.uint32)
-        self._carriers = np.empty(_MOST_ALLELES, np.int64)
+        self._carriers = np.empty(_MAX_ALLELES, np.int64)
 
     def add(self, block: bytes) -> None:
         content = np.frombuffer(block, np.uint8)
@@ -181,7 +181,7 @@ class _Reader:
             fix = "If it is the last line, the file is cut short: copy it again." if last else "Fix that line."
             return InputError(f"{where} has {cells:,} cells where the #CHROM line has {width:,}. {fix}")
         if fault == calls.MANY_ALLELES:
-            return InputError(f"{where} is over the limit of {_MOST_ALLELES:,} alleles. Remove that line.")
+            return InputError(f"{where} is over the limit of {_MAX_ALLELES:,} alleles. Remove that line.")
         cell = quoted(decoded(block[at : bounds[END]].partition(b"\t")[0], self.name))
         if fault == calls.UNKNOWN_ALLELE:
             return InputError(f"{where} has {cell}, which calls an allele that ALT lacks. Fix that line.")

@@ -27,13 +27,13 @@ class Models:
     @classmethod
     def starting(cls, matrices: list[np.ndarray], prior: Prior) -> "Models":
         """Motifs with these columns, and a site in most sequences."""
-        count, greatest = len(matrices), len(prior.log_widths) - 1
-        log_columns = np.zeros((count, greatest, len(prior.frequencies)), np.float32)
+        count, max_width = len(matrices), len(prior.log_widths) - 1
+        log_columns = np.zeros((count, max_width, len(prior.frequencies)), np.float32)
         for row, matrix in enumerate(matrices):
             log_columns[row, : len(matrix)] = np.log(matrix)
         return cls(
             log_columns,
-            learnt=np.zeros((count, greatest), bool),
+            learnt=np.zeros((count, max_width), bool),
             widths=np.array([len(matrix) for matrix in matrices], np.int64),
             palindromic=np.zeros(count, bool),
             periods=np.zeros(count, np.int64),

@@ -65,7 +65,7 @@ class Prior:
     column: Choices
     occupancy: Choices
     placement: Choices
-    log_widths: np.ndarray  # of a new motif, indexed by width up to the greatest
+    log_widths: np.ndarray  # of a new motif, indexed by width up to the maximum
     # The weights of a palindrome, a direct repeat and any other motif. On two strands the last two are doubled, since
     # each has a twin of equal evidence: its reverse complement.
     palindrome: float

@@ -121,16 +121,16 @@ def test_any_file_of_a_set_or_its_prefix_finds_the_others(tmp_path):
 
 def test_a_set_that_does_not_fit_together():
     bed, bim, fam = plink()
-    ped, places = plink(kind="ped")
+    ped, map_file = plink(kind="ped")
     sets = {
         "lacks its .fam": [bed, bim],
         "lacks its .map": [ped],
         "set.bed is too short": [replace(bed, content=bed.content[:-1]), bim, fam],
         "set.bed is too long": [bed, replace(bim, content=bim.content.partition(b"\n")[2]), fam],
         "set.bim, line 2, has 5 fields": [bed, replace(bim, content=bim.content.replace(b"rs101\t", b"")), fam],
-        "11 SNPs of set.map need": [ped, replace(places, content=places.content.partition(b"\n")[2])],
+        "11 SNPs of set.map need": [ped, replace(map_file, content=map_file.content.partition(b"\n")[2])],
         "intervals": [upload("chr1\t5\t9\n", "peaks.bed")],
-        "set.map is of no use": [bed, bim, fam, places],
+        "set.map is of no use": [bed, bim, fam, map_file],
     }
     for words, files in sets.items():
         with pytest.raises(InputError, match=words):

@@ -45,11 +45,11 @@ def test_a_shifted_copy_is_matched_and_aligned(reverse, padding, cut):
 def test_p_values_are_uniform_over_unrelated_targets():
     rng = np.random.default_rng(1)
     query, *library = (Motif("", DNA, 99 * rng.dirichlet([0.5] * 4, w)) for w in [9, *rng.integers(4, 16, 200)])
-    shares = []
+    fractions = []
     for _ in range(20):
         library = [replace(motif, counts=99 * rng.dirichlet([0.5] * 4, motif.width)) for motif in library]
-        shares.append(len(best_matches(query, library, count=200)) / 200)
-    assert np.mean(shares) == pytest.approx(0.05, abs=0.015)
+        fractions.append(len(best_matches(query, library, count=200)) / 200)
+    assert np.mean(fractions) == pytest.approx(0.05, abs=0.015)
 
 
 def test_rna_matches_one_strand_only():

@@ -62,9 +62,9 @@ def test_only_eligible_snps_are_picked(awkward):
 def test_pausing_for_progress_changes_nothing():
     rng = np.random.default_rng(2)
     genotypes, labels = Genotypes.from_calls(rng.integers(0, 3, (3000, 3000), np.int8)), rng.integers(0, 2, 3000)
-    shares = []
-    picks, bits = cmim(genotypes, labels, 600, progress=lambda share, _: shares.append(share))
-    assert len(shares) > 1
+    fractions = []
+    picks, bits = cmim(genotypes, labels, 600, progress=lambda fraction, _: fractions.append(fraction))
+    assert len(fractions) > 1
     assert (np.diff(bits) <= 0).all()
     last, *earlier = genotypes.calls(picks[::-1])
     expected = min(slow_information(labels, last, given, False) for given in [0 * last, *earlier])

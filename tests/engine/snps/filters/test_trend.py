@@ -23,7 +23,7 @@ def test_labels_must_match_the_samples():
         genotype_counts(Genotypes.from_calls(np.zeros((1, 4), np.int8)), np.array([0, 1, 0]))
 
 
-def test_trend_is_the_share_of_variance_between_classes(awkward):
+def test_trend_is_the_fraction_of_variance_between_classes(awkward):
     calls, labels = awkward
     statistics = trend_test(Genotypes.from_calls(calls), labels)
     assert statistics[:2].tolist() == [0, 0]

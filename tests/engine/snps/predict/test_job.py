@@ -68,8 +68,8 @@ def test_order_allele_and_strand_do_not_matter(model):
     recoded = replace(NEW, markers=markers, genotypes=Genotypes.from_calls(calls))
     result = applied(model, with_snps(recoded, np.arange(100)[::-1]))
     assert np.array_equal(result.probabilities, applied(model, NEW).probabilities)
-    places = np.array([NEW.markers.ids.index(name) for name in model.markers.ids])
-    assert (result.swapped, result.flipped, result.notes) == (np.sum(places % 2 == 0), np.sum(places % 4 > 1), ())
+    columns = np.array([NEW.markers.ids.index(name) for name in model.markers.ids])
+    assert (result.swapped, result.flipped, result.notes) == (np.sum(columns % 2 == 0), np.sum(columns % 4 > 1), ())
 
 
 def test_a_samples_result_does_not_depend_on_the_others(model):

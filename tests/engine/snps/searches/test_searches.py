@@ -53,8 +53,8 @@ def test_tiny_searches_never_try_an_empty_subset(search, snps, population, gener
 
 @each_search
 def test_cancelling(search):
-    def cancel(share, stage):
-        if share >= 0.03:
+    def cancel(fraction, stage):
+        if fraction >= 0.03:
             raise Cancelled
 
     scorer = Hidden(20)
