@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from motifnest.engine.report.parts import Chart, Part, Table
 from motifnest.engine.report.theme import BLUE, GREY, ORANGE, class_colour, escape_html, new_figure
-from motifnest.engine.snps.result import Estimate, HeldOut, HeldOutTrait, Roc
+from motifnest.engine.snps.estimates import Estimate, HeldOut, HeldOutTrait, Roc
 
 HEIGHT = 340
 _MAX_CURVES = 6

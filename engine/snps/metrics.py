@@ -10,7 +10,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from motifnest.engine.snps.result import Estimate, HeldOut, HeldOutTrait, Roc
+from motifnest.engine.snps.estimates import Estimate, HeldOut, HeldOutTrait, Roc
 
 # Folds train on each other's samples, so a pair of samples that are alike by chance counts twice: each helps to predict
 # the other. That doubles the variance of a cross-validated figure, and a lucky SNP that every fold chooses adds more.

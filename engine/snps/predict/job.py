@@ -7,6 +7,7 @@ import numpy as np
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.tasks import Progress, part, silent
 from motifnest.engine.snps.data.study import UNLABELLED, Covariate, Study, reader_notes
+from motifnest.engine.snps.estimates import Estimate
 from motifnest.engine.snps.metrics import held_out, held_out_trait, rocs, score_estimate
 from motifnest.engine.snps.models.model import Model
 from motifnest.engine.snps.predict.aligned import Aligned, align
@@ -15,7 +16,6 @@ from motifnest.engine.snps.predict.notes import covariate_notes, matching_notes,
 from motifnest.engine.snps.predict.resemblance import unusual_samples
 from motifnest.engine.snps.predict.result import PredictInput, Predictions, TraitValues
 from motifnest.engine.snps.predict.settings import PredictSettings
-from motifnest.engine.snps.result import Estimate
 
 _MIN_MEASURED = 5
 

@@ -8,8 +8,8 @@ import numpy as np
 from motifnest.engine.runtime.facts import Facts
 from motifnest.engine.runtime.wording import counted
 from motifnest.engine.snps.data.study import UNLABELLED, Study
+from motifnest.engine.snps.estimates import Estimate, HeldOut, Roc
 from motifnest.engine.snps.models.model import Model
-from motifnest.engine.snps.result import Estimate, HeldOut, Roc
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,8 +8,9 @@ from scipy.special import chdtrc, log_ndtr
 
 from motifnest.engine.snps.data.counts import class_sizes
 from motifnest.engine.snps.data.study import Markers, Study
+from motifnest.engine.snps.estimates import Estimate
 from motifnest.engine.snps.methods.training import Training
-from motifnest.engine.snps.result import ChosenSnp, Estimate, Manhattan
+from motifnest.engine.snps.result import ChosenSnp, Manhattan
 
 _COLUMNS, _ROWS = 600, 60  # the grid on which overlapping points are thinned
 _UNTHINNED = 5000

@@ -6,10 +6,10 @@ import numpy as np
 
 from motifnest.engine.runtime.tasks import Progress
 from motifnest.engine.snps.data.study import UNLABELLED
+from motifnest.engine.snps.estimates import Estimate
 from motifnest.engine.snps.methods.folds import deal_folds
 from motifnest.engine.snps.methods.training import strata
 from motifnest.engine.snps.metrics import score_estimate
-from motifnest.engine.snps.result import Estimate
 from motifnest.engine.snps.validation.nested_cv import Design
 
 _PARTS, _HELD_OUT = 5, 3  # each part that is held out costs a run of the method
