@@ -12,6 +12,7 @@ import numpy as np
 
 from motifnest.engine.motifs.p_values import floored_p
 from motifnest.engine.motifs.sequences import Sequences, Sites
+from motifnest.engine.motifs.significance import binomial_log_p
 
 _STEP = 1.3  # between the sizes of the central regions that are tried
 
@@ -63,17 +64,6 @@ def best_sites(sequences: Sequences, counts: np.ndarray, sites: Sites) -> np.nda
     scores = np.pad(weights, ((0, 0), (0, 1)), "minimum")[np.arange(len(counts)), sequences.words(sites)].sum(axis=1)
     order = np.lexsort((np.random.default_rng(0).random(len(sites)), -scores.round(6), sites.sequence))
     return order[np.diff(sites.sequence[order], prepend=-1) > 0]
-
-
-def binomial_log_p(hits: int, trials: int, chance: float) -> float:
-    """The natural logarithm of the chance of at least `hits` successes, or 0 where they are no more than expected."""
-    if hits <= trials * chance + 1e-9:
-        return 0.0
-    chance = max(chance, 1e-12)
-    log_choose = math.lgamma(trials + 1) - math.lgamma(hits + 1) - math.lgamma(trials - hits + 1)
-    first = log_choose + hits * math.log(chance) + (trials - hits) * math.log1p(-chance)
-    more = np.arange(hits, min(trials, hits + 20 + 5 * math.isqrt(trials)))  # later terms add nothing
-    return first + math.log1p(np.cumprod((trials - more) / (more + 1) * (chance / (1 - chance))).sum())
 
 
 def _reaches(longest: int) -> np.ndarray:

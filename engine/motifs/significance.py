@@ -1,4 +1,4 @@
-"""Tests of whether the data holds more of something than the control."""
+"""Tests of whether the data holds more of something than the control, or than chance gives."""
 
 import math
 
@@ -25,3 +25,14 @@ def fisher_log_p(hits: int, total: int, control_hits: int, control_total: int) -
     k = np.arange(hits, min(total, both), dtype=np.float64)
     steps = np.log((total - k) * (both - k) / ((k + 1) * (control_total - both + k + 1)))
     return min(0.0, first + float(np.logaddexp.reduce(np.append(0.0, steps.cumsum()))))
+
+
+def binomial_log_p(hits: int, trials: int, chance: float) -> float:
+    """The natural logarithm of the chance of at least `hits` successes, or 0 where they are no more than expected."""
+    if hits <= trials * chance + 1e-9:
+        return 0.0
+    chance = max(chance, 1e-12)
+    log_choose = math.lgamma(trials + 1) - math.lgamma(hits + 1) - math.lgamma(trials - hits + 1)
+    first = log_choose + hits * math.log(chance) + (trials - hits) * math.log1p(-chance)
+    more = np.arange(hits, min(trials, hits + 20 + 5 * math.isqrt(trials)))  # later terms add nothing
+    return first + math.log1p(np.cumprod((trials - more) / (more + 1) * (chance / (1 - chance))).sum())

@@ -9,11 +9,10 @@ import math
 
 import numpy as np
 
-from motifnest.engine.motifs.centrality import binomial_log_p
 from motifnest.engine.motifs.discovery.candidate import Candidate, Question
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.sequences import PROTEIN, Sequences, Sites
-from motifnest.engine.motifs.significance import LEVEL, fisher_log_p, log_likelihood_ratio
+from motifnest.engine.motifs.significance import LEVEL, binomial_log_p, fisher_log_p, log_likelihood_ratio
 from motifnest.engine.runtime.tasks import Progress
 
 MIN_PEPTIDES, LONGEST = 10, 101

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from motifnest.engine.motifs.background import letter_frequencies
-from motifnest.engine.motifs.centrality import best_sites, binomial_log_p, central_enrichment
+from motifnest.engine.motifs.centrality import best_sites, central_enrichment
 from motifnest.engine.motifs.discovery.candidate import Candidate, Question
 from motifnest.engine.motifs.discovery.flanks import frame_signal, in_long_repeat
 from motifnest.engine.motifs.discovery.similarity import is_low_complexity, is_simple_repeat
@@ -17,6 +17,7 @@ from motifnest.engine.motifs.null import Null, genomic_margin, shuffle_null
 from motifnest.engine.motifs.scanner import best_scores
 from motifnest.engine.motifs.sequences import Sequences, Sites
 from motifnest.engine.motifs.shuffle import cut, known_runs
+from motifnest.engine.motifs.significance import binomial_log_p
 
 INTERSPERSED, SIMPLE, CODONS, COMMON = "interspersed repeats", "simple repeats", "codons", "common words"
 COMPOSITION = "composition"

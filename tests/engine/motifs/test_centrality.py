@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from scipy.stats import binom
 
-from motifnest.engine.motifs.centrality import binomial_log_p, central_enrichment
+from motifnest.engine.motifs.centrality import central_enrichment
 from motifnest.engine.motifs.sequences import Sequences, Sites
+from motifnest.engine.motifs.significance import binomial_log_p
 
 COUNTS = np.eye(4)[[0, 0, 0, 0, 0, 1]]
 
