@@ -32,5 +32,9 @@ class Motif:
         """Each column's commonest letter. Ties go to alphabet order."""
         return self.alphabet.decode(self.counts.argmax(axis=1))
 
+    def was_found_in(self, mark: str) -> bool:
+        """Whether it was fitted to the sequences with this mark. It would test as enriched in them, even in noise."""
+        return mark in self.accession + self.name
+
     def reverse_complement(self) -> "Motif":
         return replace(self, counts=self.counts[::-1, ::-1].copy())

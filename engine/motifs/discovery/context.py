@@ -23,12 +23,9 @@ def with_context(result: Discovery, data: DiscoveryInput, library: tuple[Motif, 
     both_strands = settings.strands == "both" and sequences.alphabet.two_strands
     significant = [(found.motif, found.sites) for found in result.motifs if found.significant]
     result = replace(result, spacings=preferred_spacings(sequences, significant, both_strands))
-    # A motif that was fitted to these sequences would test as enriched in them, even if they are noise.
     mark = sequences.mark
     library = tuple(
-        motif
-        for motif in library
-        if motif.alphabet.size == sequences.alphabet.size and mark not in motif.accession + motif.name
+        motif for motif in library if motif.alphabet.size == sequences.alphabet.size and not motif.was_found_in(mark)
     )
     if not library or (len(sequences) < MIN_SEGMENTS and len(sequences.codes) < MIN_SEGMENTS * LONGEST_PIECE):
         return result

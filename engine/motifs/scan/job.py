@@ -38,8 +38,7 @@ class _Plan:
     mark: str
 
     def tests(self, motif: Motif) -> bool:
-        """A motif that was fitted to these sequences would test as enriched in them, even if they are noise."""
-        return self.control is not None and self.mark not in motif.accession + motif.name
+        return self.control is not None and not motif.was_found_in(self.mark)
 
 
 def scan(data: ScanInput, settings: ScanSettings | None = None, progress: Progress = silent) -> Scan:
