@@ -41,3 +41,10 @@ def panel(kind="auto"):
 def predictions():
     others = replace(study(), samples=tuple(f"{name}b" for name in study().samples))
     return predict(PredictInput(panel().model, others))
+
+
+def new_sample_auc(model, new):
+    """A model's AUC on a labelled study that it has not seen."""
+    measured = predict(PredictInput(model, new)).measured
+    assert measured, "The new samples must have labels of every class."
+    return measured.auc.value

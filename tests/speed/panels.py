@@ -17,7 +17,8 @@ from motifnest.engine.snps.data.simulate import Population
 from motifnest.engine.snps.job import classify
 from motifnest.engine.snps.settings import ClassifySettings
 from motifnest.engine.snps.validation.nested_cv import design
-from motifnest.engine.snps.validation.permutations import nested_score, new_sample_auc, shuffled_labels
+from motifnest.engine.snps.validation.permutations import nested_score, shuffled_labels
+from tests.panels import new_sample_auc
 from tests.speed.measure import DATA, cpu_seconds, print_table
 
 ARCHITECTURES = [(5, 0.9), (10, 0.7), (30, 0.5), (100, 0.3)]

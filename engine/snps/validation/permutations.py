@@ -11,9 +11,6 @@ from motifnest.engine.snps.data.structure import structure_of
 from motifnest.engine.snps.data.study import UNLABELLED, Study
 from motifnest.engine.snps.methods.panel import Panel, fit_panel
 from motifnest.engine.snps.metrics import accuracy, auc, balanced_accuracy, score
-from motifnest.engine.snps.models.model import Model
-from motifnest.engine.snps.predict.job import predict
-from motifnest.engine.snps.predict.result import PredictInput
 from motifnest.engine.snps.result import Permutations
 from motifnest.engine.snps.settings import ClassifySettings, PanelSettings, RegressSettings
 from motifnest.engine.snps.validation.nested_cv import Design, design
@@ -57,13 +54,6 @@ def select_first_score(study: Study, settings: PanelSettings, progress: Progress
         return fit_panel(plan.training(fold), snps, fitted.classifier, coding.kind, coding.pairs)
 
     return _score(plan, run_tasks(refit, range(plan.count), part(progress, 0.7, 1)))
-
-
-def new_sample_auc(model: Model, study: Study) -> float:
-    """A model's AUC on a labelled study that it has not seen."""
-    measured = predict(PredictInput(model, study)).measured
-    assert measured, "The new samples must have labels of every class."
-    return measured.auc.value
 
 
 def shuffled_labels(study: Study, seed: int, *task: int) -> Study:

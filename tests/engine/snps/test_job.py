@@ -21,10 +21,10 @@ from motifnest.engine.snps.settings import CLASSIFIERS, METHODS, ClassifySetting
 from motifnest.engine.snps.validation.nested_cv import design
 from motifnest.engine.snps.validation.permutations import (
     nested_score,
-    new_sample_auc,
     select_first_score,
     shuffled_labels,
 )
+from tests.panels import new_sample_auc
 
 POPULATION = Population(60, causal=3, effect=2, missing=0.02)
 STUDY = POPULATION.sample(150)
