@@ -133,9 +133,9 @@ def panel_rows(result: PanelResult) -> pd.DataFrame:
     return pd.DataFrame(rows).astype({"Position": "Int64"}).dropna(axis=1, how="all")
 
 
-def panel_table(result: PanelResult, most: int | None = None) -> Table:
+def panel_table(result: PanelResult, limit: int | None = None) -> Table:
     caption = "Counts, p-values and odds ratios use all samples, which also chose the panel, so they flatter it."
-    rows = panel_rows(result)[:most]
+    rows = panel_rows(result)[:limit]
     if len(rows) < result.size:
         caption += f" These are the first {len(rows):,} of {result.size:,} SNPs, which panel.csv lists."
     return Table("The panel", rows, caption, _FORMATS)

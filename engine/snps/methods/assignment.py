@@ -10,6 +10,7 @@ from scipy.special import ndtr
 
 from motifnest.engine.runtime.tasks import Progress
 from motifnest.engine.snps.data.counts import best_first
+from motifnest.engine.snps.data.qc import evenly_spaced
 from motifnest.engine.snps.methods.panel import Panel, leading, mean_coding
 from motifnest.engine.snps.methods.training import Training, values_of
 from motifnest.engine.snps.models.fitted import Classifier, Polynomial
@@ -67,7 +68,7 @@ class Assignment:
     def _linkage(self, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """These SNPs' correlations within the classes, and their deviations there."""
         training, samples = self._training, min(len(self._training.rows), _MAX_SAMPLES)
-        used, snps = np.arange(samples) * len(training.rows) // samples, self._snps[chosen]
+        used, snps = evenly_spaced(len(training.rows), samples), self._snps[chosen]
         values = values_of(training.data, snps, training.rows[used]).T
         values -= self._means[:, chosen].T.take(training.classes[used], axis=1)
         values[np.isnan(values)] = 0

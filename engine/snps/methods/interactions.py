@@ -37,10 +37,10 @@ class Interactions:
     scanned: int  # SNPs
 
 
-def find_interactions(training: Training, model: Additive, most_snps: int, progress: Progress) -> Interactions:
-    """Scan all pairs of SNPs, or above `most_snps`, of the SCREENED ones that tell most alone."""
+def find_interactions(training: Training, model: Additive, max_snps: int, progress: Progress) -> Interactions:
+    """Scan all pairs of SNPs, or above `max_snps`, of the SCREENED ones that tell most alone."""
     snps = np.flatnonzero(training.eligible & training.inputs.autosomal)
-    if not min(len(snps), most_snps):
+    if not min(len(snps), max_snps):
         return Interactions({}, 0)
     residuals, labels = _straightened(model), training.labels
     if training.trait is not None:
@@ -49,8 +49,8 @@ def find_interactions(training: Training, model: Additive, most_snps: int, progr
     counts = (training.counts if training.trait is None else genotype_counts(training.genotypes, labels))[:, :, snps]
     genotypic, singles = _genotypic(counts), len(snps)
     dominant = snps[best_first(genotypic - trend_from_counts(counts), _MAX_TERMS)]
-    if len(snps) > most_snps:
-        snps = snps[best_first(genotypic, min(most_snps, SCREENED))]
+    if len(snps) > max_snps:
+        snps = snps[best_first(genotypic, min(max_snps, SCREENED))]
     scan = pair_scan(training.genotypes, labels, _CANDIDATES, snps=snps, progress=part(progress, 0, 0.8))
 
     pairs = np.vstack([dominant[:, None].repeat(2, axis=1), scan.snps])

@@ -14,6 +14,7 @@ from motifnest.engine.snps.data.qc import hardy_weinberg, minor_allele_frequency
 from motifnest.engine.snps.data.study import UNLABELLED, Study
 from motifnest.engine.snps.filters.trend import trend_from_counts, trend_test
 from motifnest.engine.snps.methods.folds import deal_folds
+from motifnest.engine.snps.metrics import is_measured
 from motifnest.engine.snps.models.columns import Columns, Data
 from motifnest.engine.snps.models.covariates import common_levels, covariate_columns
 from motifnest.engine.snps.models.encoding import standardising
@@ -152,7 +153,7 @@ def training_set(
 
 def strata(outcome: np.ndarray) -> np.ndarray:
     """What folds are balanced over: the labels, or a trait's quantiles."""
-    if outcome.dtype.kind != "f":
+    if not is_measured(outcome):
         return outcome
     levels, known = np.full(len(outcome), UNLABELLED, np.int32), int(np.count_nonzero(~np.isnan(outcome)))
     levels[np.argsort(outcome, kind="stable")[:known]] = np.arange(known) * min(_STRATA, known) // known

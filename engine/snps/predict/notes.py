@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from motifnest.engine.runtime.wording import listed
 from motifnest.engine.snps.data.study import UNLABELLED, Covariate
 from motifnest.engine.snps.models.covariates import covariate_columns
 from motifnest.engine.snps.models.model import Model
@@ -52,7 +53,7 @@ def covariate_notes(model: Model, given: dict[str, Covariate]) -> list[str]:
         if term.name not in given:
             notes.append(f"The model uses {term.name!r}, which no file gives (--covariates). It counts as average.")
         elif unknown := int(np.isnan(covariate_columns(given[term.name], term.levels)).any(axis=1).sum()):
-            takes = ", ".join(map(repr, term.levels[:6])) + ", …" * (len(term.levels) > 6) or "numbers"
+            takes = listed(term.levels) or "numbers"
             notes.append(f"{term.name!r} counts as average in {unknown:,} samples. The model takes {takes}.")
     return notes
 

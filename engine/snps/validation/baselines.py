@@ -53,7 +53,7 @@ def confounders(plan: Design, populations: bool) -> list[Confounder]:
     if not populations:
         if not any(each.cause == "sex" and np.isnan(each.columns).mean() < 0.05 for each in found):
             found.append(Confounder("genetic sex", "sex", sex_signs(study, plan.structure.inherited), inferred=True))
-        modelled = getattr(plan.settings, "ancestry", False)
+        modelled = plan.settings.ancestry
         found.append(Confounder(ANCESTRY, "ancestry", _ancestry(plan), True, modelled))
     return [each for each in found if np.ptp(np.nan_to_num(each.columns[plan.rows]), axis=0).any()]
 
