@@ -30,12 +30,12 @@ from motifnest.datastore.store.store import Store
 from tests.datastore.helpers import keep, kept, made_up
 store = Store()
 """
-VERSION_1 = Path(__file__).parents[1] / "fixtures" / "version_1" / "home.zip"
+VERSION_1 = Path(__file__).parents[2] / "fixtures" / "version_1" / "home.zip"
 
 
 def program(code, *arguments):
     command = [sys.executable, "-c", PREAMBLE + code, *arguments]
-    return subprocess.Popen(command, cwd=Path(__file__).parents[2], stdout=subprocess.PIPE, text=True)
+    return subprocess.Popen(command, cwd=Path(__file__).parents[3], stdout=subprocess.PIPE, text=True)
 
 
 def test_a_kill_in_a_write_or_a_deletion_loses_no_finished_write():

@@ -87,7 +87,7 @@ print(next(iter(workers._all))._process.pid, flush=True)
 sys.stdin.read()
 """
     pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
-    with subprocess.Popen([sys.executable, "-c", code], cwd=Path(__file__).parents[2], **pipes) as server:
+    with subprocess.Popen([sys.executable, "-c", code], cwd=Path(__file__).parents[3], **pipes) as server:
         worker = psutil.Process(int(server.stdout.readline()))
         server.kill() if stop == "kill" else server.stdin.close()
     deadline = time.monotonic() + 60

@@ -20,7 +20,7 @@ from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.executors import address_of, perform, spread
 from motifnest.engine.snps.validation.permutations import permuted_auc
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 WHEEL = os.environ.get("MOTIFNEST_WHEEL_BIN")
 PYTHON = f"{WHEEL}/python" if WHEEL else sys.executable
 COMMAND = [f"{WHEEL}/motifnest"] if WHEEL else [PYTHON, str(ROOT / "cli.py")]

@@ -12,7 +12,7 @@ from motifnest.engine.runtime.errors import InputError
 from tests.datastore.test_faults import VERSION_1
 from tests.test_docs import blocks
 
-PAGE = Path(__file__).parents[2] / "docs" / "store.md"
+PAGE = Path(__file__).parents[3] / "docs" / "store.md"
 
 
 def test_the_manuals_queries_cover_migrated_and_new_runs(home, motifnest):
