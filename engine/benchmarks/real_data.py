@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from motifnest.engine.benchmarks.tables import BenchmarkTable, counted
+from motifnest.engine.benchmarks.tables import BenchmarkTable
+from motifnest.engine.runtime.wording import counted
 
 COLUMNS = ["comparison", "measure", "set", "program", "value"]
 OURS = "MotifNest"

@@ -9,7 +9,7 @@ import pytest
 from motifnest.datastore.runs import list_runs, open_run, query
 from motifnest.datastore.store.schema import TABLES
 from motifnest.engine.runtime.errors import InputError
-from tests.datastore.test_faults import VERSION_1
+from tests.datastore.store.test_faults import VERSION_1
 from tests.test_docs import blocks
 
 PAGE = Path(__file__).parents[3] / "docs" / "store.md"
