@@ -11,10 +11,10 @@ NUMERICAL_LIBRARIES = ("numpy", "numba", "scipy", "sklearn", "pymoo", "moocore")
 
 @cache
 def source_version() -> str:
-    """A hash of the engine's source and shipped data, less what only draws results."""
+    """A hash of the engine's source and data, less what only draws results and the results that it ships."""
     digest = hashlib.sha256()
     for folder, folders, files in os.walk(Path(__file__).parents[1]):
-        folders[:] = sorted(set(folders) - {"__pycache__", "report"})
+        folders[:] = sorted(set(folders) - {"__pycache__", "report", "shipped"})
         for name in sorted(files):
             with open(f"{folder}/{name}", "rb", buffering=0) as file:  # noqa: PTH123 (a Path for each costs as much)
                 digest.update(file.read())
