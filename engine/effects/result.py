@@ -16,6 +16,7 @@ from motifnest.engine.motifs.p_values import p_text
 from motifnest.engine.motifs.scan.matrix import check_motifs
 from motifnest.engine.motifs.sequences import DNA
 from motifnest.engine.runtime.facts import Facts, MotifRow
+from motifnest.engine.runtime.wording import counted
 from motifnest.engine.snps.data.variants import Variants
 
 LEVEL = 0.05  # of every corrected p-value
@@ -137,7 +138,7 @@ class Effects:
         motifs = self.motifs[0].motif.name if len(self.motifs) == 1 else f"{len(self.motifs):,} motifs"
         chance = self.by_chance * scored
         opening = (
-            f"{called:,} of {scored:,} variant{'s' * (scored != 1)} gain{'s' * (1 in (called, scored))} or "
+            f"{called:,} of {counted(scored, 'variant')} gain{'s' * (1 in (called, scored))} or "
             f"lose{'s' * (1 in (called, scored))} a site of {motifs}, where random SNPs would give up to "
             f"{chance:{',.0f' if chance >= 10 else '.2g'}}"
         )

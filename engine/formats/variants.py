@@ -13,6 +13,7 @@ import numpy as np
 from motifnest.engine.formats.genotypes.tokenizer.lines import decoded, line_blocks
 from motifnest.engine.formats.source import Source, name_of
 from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.wording import counted
 from motifnest.engine.snps.data.variants import Variants
 
 MAX_VARIANTS = 10_000_000
@@ -170,8 +171,8 @@ def _table(header: str, name: str, effect: str | None) -> tuple[Parser, bool] | 
     measure = lowered.index(effect.lower() if own else "info") if effect else -1
     field = re.compile(rf"(?:^|;){re.escape(effect or '')}=([^;]*)", re.IGNORECASE)
     # PLINK 2 and GWAS tables give the effect of A1, which may be either of REF and ALT.
-    counted = next((plain.index(each) for each in ("a1", "effectallele") if each in plain), alt) if own else alt
-    last = max(*found.values(), measure, counted) + 1
+    a1 = next((plain.index(each) for each in ("a1", "effectallele") if each in plain), alt) if own else alt
+    last = max(*found.values(), measure, a1) + 1
 
     def parse(line: str) -> Record:
         cells = cells_of(line, last)
@@ -189,7 +190,7 @@ def _table(header: str, name: str, effect: str | None) -> tuple[Parser, bool] | 
             cells[ref].strip(),
             cells[alt].strip(),
             measured,
-            counted != alt and cells[counted].strip().upper() == cells[ref].strip().upper(),
+            a1 != alt and cells[a1].strip().upper() == cells[ref].strip().upper(),
         )
 
     return parse, listed or plain[ref].startswith("ref")
@@ -232,7 +233,7 @@ def _numbers(text: str, count: int) -> list[float]:
     if text.upper() in _MISSING:
         return [math.nan] * count
     if len(cells) != count:
-        raise InputError(f"It has {count} ALT allele{'s' * (count != 1)}, and the effect {text[:20]!r}. Give one each.")
+        raise InputError(f"It has {counted(count, 'ALT allele')}, and the effect {text[:20]!r}. Give one each.")
     try:
         values = [math.nan if cell in _MISSING else float(_TRUTHS.get(cell, cell)) for cell in cells]
     except ValueError as error:

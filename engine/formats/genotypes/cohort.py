@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.wording import listed
 from motifnest.engine.snps.data.genotypes import Genotypes
 from motifnest.engine.snps.data.study import Markers
 
@@ -84,17 +85,6 @@ def with_distinct_snps(cohort: Cohort) -> Cohort:
     repeated = listed(snp for snp, count in seen.items() if count > 1)
     note = f"Repeated SNP ids were numbered, from #2 on: {repeated}."
     return replace(cohort, markers=replace(cohort.markers, ids=tuple(ids)), notes=(*cohort.notes, note))
-
-
-def quoted(text: str) -> str:
-    """A user's text, short enough for a message of one line."""
-    return repr(text if len(text) <= 40 else f"{text[:40]}…")
-
-
-def listed(names: Iterable[str], most: int = 8) -> str:
-    every = list(names)
-    more = f" and {len(every) - most:,} more" if len(every) > most else ""
-    return ", ".join(map(quoted, every[:most])) + more
 
 
 def counted(count: int, noun: str) -> str:

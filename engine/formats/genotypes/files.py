@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 
-from motifnest.engine.formats.genotypes.cohort import Cohort, Roles, counted
+from motifnest.engine.formats.genotypes.cohort import Cohort, Roles
 from motifnest.engine.formats.genotypes.file_sets import first_bytes, grouped, suffix_of
 from motifnest.engine.formats.genotypes.merging import merged
 from motifnest.engine.formats.genotypes.plink.bed import BED_MAGIC, read_plink_binary
@@ -23,6 +23,7 @@ from motifnest.engine.formats.genotypes.vcf.calls import PADDING
 from motifnest.engine.formats.genotypes.vcf.reader import read_vcf
 from motifnest.engine.formats.source import Source, name_of
 from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.wording import counted
 
 _MOTIF_PAGE = "It belongs on the Motif discovery page."
 _BARE_SEQUENCE = re.compile(rb"(@.*\s+)?[ACGTUN]{8,}(\r|\n|$)", re.IGNORECASE)

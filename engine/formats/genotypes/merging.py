@@ -7,10 +7,11 @@ from itertools import chain
 
 import numpy as np
 
-from motifnest.engine.formats.genotypes.cohort import Cohort, Column, Tally, check_size, counted, listed, quoted
+from motifnest.engine.formats.genotypes.cohort import Cohort, Column, Tally, check_size
 from motifnest.engine.formats.genotypes.headings import without_digits
 from motifnest.engine.formats.genotypes.planes import SnpBlocks
 from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.wording import counted, listed, quoted
 from motifnest.engine.snps.data.genotypes import Genotypes, pack_bits
 from motifnest.engine.snps.data.study import Markers
 

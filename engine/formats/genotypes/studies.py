@@ -8,7 +8,7 @@ from difflib import get_close_matches
 import numpy as np
 
 from motifnest.engine.formats.genotypes import headings
-from motifnest.engine.formats.genotypes.cohort import Cohort, Column, Roles, counted, listed, quoted, with_distinct_snps
+from motifnest.engine.formats.genotypes.cohort import Cohort, Column, Roles, with_distinct_snps
 from motifnest.engine.formats.genotypes.files import read_genotypes
 from motifnest.engine.formats.genotypes.planes import keep_in_place
 from motifnest.engine.formats.genotypes.samples.covariates import default_covariates, read_checks, read_covariate
@@ -18,6 +18,7 @@ from motifnest.engine.formats.genotypes.samples.sample_sheets import joined, rea
 from motifnest.engine.formats.genotypes.samples.values import value_counts
 from motifnest.engine.formats.source import Source
 from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.wording import counted, listed, quoted
 from motifnest.engine.snps.data.genotypes import Genotypes
 from motifnest.engine.snps.data.study import UNLABELLED, Covariate, Study
 

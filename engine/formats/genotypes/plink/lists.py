@@ -14,12 +14,12 @@ from motifnest.engine.formats.genotypes.cohort import (
     Cohort,
     Column,
     Tally,
-    quoted,
 )
 from motifnest.engine.formats.genotypes.tokenizer.lines import decoded, line_blocks, split_preamble
 from motifnest.engine.formats.genotypes.variants import MarkerBlocks, of_kept, passed, positions_of
 from motifnest.engine.formats.source import MEGABYTE, Source, name_of
 from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.wording import quoted
 from motifnest.engine.snps.data.genotypes import Genotypes
 from motifnest.engine.snps.data.study import Markers
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from motifnest.engine.formats.genotypes import headings
-from motifnest.engine.formats.genotypes.cohort import MAX_SAMPLES, Cohort, Column, counted, listed, quoted
+from motifnest.engine.formats.genotypes.cohort import MAX_SAMPLES, Cohort, Column
 from motifnest.engine.formats.genotypes.headings import find
 from motifnest.engine.formats.genotypes.plink.lists import PEDIGREE
 from motifnest.engine.formats.genotypes.samples.values import without_grouping_points
@@ -12,6 +12,7 @@ from motifnest.engine.formats.genotypes.table.sheet import open_sheet
 from motifnest.engine.formats.genotypes.tokenizer.cells import SPACES
 from motifnest.engine.formats.source import MEGABYTE, Source
 from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.wording import counted, listed, quoted
 
 MAX_SHEET = 200 * MEGABYTE
 MAX_COLUMNS = 2000
