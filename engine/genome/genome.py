@@ -12,7 +12,7 @@ from motifnest.engine.formats.genomes.letters import REPEAT, UNKNOWN, GenomeFile
 from motifnest.engine.formats.source import Upload
 from motifnest.engine.genome.names import match_names
 from motifnest.engine.motifs.regions import Regions
-from motifnest.engine.motifs.sequences import DNA, Sequences
+from motifnest.engine.motifs.sequences import DNA, Sequences, complement
 from motifnest.engine.runtime.errors import InputError
 
 SHIPPED = Path(__file__).parent / "data"
@@ -82,7 +82,7 @@ class Genome:
         codes = np.minimum(letters, UNKNOWN) if mask_lower_case else letters & np.uint8(REPEAT - 1)
         offsets = np.concatenate([[0], regions.lengths.cumsum()]).astype(np.int64)
         if regions.reverse.any():
-            backwards = np.where(codes < UNKNOWN, 3 - codes, codes)[::-1]
+            backwards = complement(codes)[::-1]
             bounds = offsets[:-1][regions.reverse].tolist(), offsets[1:][regions.reverse].tolist()
             for low, high in zip(*bounds, strict=True):
                 codes[low:high] = backwards[len(codes) - high : len(codes) - low]

@@ -12,7 +12,7 @@ import numpy as np
 from motifnest.engine.motifs.sequences import Sequences
 
 MAX_ORDER = 4
-LETTERS_A_WORD = 100  # a chain with fewer letters for each of its words would learn the motif itself
+LETTERS_PER_WORD = 100  # a chain with fewer letters for each of its words would learn the motif itself
 NEIGHBOURHOODS = (25, 150)  # letters on each side whose composition is a predictor
 PERIODS = (1, 2, 3, 4)  # of the runs that are predictors
 MAX_FITTED = 12_000  # letters from which the weights are learnt
@@ -49,7 +49,7 @@ def _predictors(sequences: Sequences, control: Sequences | None, both_strands: b
     for teacher in (sequences,) if control is None else (sequences, control):
         letters = np.count_nonzero(teacher.codes < size) * (1 + both_strands)
         for order in range(1, MAX_ORDER + 1):
-            if letters >= LETTERS_A_WORD * size ** (order + 1) or (order == 1 and size == 4):
+            if letters >= LETTERS_PER_WORD * size ** (order + 1) or (order == 1 and size == 4):
                 counts = _word_counts(teacher, order, both_strands).take(_contexts(sequences, order), axis=1)
                 yield _log_gain(counts - seen * (teacher is sequences), overall)
 

@@ -5,7 +5,7 @@ Each function gives a mask with one flag for each letter of the sequences.
 
 import numpy as np
 
-from motifnest.engine.motifs.sequences import Sequences
+from motifnest.engine.motifs.sequences import Sequences, complement
 from motifnest.engine.runtime.jit import lean_kernel
 from motifnest.engine.runtime.simd import maximum, minimum, popcount
 
@@ -92,7 +92,7 @@ def overlaps(sequences: Sequences) -> np.ndarray:
     if not len(here):
         return np.zeros(len(codes), bool)
     # The reverse strand follows the forward one, and is read from its far end.
-    strands = np.concatenate([codes, np.where(codes < 4, 3 - codes, codes)[::-1]])
+    strands = np.concatenate([codes, complement(codes)[::-1]])
     shift = np.where(reverse, len(strands) - END - there, there) - here
     first = np.maximum(start, np.where(reverse, len(strands) - other_end, other_start) - shift)
     last = np.minimum(end, np.where(reverse, len(strands) - other_start, other_end) - shift)

@@ -44,6 +44,11 @@ RNA = Alphabet("RNA", "ACGU")
 PROTEIN = Alphabet("protein", "ACDEFGHIKLMNPQRSTVWY")
 
 
+def complement(codes: np.ndarray) -> np.ndarray:
+    """The letters that pair with these nucleotides. An unknown letter stays unknown."""
+    return np.where(codes < 4, 3 - codes, codes)
+
+
 @dataclass(frozen=True, eq=False)
 class Sites:
     """Positions on sequences, one array element per site: 0-based and half-open on the forward strand."""
@@ -169,6 +174,5 @@ class Sequences:
     def words(self, sites: Sites) -> np.ndarray:
         """The letters of sites of one width, each read on its own strand: uint8[sites, width]."""
         words = self.codes[self.covered(sites)]
-        flipped = words[sites.reverse, ::-1]
-        words[sites.reverse] = np.where(flipped < 4, 3 - flipped, flipped)
+        words[sites.reverse] = complement(words[sites.reverse, ::-1])
         return words

@@ -15,7 +15,7 @@ from motifnest.engine.motifs.centrality import best_sites
 from motifnest.engine.motifs.consensus import core_of
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.p_values import floored_p
-from motifnest.engine.motifs.sequences import Alphabet, Sequences, Sites
+from motifnest.engine.motifs.sequences import Alphabet, Sequences, Sites, complement
 from motifnest.engine.motifs.significance import LEVEL, binomial_log_p
 
 MAX_GAP = 150
@@ -110,7 +110,7 @@ def _surroundings(sequences: Sequences, sites: Sites, reach: int) -> np.ndarray:
     positions = sites.start[:, None] + np.arange(-reach, sites.end[0] - sites.start[0] + reach, dtype=np.int32)
     around = sequences.codes.take(sequences.offsets[sites.sequence, None] + positions, mode="clip")
     around[(positions < 0) | (positions >= sequences.lengths[sites.sequence, None])] = unknown
-    around[sites.reverse] = np.array([3, 2, 1, 0, 4], np.uint8).take(around[sites.reverse, ::-1], mode="clip")
+    around[sites.reverse] = complement(around[sites.reverse, ::-1])
     return around
 
 

@@ -6,7 +6,7 @@ Their letters are shared by descent, so they are one piece of evidence for a mot
 import numpy as np
 
 from motifnest.engine.motifs.background import letter_frequencies
-from motifnest.engine.motifs.sequences import Sequences
+from motifnest.engine.motifs.sequences import Sequences, complement
 from motifnest.engine.runtime.jit import inner_kernel, lean_kernel
 from motifnest.engine.runtime.simd import maximum
 
@@ -24,7 +24,7 @@ def long_copies(sequences: Sequences) -> np.ndarray:
     """Whether each letter of DNA or RNA lies in a later copy, on either strand."""
     borders = sequences.offsets.repeat(LONGEST_GAP + 1)
     parted = np.insert(sequences.codes, borders, 4)
-    text = np.concatenate([np.where(parted < 4, 3 - parted, 4)[::-1].astype(np.uint8), parted])
+    text = np.concatenate([complement(parted)[::-1].astype(np.uint8), parted])
     marks = np.zeros(len(text), np.bool_)
     scores = np.log(DIVERGENCE + (1 - DIVERGENCE) * np.eye(4) / letter_frequencies(sequences, both_strands=True))
     _mark_copies(text, scores, np.zeros(4**WORD, np.int32), marks)

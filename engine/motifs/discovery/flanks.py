@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from motifnest.engine.motifs.sequences import Sequences, Sites
+from motifnest.engine.motifs.sequences import Sequences, Sites, complement
 
 REPEAT_FLANK, CODON_FLANK = 30, 45  # letters on each side
 COMPARED_SITES = 200
@@ -41,4 +41,4 @@ def _flanks(sequences: Sequences, sites: Sites, skipped: int, flank: int) -> tup
     first, end = sequences.offsets[sites.sequence, None], sequences.offsets[sites.sequence + 1, None]
     positions = first + sites.start[:, None] + np.where(sites.reverse[:, None], width - 1 - along, along)
     letters = np.where((first <= positions) & (positions < end), sequences.codes.take(positions, mode="clip"), 4)
-    return np.where(sites.reverse[:, None] & (letters < 4), 3 - letters, letters), along
+    return np.where(sites.reverse[:, None], complement(letters), letters), along

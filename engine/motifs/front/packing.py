@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifnest.engine.motifs.sequences import Sequences
+from motifnest.engine.motifs.sequences import Sequences, complement
 from motifnest.engine.runtime.errors import InputError
 
 FRAME = 64
@@ -32,8 +32,7 @@ def pack(sequences: Sequences, both_strands: bool, min_width: int, max_width: in
     for index in range(len(sequences)):
         pieces += [sequences[index], gap[:1]]
         if both_strands:
-            backwards = sequences[index][::-1]
-            pieces += [np.where(backwards < size, 3 - backwards, backwards), gap[:1]]
+            pieces += [complement(sequences[index][::-1]), gap[:1]]
     codes = np.concatenate([*pieces, gap])
 
     windows = _as_windows(codes == np.arange(size, dtype=np.uint8)[:, None])

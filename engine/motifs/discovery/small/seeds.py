@@ -26,13 +26,15 @@ def new_seeds(windows: Windows, prior: Prior, rng: np.random.Generator) -> Model
     """Motifs as they would be expected after seeing one site. An unknown letter in a word leaves a column free."""
     size = windows.sequences.alphabet.size
     allowed = np.flatnonzero(np.isfinite(prior.log_widths))
-    least, most = allowed[0], min(allowed[-1], windows.room.max())
-    words = _dyads(windows, least, most) if size == 4 and most >= 6 else []
-    for width in np.unique(np.clip(WINDOW_WIDTHS, least, most)).tolist():
+    min_width, max_width = allowed[0], min(allowed[-1], windows.room.max())
+    words = _dyads(windows, min_width, max_width) if size == 4 and max_width >= 6 else []
+    for width in np.unique(np.clip(WINDOW_WIDTHS, min_width, max_width)).tolist():
         words += _windows(windows, prior, width, rng)
     for width in WORD_WIDTHS[size]:
-        if width <= most:
-            words += [np.pad(word, (0, max(0, least - width)), constant_values=size) for word in _words(windows, width)]
+        if width <= max_width:
+            words += [
+                np.pad(word, (0, max(0, min_width - width)), constant_values=size) for word in _words(windows, width)
+            ]
     columns = np.vstack([prior.column.update(SHARPNESS * np.eye(size))[1], prior.frequencies])
     return Models.starting([columns[word] for word in words], prior)
 
@@ -119,7 +121,7 @@ def _excess(seen: np.ndarray, expected: np.ndarray) -> np.ndarray:
     return seen * np.log(seen / expected) - seen + expected
 
 
-def _dyads(windows: Windows, least: int, most: int) -> list[np.ndarray]:
+def _dyads(windows: Windows, min_width: int, max_width: int) -> list[np.ndarray]:
     """The pairs of triplets, at any spacing, that most exceed their expected counts (van Helden et al. 2000)."""
     positions = np.flatnonzero(windows.room >= 3)
     triplets = windows.blocks.astype(np.int64) // 4
@@ -129,7 +131,7 @@ def _dyads(windows: Windows, least: int, most: int) -> list[np.ndarray]:
     weights = np.zeros(len(triplets))
     weights[positions] = np.minimum(1.0, fractions[triplets[positions]] / chances)
     fractions = np.bincount(triplets, weights, 64) / weights.sum()
-    widths = np.arange(max(6, least), most + 1)
+    widths = np.arange(max(6, min_width), max_width + 1)
     counts = np.zeros((len(widths), 4096))
     for row, width in enumerate(widths - 3):
         both = weights[:-width] * weights[width:] * (windows.room[:-width] >= width + 3)
