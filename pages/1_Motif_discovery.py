@@ -18,7 +18,7 @@ several = "sets" in st.query_params or are_sets([EXAMPLE + st.query_params.get("
 job = "sets" if several else "motifs"
 
 with links.input_panel(job), messages():
-    discovery_form(job)
+    discovery_form()
 
 if several:
     with messages():

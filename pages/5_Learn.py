@@ -6,6 +6,7 @@ import streamlit as st
 
 from motifnest.pages.lessons import LESSONS, Check
 from motifnest.pages.widgets.frame import start_page
+from motifnest.pages.widgets.visitor.browser import bring_into_view
 
 
 @st.fragment
@@ -21,8 +22,9 @@ def ask(check: Check, key: str) -> None:
 start_page("Learn")
 names = list(LESSONS)
 titles = [f"{number}. {title}" for number, title in enumerate(LESSONS.values(), 1)]
-title = st.selectbox("Lesson", titles, key="lesson", bind="query-params", width=520)
-place = titles.index(title)
+with st.container(gap=None):
+    place = titles.index(st.selectbox("Lesson", titles, key="lesson", bind="query-params", width=520))
+    bring_into_view(names[place])
 
 with st.spinner("Loading the engine"):
     lesson = import_module(f"motifnest.pages.lessons.{names[place]}")

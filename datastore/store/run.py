@@ -36,6 +36,10 @@ def printable(value: Any) -> Any:
     return [*map(printable, value)] if isinstance(value, list | tuple) else value
 
 
+def _worded(value: Any) -> str:
+    return ("yes" if value else "no") if isinstance(value, bool) else str(value)
+
+
 @dataclass(frozen=True)
 class Outcome:
     """An encoded result, with its headline, the time that it took, and its rows for the store's tables."""
@@ -78,18 +82,27 @@ class Recipe:
         """The files, and the options that say how they were read, for JSON."""
         return {"files": list(self.files), **self.reading}
 
-    def origin(self, job: str, *, private: bool = True) -> str:
-        """The inputs and the method in a line. Without `private`, it names no file and no column."""
+    def sources(self, job: str) -> str:
+        """The inputs in a line, each file without its folder."""
         parts = []
-        for name, value in self.inputs().items() if private else ():
+        for name, value in self.inputs().items():
             keyword = JOBS[job].keywords.get(name)
             values = value if isinstance(value, list) else [value]
-            if name == "files" or (keyword and keyword.kind in ("file", "files")):
+            if name in ("files", "genome") or (keyword and keyword.kind in ("file", "files")):
                 values = [PurePath(each).name for each in values]
             label = "From" if name == "files" else f"{name.replace('_', ' ').capitalize()}:"
-            parts.append(f"{label} {', '.join('yes' if each is True else str(each) for each in values)}.")
-        parts += [f"{name.capitalize()}: {self.settings[name]}." for name in _NAMED if name in self.settings]
+            parts.append(f"{label} {', '.join(map(_worded, values))}.")
         return " ".join(parts)
+
+    def origin(self, job: str, *, private: bool = True) -> str:
+        """The inputs, the method and the changed settings in a line. Without `private`, it names no file or column."""
+        options = JOBS[job].settings.options()
+        parts = [f"{name.capitalize()}: {self.settings[name]}." for name in _NAMED if name in self.settings]
+        for name, value in self.settings.items():
+            free_text = isinstance(value, str) and name in options and not options[name].choices  # it may name a class
+            if name in options and name not in _NAMED and value != options[name].default and (private or not free_text):
+                parts.append(f"{options[name].label}: {_worded(value)}.")
+        return " ".join([*[self.sources(job)] * private, *parts])
 
     def exports(self, job: str, result: Result, *, private: bool = True) -> list[Export]:
         """The result's files, of which a report names its origin. Without `private`, none that holds a sample."""

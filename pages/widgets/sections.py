@@ -7,15 +7,14 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from motifnest.engine.report.parts import Chart, Heading, Link, Part, Picture, Table
-from motifnest.engine.report.theme import CHART_CONFIG, CHART_SCRIPT, CHART_STYLE, PHONE
+from motifnest.engine.report.theme import CHART_CONFIG, CHART_SCRIPT, CHART_STYLE
 from motifnest.pages.widgets.text import escape_markdown
 
 T = TypeVar("T")
 _KEPT = 4
 _ROWS_SHOWN = 20
-_TABLE_STYLE = f"@media {PHONE} {{ [data-testid=stElementToolbar] {{ display: none !important }} }}"
 _HIDDEN = "[data-testid=stElementContainer]:has(.swipes) { display: none }"
-_STYLE = f"<style>{CHART_STYLE} {_TABLE_STYLE} {_HIDDEN}</style>"
+_STYLE = f"<style>{CHART_STYLE} {_HIDDEN}</style>"
 _SCRIPT = f"<span class=swipes></span>{_STYLE}<script>{CHART_SCRIPT}</script>"
 
 
@@ -82,7 +81,6 @@ def _show_table(table: Table, key: str, **selection: Any) -> Any:
     for name, form in table.formats.items():
         columns[name] = st.column_config.NumberColumn(format=form, help=table.helps.get(name))
     height: Any = "content" if len(table.rows) <= _ROWS_SHOWN else "auto"
-    st.html(_STYLE)
     return st.dataframe(
         table.rows, hide_index=True, column_config=columns, height=height, placeholder="", key=key, **selection
     )

@@ -9,28 +9,11 @@ from playwright.sync_api import expect
 
 from motifnest.engine import read_input, read_model
 from motifnest.engine.formats.sequences import write_fasta
+from tests.browser.steps import click, download, upload
 from tests.browser.visit import ROOT, free_port, new_page, serving, settle
 from tests.pages.drive import table_of
 
 ODD_NAME = "CYP2D6*4/CYP2D6*10<b>x"
-
-
-def click(page, role, name):
-    page.get_by_role(role, name=name).first.click()
-    settle(page)
-
-
-def upload(page, name, content):
-    settle(page)
-    page.locator("input[type=file]").first.set_input_files({"name": name, "mimeType": "text/plain", "buffer": content})
-
-
-def download(page, label):
-    page.get_by_role("button", name="Download").last.click()
-    with page.expect_download() as started:
-        page.get_by_role("button", name=label).click()
-    page.keyboard.press("Escape")
-    return started.value.path()
 
 
 def test_sequences_to_motifs_and_front_then_a_shared_link_across_a_restart(browser):
@@ -40,7 +23,7 @@ def test_sequences_to_motifs_and_front_then_a_shared_link_across_a_restart(brows
     with serving(port=port) as (address, _):
         owner.goto(address)
         click(owner, "link", "Use your own data")
-        upload(owner, "mine.fasta", fasta)
+        upload(owner, "Sequences", {"mine.fasta": fasta})
         expect(owner.get_by_text("Read 30 DNA sequences")).to_be_visible()
         click(owner, "button", "Find motifs")
         expect(owner.get_by_text("significant motif:")).to_be_visible()
@@ -49,7 +32,7 @@ def test_sequences_to_motifs_and_front_then_a_shared_link_across_a_restart(brows
 
         click(owner, "tab", "Pareto front")
         expect(owner.get_by_role("img", name=re.compile("Sequence logo")).first).to_be_visible()
-        assert ODD_NAME in download(owner, "BED").read_text()
+        assert ODD_NAME in download(owner, "BED").path().read_text()
         click(owner, "button", "Share")
         click(owner, "button", "Make a link")
         shared = owner.get_by_text("Runs?share=").inner_text()
@@ -73,11 +56,11 @@ def test_sequences_to_motifs_and_front_then_a_shared_link_across_a_restart(brows
 def test_a_table_to_a_panel_beside_the_command(browser, local):
     page = new_page(browser)
     page.goto(f"{local}/SNP_classification?own=data")
-    upload(page, "study.csv", table_of(read_input("classify", "example:study")))
-    expect(page.get_by_role("button", name="Find a panel")).to_be_enabled()
+    upload(page, "PLINK", {"study.csv": table_of(read_input("classify", "example:study"))})
+    expect(page.get_by_text("Read 600 samples")).to_be_visible()
     click(page, "button", "Find a panel")
     expect(page.get_by_text("beats chance")).to_be_visible()
-    assert read_model(download(page, "The model")).classes == ("control", "case")
+    assert read_model(download(page, "The model").path()).classes == ("control", "case")
 
     subprocess.run([sys.executable, ROOT / "cli.py", "classify", "example:noise"], check=True)
     click(page, "link", "Runs")

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from motifnest.engine import read_input
 from motifnest.engine.formats.sequences import write_fasta
 from motifnest.engine.motifs.simulate import random_sequences
+from tests.browser.steps import choose, press, upload
 from tests.browser.visit import new_page, serving, settle
 
 
@@ -26,33 +27,15 @@ def page(browser, address):
     page.context.close()
 
 
-def click(page, text):
-    page.get_by_text(text, exact=True).locator("visible=true").first.click()
-    settle(page)
-
-
-def choose(page, label, option):
-    page.get_by_role("combobox", name=label).locator("visible=true").first.click()
-    page.get_by_role("option", name=option).first.click()
-    settle(page)
-
-
-def upload(page, label, name, content):
-    uploader = page.get_by_test_id("stFileUploader").filter(has_text=label).first
-    uploader.locator("input").set_input_files({"name": name, "mimeType": "text/plain", "buffer": content})
-    expect(page.get_by_text(name).first).to_be_visible()
-    settle(page)
-
-
 def fasta(example):
     return write_fasta(read_input("front", f"example:{example}"))
 
 
 def test_pasted_text_outlasts_an_example_and_the_first_click_runs_it_and_a_reload_keeps_it(page):
-    click(page, "Paste")
+    press(page, "Paste")
     page.get_by_role("textbox").first.fill(fasta("lexa").decode())
-    click(page, "Example")
-    click(page, "Paste")
+    press(page, "Example")
+    press(page, "Paste")
     expect(page.get_by_role("textbox").first).to_have_value(fasta("lexa").decode())
 
     page.get_by_role("textbox").first.fill(fasta("crp").decode())
@@ -61,63 +44,63 @@ def test_pasted_text_outlasts_an_example_and_the_first_click_runs_it_and_a_reloa
 
     page.reload()
     settle(page)
-    click(page, "Data and settings")
-    expect(page.get_by_text("Read 18 DNA sequences")).to_be_visible()
-    click(page, "Settings")
+    press(page, "Data and settings")
+    expect(page.get_by_text("From pasted.fasta.", exact=True)).to_be_visible()
+    press(page, "Settings")
     page.get_by_role("spinbutton", name="Motifs", exact=True).fill("1")
-    click(page, "Find motifs")
+    press(page, "Find motifs")
     expect(page.get_by_text(re.compile("1 significant motif:.* of 18 sequences"))).to_be_visible()
     expect(page.get_by_text("Candidate 2")).to_have_count(0)
 
 
 def test_a_control_is_named_and_does_not_pass_to_the_next_data_set(page):
-    click(page, "Upload")
-    click(page, "Control, known motifs, annotation, alphabet and masking")
-    upload(page, "Control", "noise.fa", write_fasta(random_sequences(30, 150, seed=2)))
-    upload(page, "Sequences (FASTA)", "first.fa", fasta("planted"))
+    press(page, "Upload")
+    press(page, "Control, known motifs, annotation, alphabet and masking")
+    upload(page, "Control", {"noise.fa": write_fasta(random_sequences(30, 150, seed=2))})
+    upload(page, "Sequences (FASTA)", {"first.fa": fasta("planted")})
     expect(page.get_by_text("From first.fa; control: noise.fa")).to_be_visible()
-    click(page, "Find motifs")
-    click(page, "Pareto front")
+    press(page, "Find motifs")
+    press(page, "Pareto front")
     expect(page.get_by_text("not with the control noise.fa")).to_be_visible()
 
-    click(page, "Data and settings")
+    press(page, "Data and settings")
     page.get_by_role("button", name=re.compile("(Remove|Delete) first.fa")).click()
-    upload(page, "Sequences (FASTA)", "second.fa", fasta("crp"))
+    upload(page, "Sequences (FASTA)", {"second.fa": fasta("crp")})
     expect(page.get_by_text("letters. From second.fa.")).to_be_visible()
 
 
 def test_a_method_outlasts_an_invalid_width_and_stays_with_its_example(page):
-    click(page, "Settings")
-    click(page, "For the Pareto front")
+    press(page, "Settings")
+    press(page, "For the Pareto front")
     choose(page, "Method", "mhabbo-paper")
-    click(page, "For significant motifs")
-    click(page, "Expert settings")
+    press(page, "For significant motifs")
+    press(page, "Expert settings")
     for width, errors in (("40", 1), ("5", 0)):
         field = page.get_by_role("spinbutton", name="Minimum width").first
         field.fill(width)
         field.press("Enter")
         expect(page.get_by_text("Swap them")).to_have_count(errors)
-    changed = page.get_by_text("method of the front: mhabbo-paper")
+    changed = page.get_by_text("Changed from the defaults. Method: mhabbo-paper")
     expect(changed).to_be_visible()
     choose(page, "Example", "LexA")
     expect(changed).to_have_count(0)
 
 
 def test_pasted_genes_need_only_a_genome_and_a_visitor_names_no_path(page):
-    click(page, "Paste")
+    press(page, "Paste")
     page.get_by_role("textbox").first.fill("pre1 pre2 pre3 pre4 pre6 pup1 pup2 rpn1 rpn2 rpt1 rpt2 rpt3 nope9")
     page.get_by_role("combobox", name="Genome").click()
     expect(page.get_by_role("option")).to_have_text(["None", "yeast", "Upload a genome"])
     page.get_by_role("option", name="yeast").click()
     expect(page.get_by_text("not in the annotation: nope9")).to_be_visible()
-    click(page, "Find motifs")
+    press(page, "Find motifs")
     expect(page.get_by_text(re.compile("significant.*(GGTGGC|GCCACC)"))).to_be_visible()
 
 
 def test_the_front_opens_on_a_map_that_can_be_clicked_and_takes_a_second_method(page, address):
     page.goto(f"{address}?example=planted&front.generations=20")
     settle(page)
-    click(page, "Pareto front")
+    press(page, "Pareto front")
     expect(page.locator(".annotation-text", has_text="Motif 1")).to_be_visible()
     number = page.get_by_role("spinbutton", name="Point")
     marker = page.locator(".scatterlayer .trace .point").first
@@ -128,6 +111,6 @@ def test_the_front_opens_on_a_map_that_can_be_clicked_and_takes_a_second_method(
     page.get_by_role("button", name=re.compile("^A · width")).click()
     expect(number).to_have_value("1")
 
-    click(page, "Two methods")
+    press(page, "Two methods")
     choose(page, "Lay over it", "mhabbo-paper")
     expect(page.get_by_text(re.compile(r"mhabbo-paper \(hypervolume"))).to_be_visible()

@@ -1,8 +1,11 @@
-"""Charts under a finger."""
+"""The pages and their charts under a finger."""
+
+import re
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.steps import PHONE, click
 from tests.browser.visit import new_page, serving, settle
 
 SCRIPT = """
@@ -46,3 +49,16 @@ def test_a_swipe_scrolls_the_page_and_no_toolbar_shows(browser, address, key):
         session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [finger] * (kind != "touchEnd")})
     page.wait_for_timeout(300)
     assert chart.bounding_box()["y"] < box["y"] - 50 and chart.evaluate(ranges) == before
+
+
+def test_the_sidebar_closes_on_a_page_and_the_next_lesson_opens_at_its_top(browser, hosted):
+    page = new_page(browser, **PHONE, is_mobile=True, has_touch=True)
+    page.goto(hosted)
+    settle(page)
+    page.get_by_test_id("stExpandSidebarButton").click()
+    click(page, "link", re.compile("Learn$"))
+    expect(page.get_by_test_id("stSidebar")).not_to_be_in_viewport(ratio=0.1)
+    expect(page.get_by_test_id("stElementToolbar").locator("visible=true")).to_have_count(0)
+    for opening in ("A good motif is wide", "MHABBO keeps 100"):
+        click(page, "button", "Next")
+        expect(page.get_by_text(opening)).to_be_in_viewport()

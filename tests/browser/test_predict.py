@@ -1,6 +1,7 @@
 import numpy as np
 from playwright.sync_api import expect
 
+from tests.browser.steps import upload
 from tests.browser.visit import new_page, settle
 
 CALLS = np.random.default_rng(0).integers(3, size=(12, 3))
@@ -10,22 +11,15 @@ COHORT = "sample,rs1,rs2,rs3\n" + "".join(
 SCORE = "#pgs_id=PGS999999\nrsID\teffect_allele\tother_allele\teffect_weight\nrs1\tG\tA\t0.5\nrs2\tA\tG\t-1\n"
 
 
-def upload(page, at, name, text):
-    file = {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
-    tab = page.get_by_role("tabpanel", name="Apply a model")
-    tab.get_by_test_id("stFileUploaderDropzoneInput").nth(at).set_input_files(file)
-    settle(page)
-
-
 def test_the_cohort_outlasts_a_wrong_model_file(browser, local):
     page = new_page(browser)
     page.goto(f"{local}/SNP_classification?step=Apply+a+model")
     settle(page)
-    upload(page, 1, "cohort.csv", COHORT)
-    upload(page, 0, "cohort.csv", COHORT)
+    upload(page, "PLINK", {"cohort.csv": COHORT.encode()})
+    upload(page, "A model", {"cohort.csv": COHORT.encode()})
     expect(page.get_by_text("is neither a MotifNest model file nor a scoring file")).to_be_visible()
     expect(page.get_by_text("Read 12 samples and 3 SNPs")).to_be_visible()
-    upload(page, 0, "score.txt", SCORE)
+    upload(page, "A model", {"score.txt": SCORE.encode()})
     page.get_by_role("button", name="Predict").click()
     expect(
         page.get_by_text("Predicted the score PGS999999 for 12 samples with 2 of the model's 2 SNPs")

@@ -9,27 +9,14 @@ from motifnest.datastore.runs import delete_runs, list_runs
 from motifnest.datastore.store.store import Store
 from motifnest.engine import read_input
 from motifnest.engine.formats.sequences import write_fasta
-from tests.browser.test_journeys import click, upload
+from tests.browser.steps import PHONE, click, enter, tick, upload
 from tests.browser.visit import TOKEN, new_page, settle
-
-PHONE = {"viewport": {"width": 360, "height": 640}}
-ROW_PIXELS = 35
-
-
-def tick(page, row):
-    table = page.get_by_test_id("stDataFrame").first
-    table.scroll_into_view_if_needed()
-    box = table.bounding_box()
-    page.mouse.click(box["x"] + 16, box["y"] + ROW_PIXELS * (row + 1.5), delay=100)
-    settle(page)
 
 
 def rerun_with_seed(page, seed):
     page.get_by_text("Rerun with changes").click()
     page.get_by_text("Expert settings").click()
-    page.get_by_role("spinbutton", name="Seed", exact=True).fill(str(seed))
-    page.keyboard.press("Enter")
-    settle(page)
+    enter(page, "Seed", seed)
     page.get_by_role("button", name="Run", exact=True).click()
     expect(page.get_by_text(f"Seed: {seed}.").last).to_be_visible()
     settle(page)
@@ -71,7 +58,7 @@ def test_an_open_shared_page_reads_nothing_once_revoked_from_a_phone(browser, ho
     click(owner, "button", "Make a link")
     stranger.goto(owner.get_by_text("Runs?share=").inner_text())
     settle(stranger)
-    stranger.get_by_role("button", name="Download").last.click()
+    stranger.get_by_role("button", name="Download").first.click()
     expect(stranger.get_by_role("button", name="Table of motifs")).to_be_visible()
 
     expect(owner.locator("canvas td", has_text="done, shared")).to_be_attached()
@@ -117,7 +104,7 @@ def test_a_reload_starts_no_cancelled_example_and_a_deleted_front_leaves_its_mot
     expect(page.get_by_text("This run was cancelled")).to_be_visible()
 
     page.goto(f"{hosted}/Motif_discovery?own=data")
-    upload(page, "mine.fasta", write_fasta(read_input("front", "example:lexa")))
+    upload(page, "Sequences", {"mine.fasta": write_fasta(read_input("front", "example:lexa"))})
     expect(page.get_by_text("Read 19 DNA sequences")).to_be_visible()
     click(page, "button", "Find motifs")
     delete_runs(Store().runs(job="front")[0].id)

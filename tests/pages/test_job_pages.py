@@ -30,13 +30,13 @@ def test_each_example_is_one_click_from_the_home_page(button, finding):
 def test_an_examples_link_carries_its_settings_to_another_visitor_and_a_wiped_store(monkeypatch, tmp_path):
     app = visit(MOTIFS)
     app.selectbox(key="motifs_example").set_value("planted").run()
-    app.number_input(key="motifs_planted_count").set_value(1)
+    app.number_input(key="DiscoverySettings_planted_count").set_value(1)
     link = link_of(press(app, "Find motifs"))
     assert (link["example"], link["motifs.count"]) == ("planted", "1")
     monkeypatch.setenv("MOTIFNEST_HOME", str(tmp_path / "wiped"))
     other = visit(MOTIFS, BOB, **link)
     assert run("motifs", "example:planted", count=1).headline() in text_of(other)
-    assert other.number_input(key="motifs_planted_count").value == 1
+    assert other.number_input(key="DiscoverySettings_planted_count").value == 1
 
 
 def test_changing_tabs_computes_nothing(monkeypatch):

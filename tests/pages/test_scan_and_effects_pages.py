@@ -13,7 +13,7 @@ def test_found_motifs_scan_their_own_sequences_and_then_others():
     visit(MOTIFS, example="planted")
     found = service().result(latest("motifs")).motifs
     app = press(visit(SCAN, **{"from": latest("motifs").id}), "Scan")
-    assert latest("scan").command() == "motifnest scan motifs.meme example:planted"
+    assert latest("scan").command() == "motifnest scan planted.motifs.meme example:planted"
     assert len(service().result(latest("scan")).motifs) == sum(each.significant for each in found) < len(found)
 
     app.button_group(key="scan_way").set_value("Paste").run()

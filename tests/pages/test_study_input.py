@@ -126,10 +126,10 @@ def test_bad_files_get_a_message(content, words):
 
 
 def test_only_a_local_visitor_reads_paths(tmp_path):
-    assert start().segmented_control("s_way").options == ["Upload", "GEO accession"]
+    assert start().segmented_control("s_genotypes").options == ["Upload", "GEO accession"]
     for file in plink():
         (tmp_path / file.name).write_bytes(file.content)
-    app = start(local=True).segmented_control("s_way").set_value("File on this computer").run()
+    app = start(local=True).segmented_control("s_genotypes").set_value("File on this computer").run()
     assert_clean(app.text_input("s_path").set_value(str(tmp_path / "set.bed")).run().session_state["chosen"].data)
     assert "Check the path" in app.text_input("s_path").set_value(str(tmp_path / "no" / "x")).run().error[0].value
 
@@ -138,7 +138,7 @@ def test_only_a_local_visitor_reads_paths(tmp_path):
 def test_a_geo_series_with_several_platforms(monkeypatch, limit):
     monkeypatch.setattr(geo, "presets", lambda _: geo.PRESETS)
     with geo_server(monkeypatch) as requested:
-        app = start(limit=limit).segmented_control("s_way").set_value("GEO accession").run()
+        app = start(limit=limit).segmented_control("s_genotypes").set_value("GEO accession").run()
         app.selectbox("s_accession").set_value("GSE9222").run()
         assert not requested
         chosen = app.button("s_fetch").click().run().radio[0].set_value("GSE9222-GPL3720").run().session_state["chosen"]

@@ -1,6 +1,6 @@
 """What an input panel hands to its page."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,6 +12,10 @@ class File:
     name: str
     version: Any
     source: Callable[[], Any]  # a Source, or what a reader takes in place of one, such as motifs
+
+
+def identities(files: Iterable[File]) -> list[tuple[str, Any]]:
+    return [(file.name, file.version) for file in files]
 
 
 @dataclass(frozen=True)

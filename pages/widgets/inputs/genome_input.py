@@ -1,15 +1,12 @@
 """The genome of a job. A hosted visitor takes one that the server has, or uploads one, and names no path."""
 
-import glob
-from functools import partial
-from pathlib import Path
-
 import streamlit as st
 
 from motifnest.datastore.downloads.ucsc import PRESETS, fetch_genome, is_assembly
 from motifnest.engine.genome.catalogue import named_annotations, named_genomes
 from motifnest.engine.runtime.errors import InputError
 from motifnest.pages.widgets.inputs.chosen import File
+from motifnest.pages.widgets.inputs.file_input import changed_at, local_files
 from motifnest.pages.widgets.inputs.uploads import kept_uploads
 from motifnest.pages.widgets.visitor.identity import current_visitor
 
@@ -27,10 +24,10 @@ def genome_input(key: str, help: str | None = None) -> File | None:
         label = "The genome as FASTA or 2bit, plain or gzipped"
         return next(iter(kept_uploads(label, f"{key}_genome_file", visitor.upload_limit)), None)
     if way == PATH and visitor.local:
-        return next(iter(local_files("The path of the genome, as FASTA or 2bit", f"{key}_genome_path")), None)
+        return next(iter(local_files("The genome as FASTA or 2bit", f"{key}_genome_path")), None)
     if way == UCSC and visitor.local:
         _download(key)
-    return File(way, _version(named[way]), lambda: way) if way in named else None
+    return File(way, changed_at(named[way]), lambda: way) if way in named else None
 
 
 def annotation_input(key: str, genome: File) -> File | None:
@@ -39,23 +36,8 @@ def annotation_input(key: str, genome: File) -> File | None:
     own = f" {genome.name} has its own, which this replaces." if genome.name in named_annotations() else ""
     label, help = "Annotation, for a list of genes", f"The genome's genes as GFF3 or GTF.{own}"
     if st.session_state[f"{key}_genome"] == PATH and visitor.local:
-        return next(iter(local_files(f"{label}: its path", f"{key}_annotation_path", help)), None)
-    return next(iter(kept_uploads(label, f"{key}_annotation", visitor.upload_limit, help=help)), None)
-
-
-def local_files(label: str, key: str, help: str | None = None) -> list[File]:
-    """The file at a typed path, or those that a pattern with * fits. Only for the person at the computer."""
-    text = st.text_input(label, key=key, help=help, persist_state="session").strip().strip("\"'")
-    pattern = str(Path(text).expanduser())
-    paths = sorted(glob.glob(pattern)) if "*" in text else []  # noqa: PTH207
-    return [File(path, _version(Path(path)), partial(Path, path)) for path in paths or [pattern] * bool(text)]
-
-
-def _version(path: Path) -> int:
-    try:
-        return path.stat().st_mtime_ns
-    except (OSError, ValueError):  # the reader says what is wrong with the path
-        return 0
+        return next(iter(local_files(label, f"{key}_annotation_path_{genome.name}", help)), None)
+    return next(iter(kept_uploads(label, f"{key}_annotation_{genome.name}", visitor.upload_limit, help=help)), None)
 
 
 def _download(key: str) -> None:

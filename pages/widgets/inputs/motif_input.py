@@ -12,6 +12,7 @@ from motifnest.engine.motifs.scan.words import word_motifs
 from motifnest.pages.widgets.inputs.chosen import File
 from motifnest.pages.widgets.inputs.run_input import STORED, run_input
 from motifnest.pages.widgets.inputs.uploads import kept_uploads
+from motifnest.pages.widgets.run_labels import file_name
 from motifnest.pages.widgets.text import escape_markdown
 from motifnest.pages.widgets.visitor.identity import current_visitor
 from motifnest.pages.widgets.visitor.server import service
@@ -89,7 +90,7 @@ def _found(key: str) -> File | None:
     chosen = [each for each in found if each.significant or with_weak]
     st.caption(escape_markdown(_listing([each.iupac for each in chosen])))
     motifs = tuple(each.motif for each in chosen)
-    return File("motifs.meme", (run.id, with_weak), lambda: motifs) if motifs else None
+    return File(file_name(run, "motifs.meme"), (run.id, with_weak), lambda: motifs) if motifs else None
 
 
 def _listing(words: Sequence[str]) -> str:

@@ -11,8 +11,11 @@ from motifnest.engine.jobs.predict import reading_for
 from motifnest.engine.snps.predict.result import PredictInput
 from motifnest.engine.snps.predict.settings import PredictSettings
 from motifnest.pages.widgets.frame import messages
+from motifnest.pages.widgets.inputs.data_set import launch_button
+from motifnest.pages.widgets.inputs.kept import kept
 from motifnest.pages.widgets.inputs.study_input import study_input
 from motifnest.pages.widgets.inputs.uploads import kept_uploads
+from motifnest.pages.widgets.run_labels import file_name
 from motifnest.pages.widgets.text import escape_markdown
 from motifnest.pages.widgets.visitor.background import read_in_worker
 from motifnest.pages.widgets.visitor.identity import current_visitor
@@ -33,24 +36,23 @@ def predict_input(panel: Run | None) -> None:
     visitor, needed = current_visitor(), reading_for(model) if model else {}
     cohort = study_input(key="cohort", local=visitor.local, limit=visitor.upload_limit, need_labels=False, **needed)
     settings = _class_names(model.classes, cohort.data.classes) if model and cohort else PredictSettings()
-    if st.button("Predict", type="primary", disabled=not (model and cohort)) and model and cohort:
+    if not launch_button("Predict"):
+        return
+    if model and cohort:
         data = PredictInput(model, cohort.data)
-        start_runs(
-            [Request("predict", data, settings, cohort.name, (file, *cohort.files), cohort.reading)], beside=True
-        )
+        request = Request("predict", data, settings, cohort.name, (file, *cohort.files), cohort.reading)
+        start_runs([request], beside=True)
+    st.warning(f"There is nothing to predict {'' if model else 'with '}yet. Give {'samples' if model else 'a model'}.")
 
 
 def _choose_model(panel: Run | None) -> tuple[Any, str]:
     if panel and st.segmented_control("Model", [SHOWN, SAVED], default=SHOWN, required=True) == SHOWN:
-        return service().result(panel).model, "panel.motifnest-model"
+        return service().result(panel).model, file_name(panel, "panel.motifnest-model")
     label = "A model, as downloaded from a panel or saved by the command, or a PGS Catalog scoring file"
     files = kept_uploads(label, "model", current_visitor().upload_limit)
     if not files:
-        st.session_state.pop("model_read", None)
         return None, ""
-    if st.session_state.get("model_read", (None,))[0] != files[0].version:
-        st.session_state["model_read"] = files[0].version, read_in_worker(read_model, files[0].source())
-    return st.session_state["model_read"][1], files[0].name
+    return kept("model", files[0].version, lambda: read_in_worker(read_model, files[0].source())), files[0].name
 
 
 def _class_names(ours: tuple[str, ...], theirs: tuple[str, ...]) -> PredictSettings:

@@ -1,8 +1,7 @@
 """Reading a user's files once, and giving their columns a role: label, covariate, group or SNP."""
 
 from collections import Counter
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
@@ -20,10 +19,10 @@ from motifnest.engine.formats.genotypes.samples.values import is_number, value_c
 from motifnest.engine.formats.genotypes.studies import as_study, read_cohort
 from motifnest.engine.runtime.errors import InputError
 from motifnest.pages.widgets.inputs.chosen import Chosen, File
+from motifnest.pages.widgets.inputs.kept import kept
 from motifnest.pages.widgets.text import escape_markdown
 from motifnest.pages.widgets.visitor.background import read_in_worker
 
-T = TypeVar("T")
 Keywords = dict[str, Any]
 
 CLASSES, MEASURED = "Classes", "A measured trait"
@@ -47,7 +46,7 @@ def choose_study(
                 given: Keywords = {keyword: file.source() for keyword, file in sheets.items()}
                 return read_in_worker(read_cohort, *(file.source() for file in files), **given, **keywords)
 
-        return _kept(f"{key}_{slot}", (version, keywords), make)
+        return kept(f"{key}_{slot}", (version, keywords), make)
 
     cohort = read("cohort", options)
     if cohort.doubtful and need_labels:
@@ -55,15 +54,13 @@ def choose_study(
             return None
         options = options | {role: [*options.get(role, ()), *each] for role, each in answers.items()}
         cohort = read("settled", options)
-    counts = _kept(
-        f"{key}_columns", (version, options), lambda: {n: value_counts(c) for n, c in cohort.columns.items()}
-    )
+    counts = kept(f"{key}_columns", (version, options), lambda: {n: value_counts(c) for n, c in cohort.columns.items()})
     ignored = options.get("ignore", ())
     picks = _picks(cohort, counts, ignored, widgets("labels"), need_labels)
     if picks is None:
         return None
     roles = {"covariate_columns": () if need_labels else None, "ignore": ignored, "need_labels": need_labels}
-    study = _kept(f"{key}_study", (version, options, picks, fixed), lambda: as_study(cohort, **roles | picks | fixed))
+    study = kept(f"{key}_study", (version, options, picks, fixed), lambda: as_study(cohort, **roles | picks | fixed))
 
     features = counted(len(study.markers.ids), "SNP" if study.genotypes or study.markers.counted else "feature")
     beside = "".join(f", with {keyword} from {file.name}" for keyword, file in sheets.items())
@@ -77,20 +74,6 @@ def choose_study(
         unused = [name for name in default_covariates(cohort.columns) if name not in (study.label, *ignored)]
         reading |= {"ignore": [*ignored, *unused]} if unused else {}
     return Chosen(study, cohort.name, names, reading)
-
-
-def _kept(name: str, version: Any, make: Callable[[], T]) -> T:
-    """What `make` gave or raised, which this session keeps until the version changes."""
-    if st.session_state.get(name, (None,))[0] != version:
-        st.session_state.pop(name, None)  # so that two studies are never in memory at once
-        try:
-            st.session_state[name] = version, make(), ""
-        except InputError as error:
-            st.session_state[name] = version, None, str(error)
-    _, made, refusal = st.session_state[name]
-    if refusal:
-        raise InputError(refusal)
-    return made
 
 
 def _state(key: str) -> Keywords:
@@ -181,12 +164,12 @@ def _outcome(label: str, column: Column, counts: Counter[str], key: str) -> Keyw
     picks: Keywords = {}
     classes = read_labels(label, column).classes
     if len(classes) > 2:
-        kept = st.multiselect("Classes", classes, placeholder=f"All {len(classes)}", **_state(f"{key}_classes"))
-        if len(kept) == 1:
+        wanted = st.multiselect("Classes", classes, placeholder=f"All {len(classes)}", **_state(f"{key}_classes"))
+        if len(wanted) == 1:
             st.info("A panel tells classes apart. Add another.")
             return None
-        picks |= {"classes": kept} if kept else {}
-        classes = read_labels(label, column, kept=kept).classes
+        picks |= {"classes": wanted} if wanted else {}
+        classes = read_labels(label, column, kept=wanted).classes
     elif column.plink and set(counts) == {"0", "1", "2"} and st.checkbox("0 is a third class", **_state(f"{key}_0")):
         return {"classes": sorted(counts)}
     if len(classes) == 2:

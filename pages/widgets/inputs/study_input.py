@@ -10,13 +10,13 @@ from motifnest.datastore.downloads import geo
 from motifnest.engine.formats.source import MEGABYTE, Source, Upload
 from motifnest.engine.runtime.errors import InputError
 from motifnest.pages.widgets.frame import messages
+from motifnest.pages.widgets.inputs import data_set
 from motifnest.pages.widgets.inputs.chosen import Chosen, File
-from motifnest.pages.widgets.inputs.uploads import forget_uploads, kept_uploads
-from motifnest.pages.widgets.text import escape_markdown
-from motifnest.pages.widgets.visitor.identity import current_visitor
-from motifnest.pages.widgets.visitor.server import service
+from motifnest.pages.widgets.inputs.file_input import PATH, UPLOAD, typed_path
+from motifnest.pages.widgets.inputs.kept import forget
+from motifnest.pages.widgets.inputs.uploads import kept_uploads
 
-UPLOAD, GEO, PATH = "Upload", "GEO accession", "File on this computer"
+GEO = "GEO accession"
 _FORMATS = "PLINK 1 or 2, VCF, a Final Report, 23andMe or AncestryDNA files, a table, or a GEO series matrix"
 _SEVERAL = "Upload all files of a PLINK set together. A study may have a file or a set for each chromosome."
 _SHEETS = ("labels", "covariates")
@@ -30,7 +30,7 @@ def study_input(*, key: str, local: bool, limit: int | None, need_labels: bool =
     """
     ways = [UPLOAD, GEO, PATH] if local else [UPLOAD, GEO]
     way = st.segmented_control(
-        "Genotypes", ways, default=UPLOAD, required=True, key=f"{key}_way", persist_state="session"
+        "Genotypes", ways, default=UPLOAD, required=True, key=f"{key}_genotypes", persist_state="session"
     )
     files: list[File] = []
     with messages():
@@ -40,47 +40,23 @@ def study_input(*, key: str, local: bool, limit: int | None, need_labels: bool =
             files = _path(key)
         else:
             files = kept_uploads(_FORMATS, f"{key}_files", limit, several=True, help=_SEVERAL)
-    sheets, options = _more(key, limit, _data_set(key, files))
+    names = [file.name for file in files]  # a corrected file of the same name keeps its labels
+    data_set.follow(key, names)
+    sheets, options = _more(key, limit)
     if not files:
-        for kept in ("cohort", "settled", "columns", "study"):
-            st.session_state.pop(f"{key}_{kept}", None)
-        return _data_of_run(key) if need_labels else None
-    st.session_state.pop(f"{key}_stored", None)
+        forget(*(f"{key}_{slot}" for slot in ("cohort", "settled", "columns", "study")))
+        return None
     with messages():
         # This loads Numba, which the first page must not wait for.
         from motifnest.pages.widgets.inputs.study_choices import choose_study
 
         chosen = choose_study(files, sheets, options, key=key, need_labels=need_labels, **fixed)
-        st.session_state[f"{key}_last_read"] = {file.name for file in files}, {k: s.version for k, s in sheets.items()}
+        data_set.mark_used(key, names, {f"{key}_{keyword}": sheet for keyword, sheet in sheets.items()})
         return chosen
     return None
 
 
-def _data_of_run(key: str) -> Chosen | None:
-    """A reload loses the uploads, but the store still has the study of the run on the page."""
-    if f"{key}_stored" not in st.session_state:
-        linked = st.query_params.get("classify") or st.query_params.get("regress")
-        run = service().find(current_visitor().id, linked) if linked else None
-        if not (run and service().has_data(run) and st.button("Use the data of the run below", key=f"{key}_reuse")):
-            return None
-        st.session_state[f"{key}_stored"] = Chosen(service().data(run), run.name, run.recipe.files, run.recipe.reading)
-    chosen: Chosen = st.session_state[f"{key}_stored"]
-    st.success(escape_markdown(f"Using the stored data of {chosen.name}. Other files replace it."))
-    return chosen
-
-
-def _data_set(key: str, files: list[File]) -> int:
-    """A number that rises when other genotypes replace those last read, whose labels and options must then go too."""
-    names, sheets = st.session_state.get(f"{key}_last_read", (set(), {}))
-    if files and names and names.isdisjoint(file.name for file in files):
-        st.session_state[f"{key}_data_set"] = st.session_state.get(f"{key}_data_set", 0) + 1
-        del st.session_state[f"{key}_last_read"]
-        for keyword, version in sheets.items():
-            forget_uploads(f"{key}_{keyword}", version)
-    return int(st.session_state.get(f"{key}_data_set", 0))
-
-
-def _more(key: str, limit: int | None, data_set: int) -> tuple[dict[str, File], dict[str, Any]]:
+def _more(key: str, limit: int | None) -> tuple[dict[str, File], dict[str, Any]]:
     """The files that describe the samples, and the reader's keywords for a table's layout."""
     sheets = {}
     with st.expander("Labels or covariates in another file, and the roles of columns"):
@@ -91,7 +67,7 @@ def _more(key: str, limit: int | None, data_set: int) -> tuple[dict[str, File], 
                     sheets[keyword] = given[0]
 
         def state(keyword: str) -> dict[str, Any]:
-            return {"key": f"{key}_{keyword}_{data_set}", "persist_state": "session"}
+            return {"key": f"{key}_{keyword}_{data_set.number(key)}", "persist_state": "session"}
 
         def names(column: Any, keyword: str, label: str, hint: str) -> list[str]:
             text = column.text_input(label, help=f"Separate them with commas. {hint}", **state(keyword))
@@ -109,8 +85,7 @@ def _more(key: str, limit: int | None, data_set: int) -> tuple[dict[str, File], 
 
 
 def _path(key: str) -> list[File]:
-    label = "The path of a genotype file; one file of a PLINK set finds the others, and chr*.bed all chromosomes"
-    text = st.text_input(label, key=f"{key}_path", persist_state="session").strip().strip("\"'")
+    text = typed_path(_FORMATS, f"{key}_path", "One file of a PLINK set finds the rest; chr*.bed, all chromosomes.")
     if not text:
         return []
     try:

@@ -11,5 +11,6 @@ _STEPS = {"motifs": _OF_MOTIFS, "sets": _OF_MOTIFS, "classify": _OF_PANEL, "regr
 
 
 def next_steps(run: Run) -> None:
-    for page, label in _STEPS.get(run.job, ()):
-        st.page_link(page, label=label, icon=":material/arrow_forward:", query_params={"from": run.id})
+    with st.container(horizontal=True):
+        for page, label in _STEPS.get(run.job, ()):
+            st.page_link(page, label=label, icon=":material/arrow_forward:", query_params={"from": run.id})

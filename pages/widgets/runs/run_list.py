@@ -6,7 +6,6 @@ from motifnest.datastore.store.run import Run
 from motifnest.engine.jobs.registry import JOBS
 from motifnest.pages.widgets.forms import settings_form
 from motifnest.pages.widgets.frame import messages
-from motifnest.pages.widgets.inputs.sequence_input import uploaded
 from motifnest.pages.widgets.run_labels import label, started
 from motifnest.pages.widgets.runs.run_view import run_again
 from motifnest.pages.widgets.text import escape_markdown
@@ -84,8 +83,9 @@ def manage(run: Run) -> None:
 
 def import_run() -> None:
     with st.expander("Import a run"), messages():
-        source, identity = uploaded("A run's file, from the Download menu of its result", "run_file")
-        if source and st.session_state.get("imported") != identity:
-            open_runs(service().import_run(source, current_visitor().id).id)
-            st.session_state["imported"] = identity
+        visitor, what = current_visitor(), "A run's file, from the Download menu of its result"
+        file = st.file_uploader(what, key="run_file", max_upload_size=visitor.upload_mb)
+        if file and st.session_state.get("imported") != file.file_id:
+            open_runs(service().import_run(visitor.upload(file.name, file.getvalue()), visitor.id).id)
+            st.session_state["imported"] = file.file_id
             st.rerun()

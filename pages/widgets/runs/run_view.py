@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 from urllib.parse import urlencode, urljoin
 
 import streamlit as st
@@ -11,28 +12,16 @@ from motifnest.datastore.store.run_file import SUFFIX
 from motifnest.engine.report.export import Export
 from motifnest.engine.runtime.settings import Settings
 from motifnest.pages.widgets.frame import messages
+from motifnest.pages.widgets.run_labels import file_name
 from motifnest.pages.widgets.runs.next_steps import next_steps
 from motifnest.pages.widgets.text import escape_markdown
 from motifnest.pages.widgets.views.result_view import show_result
 from motifnest.pages.widgets.visitor.access import download_button, fragment, only_while
 from motifnest.pages.widgets.visitor.background import watch
+from motifnest.pages.widgets.visitor.browser import bring_into_view
 from motifnest.pages.widgets.visitor.identity import current_visitor
 from motifnest.pages.widgets.visitor.links import reveal
 from motifnest.pages.widgets.visitor.server import service
-
-# Brings the verdict into view, unless it is there.
-_REVEAL = """
-export default function ({ parentElement }) {
-    setTimeout(() => {
-        const verdict = (parentElement.host ?? parentElement).closest("[class*=st-key-verdict]");
-        const top = verdict?.getBoundingClientRect().top;
-        if (top < 60 || top > 0.6 * innerHeight) {
-            verdict.style.scrollMarginTop = "8rem";
-            verdict.scrollIntoView();
-        }
-    }, 400);
-}
-"""
 
 
 def show_run(run: Run, *, private: bool = True, side: str = "") -> None:
@@ -44,7 +33,7 @@ def show_run(run: Run, *, private: bool = True, side: str = "") -> None:
             st.markdown(f"**{escape_markdown(run.message)}**")
         if run.status != "running" and run.id in st.session_state.get("unseen", ()):
             st.session_state["unseen"].remove(run.id)
-            st.components.v2.component("reveal", js=_REVEAL)(key=f"reveal_{key}")
+            bring_into_view(key)
     if run.status == "running":
         _show_progress(run)
     elif run.status != "done":
@@ -53,13 +42,10 @@ def show_run(run: Run, *, private: bool = True, side: str = "") -> None:
         if private and (unsaved := service().why_unsaved(run)):
             st.warning(f"{escape_markdown(unsaved)} This result is not stored, so download it now.")
         with only_while(partial(service().is_open, run, shared=not private)):
+            _actions(run, key, private)
             _show_result(run, key, private)
-            with st.container(horizontal=True, vertical_alignment="center"):
-                _downloads(run, key, private)
-                if private:
-                    _sharing(run, key)
-                    _recipe(run)
-                    next_steps(run)
+        if private:
+            next_steps(run)
 
 
 def run_again(run: Run, settings: Settings) -> Run:
@@ -100,6 +86,20 @@ def _show_instead(run: Run, again: Run) -> None:
     st.rerun()
 
 
+def _actions(run: Run, key: str, private: bool) -> None:
+    with st.container(horizontal=True, gap="medium"):
+        with st.container(width="content"):  # which a fragment is not
+            _downloads(run, key, private)
+        if private:
+            with st.container(width="content"):
+                _sharing(run, key)
+            _recipe(run)
+
+
+def _menu(label: str, icon: str, **state: Any) -> Any:
+    return st.popover(label, type="tertiary", icon=f":material/{icon}:", **state)
+
+
 @fragment
 def _show_result(run: Run, key: str, private: bool) -> None:
     with messages():
@@ -110,7 +110,7 @@ def _show_result(run: Run, key: str, private: bool) -> None:
 
 @fragment
 def _downloads(run: Run, key: str, private: bool) -> None:
-    menu = st.popover("Download", icon=":material/download:", key=f"{key}_downloads", on_change="rerun")
+    menu = _menu("Download", "download", key=f"{key}_downloads", on_change="rerun")
     if not menu.open:
         return
     with menu, st.container(gap=None), messages():
@@ -124,12 +124,13 @@ def _downloads(run: Run, key: str, private: bool) -> None:
         for export in sorted(exports, key=lambda export: export.private):
             if export is next((each for each in exports if each.private), None):
                 st.caption("Take care whom you send these: they hold a model, or rows of your samples or sequences.")
-            download_button(escape_markdown(export.label), export.build, export.name, f"{key}_{export.name}")
+            name = file_name(run, export.name)
+            download_button(escape_markdown(export.label), export.build, name, f"{key}_{export.name}")
 
 
 @fragment
 def _sharing(run: Run, key: str) -> None:
-    menu = st.popover("Share", icon=":material/share:", key=f"{key}_sharing", on_change="rerun")
+    menu = _menu("Share", "share", key=f"{key}_sharing", on_change="rerun")
     if not menu.open:
         return
     with menu, st.container(width=300), messages():
@@ -153,7 +154,7 @@ def _sharing(run: Run, key: str) -> None:
 
 
 def _recipe(run: Run) -> None:
-    with st.popover("Reproduce", icon=":material/terminal:"):
+    with _menu("Reproduce", "terminal"):
         st.caption(f"The job took {run.seconds:.2g} s. With the same files at hand, either of these repeats it.")
         st.code(run.command(), "bash", wrap_lines=True)
         st.code(run.python(), "python", wrap_lines=True)

@@ -20,7 +20,7 @@ from motifnest.engine.report.known import family_parts
 from motifnest.engine.report.logo import aligned_logos, logo_picture
 from motifnest.engine.report.motifs import core_motif, title
 from motifnest.engine.report.spacing import spacing_parts
-from motifnest.pages.widgets.sections import drawn, open_tab, show_part, show_picture
+from motifnest.pages.widgets.sections import drawn, open_tab, show_notes, show_part, show_picture
 from motifnest.pages.widgets.text import escape_markdown
 from motifnest.pages.widgets.views import motif_panel
 from motifnest.pages.widgets.visitor.access import fragment
@@ -32,8 +32,7 @@ def show(result: Discovery, *, key: str, private: bool) -> None:
     for rank, found in enumerate(result.motifs, 1):
         _summary(result, rank, found)
     _sections(result, key, private)
-    for note in result.notes if private else ():  # a reader's note can name sequences
-        st.caption(escape_markdown(note))
+    show_notes(result.notes if private else ())  # a reader's note can name sequences
     with st.expander("How this was found"):
         st.write(escape_markdown(result.method))
 

@@ -10,7 +10,7 @@ from motifnest.engine.effects.result import Effects
 from motifnest.engine.report.alleles import alleles_picture
 from motifnest.engine.report.effects import change_table, evidence, family_chart, family_table, method
 from motifnest.engine.report.parts import Table
-from motifnest.pages.widgets.sections import choose_row, drawn, open_tab, show_part, show_picture
+from motifnest.pages.widgets.sections import choose_row, drawn, open_tab, show_notes, show_part, show_picture
 from motifnest.pages.widgets.text import escape_markdown
 from motifnest.pages.widgets.visitor.access import fragment
 
@@ -27,8 +27,7 @@ def show(result: Effects, *, key: str, private: bool) -> None:
     else:
         _families(result, key)
         st.caption("The variants and their sequences are shown only to this run's owner.")
-    for note in result.notes:
-        st.caption(escape_markdown(note))
+    show_notes(result.notes)
     with st.expander("How this was found"):
         st.write(escape_markdown(method(result)))
 

@@ -12,8 +12,7 @@ from motifnest.engine.report import front as report
 from motifnest.engine.report.front_map import LETTERS, advantage, front_map, landmarks, overlaid
 from motifnest.engine.report.logo import logo_picture
 from motifnest.engine.report.motifs import site_exports
-from motifnest.pages.widgets.sections import drawn, show_chart, show_parts, show_picture
-from motifnest.pages.widgets.text import escape_markdown
+from motifnest.pages.widgets.sections import drawn, show_chart, show_notes, show_parts, show_picture
 from motifnest.pages.widgets.views import motif_panel
 from motifnest.pages.widgets.views.front_relatives import discovery_of, rival_front
 from motifnest.pages.widgets.visitor.access import download_button
@@ -25,8 +24,7 @@ def show(result: Front, *, key: str, private: bool, run: Run | None = None) -> N
     """With the visitor's own `run`, their other runs on the same sequences can be shown too."""
     if len(result):
         _views(result, key, private, run)
-    for note in result.notes if private else ():  # a reader's note may name a sequence
-        st.caption(escape_markdown(note))
+    show_notes(result.notes if private else ())  # a reader's note can name sequences
 
 
 def _views(result: Front, key: str, private: bool, run: Run | None) -> None:

@@ -7,7 +7,7 @@ from motifnest.engine.motifs.scan.result import Scan
 from motifnest.engine.report.motifs import title
 from motifnest.engine.report.parts import Table
 from motifnest.engine.report.scan import PLOTTED, enrichment_figure, evidence, method, motif_sites, motif_table
-from motifnest.pages.widgets.sections import show_chart, show_part
+from motifnest.pages.widgets.sections import show_chart, show_notes, show_part
 from motifnest.pages.widgets.text import escape_markdown
 from motifnest.pages.widgets.views import motif_panel
 from motifnest.pages.widgets.visitor.access import fragment
@@ -31,8 +31,7 @@ def show(result: Scan, *, key: str, private: bool) -> None:
                 st.caption(f"The {PLOTTED} most enriched of {len(result.motifs):,} motifs.")
         show_part(Table("", motif_table(result), helps=_COLUMNS), f"{key}_table")
     _detail(result, key, private)
-    for note in result.notes:
-        st.caption(escape_markdown(note))
+    show_notes(result.notes)
     with st.expander("How this was found"):
         st.write(escape_markdown(method(result)))
 

@@ -1,4 +1,4 @@
-"""The script that every page runs in the browser."""
+"""The scripts that the pages run in the browser."""
 
 from typing import Any
 
@@ -12,6 +12,27 @@ if (!Object.hasOwn(history, "pushState")) {
     const push = history.pushState.bind(history);
     for (const event of ["click", "pointerdown", "keydown"]) addEventListener(event, () => { acted = true; }, true);
     history.pushState = (...step) => { acted ? push(...step) : history.replaceState(...step); acted = false; };
+}
+"""
+
+# On a narrow screen the sidebar lies over the page, and Streamlit leaves it open after a link in it is followed.
+_SIDEBAR = """
+window.sidebarCloses ??= addEventListener("click", event => {
+    const sidebar = event.target.closest?.("a")?.closest("[data-testid=stSidebar]");
+    if (innerWidth < 768) sidebar?.querySelector("[data-testid=stSidebarCollapseButton] button")?.click();
+}, true) ?? true;
+"""
+
+_REVEAL = """
+export default function ({ parentElement }) {
+    setTimeout(() => {
+        const block = (parentElement.host ?? parentElement).closest("[data-testid=stVerticalBlock]");
+        const top = block?.getBoundingClientRect().top;
+        if (top < 60 || top > 0.6 * innerHeight) {
+            block.style.scrollMarginTop = "8rem";
+            block.scrollIntoView();
+        }
+    }, 400);
 }
 """
 
@@ -38,8 +59,13 @@ def keep_secret(name: str, secret: str, days: int, settled: bool) -> None:
     """Have the browser keep a secret. Until it is `settled`, one that the browser has already takes its place."""
     forgetful = bool(reported("forgetful"))
     data = {"name": name, "secret": secret, "seconds": days * 86_400, "settled": settled, "forgetful": forgetful}
-    keeper = st.components.v2.component("cookie", js=_HISTORY + _SECRET)
+    keeper = st.components.v2.component("cookie", js=_HISTORY + _SIDEBAR + _SECRET)
     keeper(data=data, key="cookie", on_secret_change=lambda: None, on_forgetful_change=lambda: None)
+
+
+def bring_into_view(key: str) -> None:
+    """Scroll to the top of the container that is being drawn, unless that is in view. Each `key` does so once."""
+    st.components.v2.component("reveal", js=_REVEAL)(key=f"reveal_{key}")
 
 
 def reported(name: str) -> Any:

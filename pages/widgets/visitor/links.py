@@ -52,13 +52,22 @@ def has_link(job: str) -> bool:
 
 def input_panel(job: str) -> Any:
     """The fold around a page's data and settings. It closes when a run starts, to bring the result into view."""
-    launch = st.session_state.get("launches", 0)
-    return st.expander("Data and settings", expanded=not has_link(job), key=f"{job}_input_{launch}_{has_link(job)}")
+    return st.expander("Data and settings", expanded=not has_link(job), key=f"{job}_input_{launches()}_{has_link(job)}")
+
+
+def launches() -> int:
+    """How often a form has pointed this session's page at new runs."""
+    return st.session_state.get("launches", 0)
+
+
+def named_run(job: str) -> Run | None:
+    """The visitor's run of this job that the address names by its id."""
+    return service().find(current_visitor().id, st.query_params[job]) if job in st.query_params else None
 
 
 def linked_settings(job: str) -> Any:
     """The settings of the run that the address names, for the form to start from."""
-    if run := service().find(current_visitor().id, st.query_params[job]) if job in st.query_params else None:
+    if (run := named_run(job)) and run.job == job:
         return run.settings
     return from_link(job, JOBS[job].settings, st.query_params.to_dict())
 
@@ -95,5 +104,5 @@ def reveal(*run_ids: str) -> None:
 
 def _replace_link(link: dict[str, str]) -> None:
     st.query_params.from_dict(link)  # one step of the browser's history, which keeps what widgets have bound
-    st.session_state["launches"] = st.session_state.get("launches", 0) + 1
+    st.session_state["launches"] = launches() + 1
     st.rerun()

@@ -1,0 +1,78 @@
+"""What a person does on a page. Each step waits for the page to follow."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.browser.visit import settle
+
+PHONE = {"viewport": {"width": 360, "height": 640}}
+ROW_PIXELS = 35
+
+
+def shown(locator):
+    return locator.locator("visible=true").first
+
+
+def click(page, role, name):
+    shown(page.get_by_role(role, name=name)).click()
+    settle(page)
+
+
+def press(page, text):
+    """Click whatever has exactly this text, such as a fold's title."""
+    shown(page.get_by_text(text, exact=True)).click()
+    settle(page)
+
+
+def unfold(page, *titles):
+    for title in titles:
+        summary = shown(page.locator("summary").filter(has=page.get_by_text(title, exact=True)))
+        if summary.evaluate("summary => !summary.parentElement.open"):
+            press(page, title)
+
+
+def choose(page, label, option):
+    box = shown(page.get_by_role("combobox", name=label))
+    box.click()
+    box.fill(option)
+    click(page, "option", option)
+
+
+def enter(page, label, number):
+    field = shown(page.get_by_role("spinbutton", name=label, exact=True))
+    field.fill(str(number))
+    field.press("Enter")
+    settle(page)
+
+
+def upload(page, label, files):
+    """Give the uploader whose label holds this text each name's content."""
+    settle(page)
+    uploader = shown(page.get_by_test_id("stFileUploader").filter(has_text=label))
+    given = [{"name": name, "mimeType": "text/plain", "buffer": content} for name, content in files.items()]
+    uploader.locator("input").first.set_input_files(given)
+    settle(page)
+    expect(page.get_by_test_id("stFileChipIconSpinner")).to_have_count(0)
+
+
+def tick(page, row):
+    table = page.get_by_test_id("stDataFrame").first
+    table.scroll_into_view_if_needed()
+    box = table.bounding_box()
+    page.mouse.click(box["x"] + 16, box["y"] + ROW_PIXELS * (row + 1.5), delay=100)
+    settle(page)
+
+
+def download(page, label):
+    """The file of this label in a result's Download menu."""
+    page.get_by_role("button", name=re.compile("Download")).first.click()
+    with page.expect_download() as started:
+        page.get_by_test_id("stPopoverBody").get_by_role("button", name=label).click()
+    page.keyboard.press("Escape")
+    return started.value
+
+
+def verdict(page):
+    """The line that names a result's inputs, and its headline."""
+    return shown(page.locator("[class*=st-key-verdict]"))
