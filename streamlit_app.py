@@ -26,7 +26,7 @@ left, right = st.columns(2, border=True)
 with left:
     card(
         "Motif discovery",
-        "Bring promoters, ChIP-seq peaks or proteins. Learn which motifs are real, which factor binds them "
+        "Bring peaks, a list of genes, or DNA, RNA or protein sequences. Learn which motifs are real, which factor binds them "
         "and where they lie, and explore the Pareto front.",
         "motif.svg",
         "The CRP binding site, as found in 18 E. coli sequences",
@@ -37,8 +37,8 @@ with left:
 with right:
     card(
         "SNP classification",
-        "Bring PLINK, VCF, GEO or table files. Get a small panel of SNPs, its score on samples that it never saw, "
-        "and a model for your next cohort.",
+        "Bring PLINK, VCF, GEO or table files. Get a panel of SNPs for classes or a measured trait, its score on "
+        "samples that it never saw, and a model for your next cohort.",
         "panel.svg",
         "The panel of a simulated study, and its held-out ROC curve",
         SNPS,

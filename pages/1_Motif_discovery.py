@@ -1,9 +1,12 @@
 """Sequences, peaks or genes in; significant motifs and the Pareto front out."""
 
+from contextlib import suppress
+
 import streamlit as st
 
 from motifnest.engine.examples import EXAMPLE
 from motifnest.engine.jobs.sets import are_sets
+from motifnest.engine.runtime.errors import InputError
 from motifnest.pages.widgets.frame import SCAN, messages, start_page
 from motifnest.pages.widgets.inputs.discovery_form import discovery_form
 from motifnest.pages.widgets.runs.run_view import show_run
@@ -29,7 +32,7 @@ elif links.has_link("motifs"):
     )
     # Both runs of an example start at once, and each tab stands if the other's run is deleted.
     for name, tab in (("motifs", motifs_tab), ("front", front_tab)):
-        with tab, messages():
+        with tab, messages() if tab.open else suppress(InputError):
             if links.has_link(name):
                 run = links.linked_run(name)
                 if tab.open:

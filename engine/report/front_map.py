@@ -18,7 +18,7 @@ AXES = {"width": "Width (letters)", "similarity": "Similarity", "support": "Supp
 LETTERS = "ABCD"  # that mark the distinct motifs
 
 _HOVER = "Point %{customdata}<br>width %{x}<br>support %{y}<br>similarity %{hovertext}<extra></extra>"
-_LEADS = [[0, "#CFCFCF"], [0.5, SKY], [1, "#004C8C"]]
+_LEADS = [[0, "rgba(140,140,140,0.4)"], [0.5, SKY], [1, "#0060A8"]]
 _BAR = {"thickness": 12, "outlinewidth": 0}
 
 
@@ -33,7 +33,7 @@ class Landmark:
 
 def landmarks(front: Front, discovery: Discovery) -> list[Landmark]:
     return [
-        Landmark(f"Motif {rank}: {found.iupac}", found.motif.width, support_in(front, discovery.names, found.sites))
+        Landmark(f"Motif {rank}: {found.iupac}", len(found.iupac), support_in(front, discovery.names, found.sites))
         for rank, found in enumerate(discovery.motifs, 1)
         if found.significant
     ]
@@ -46,7 +46,7 @@ def front_map(front: Front, chosen: int | None = None, marks: Sequence[Landmark]
     size = float(np.clip(330 / (np.ptp(points.support) + 1), 5, 9))
     figure = new_figure(AXES["width"], AXES["support"], height=480)
     undimmed: dict[str, Any] = {"unselected": {"marker": {"opacity": 1}, "textfont": {"color": RED}}}
-    beaten = front.beats_chance
+    beaten, keys = front.beats_chance, []
     for group, name, symbol, factor in (
         (~beaten, "Within chance" if front.chance else "Front", "circle", 0.6 if beaten.any() else 0.9),
         (beaten, "Beats chance", "square", 1.0),
@@ -56,6 +56,7 @@ def front_map(front: Front, chosen: int | None = None, marks: Sequence[Landmark]
                 x=points.width[group],
                 y=points.support[group],
                 name=name,
+                showlegend=False,  # where markers of many colours are drawn black, which a dark theme hides
                 mode="markers",
                 marker={
                     "color": values[group].round(2),
@@ -68,30 +69,27 @@ def front_map(front: Front, chosen: int | None = None, marks: Sequence[Landmark]
                 hovertemplate=_HOVER,
                 **undimmed,
             )
+            key = {"symbol": symbol, "size": 9 * factor, "color": BLUE if symbol == "square" else GREY}
+            keys.append(go.Scatter(x=[None], y=[None], name=name, mode="markers", marker=key, legendrank=1))
     for letter, (point, _) in zip(LETTERS, distinct_points(front), strict=False):
-        _label(figure, letter, points.width[point], points.support[point], ax=26, ay=-22)
+        _label(figure, letter, points.width[point], points.support[point], ax=24, ay=20)
     if marks:
         star = {"symbol": "star", "size": 17, "color": RED, "line": {"color": "white", "width": 1}}
         x, y, text = zip(*((mark.width, mark.support, mark.label) for mark in marks), strict=True)
         look = {"mode": "markers", "marker": star, "hovertext": text, "hoverinfo": "text"}
         figure.add_scatter(x=x, y=y, name="Significant motifs", **look, **undimmed)
         for number, mark in enumerate(marks):
-            _label(
-                figure,
-                mark.label.partition(":")[0],
-                mark.width,
-                mark.support,
-                ax=-12,
-                ay=-30 if number % 2 == 0 else 30,
-            )
+            _label(figure, mark.label.partition(":")[0], mark.width, mark.support, ax=40 * (number % 2), ay=-28)
     if chosen is not None:
         ring = {"color": RED, "size": size + 10, "symbol": "circle-open", "line": {"width": 3}}
         look = {"mode": "markers", "marker": ring, "hoverinfo": "skip"}
         figure.add_scatter(x=[points.width[chosen]], y=[points.support[chosen]], name="Chosen", **look, **undimmed)
+    figure.add_traces(keys)
     title = {"text": f"{measure}{' (matching letters)' * bool(front.chance)}", "side": "right"}
     bar = _BAR | {"title": title}
     scale = {"cmin": 0, "cmax": max(5.0, float(values.max()))} if front.chance else {}
     figure.update_layout(coloraxis={"colorscale": _LEADS, "colorbar": bar} | scale, uirevision="map")
+    figure.update_layout(legend={"itemclick": False, "itemdoubleclick": False})
     caption = "Each marker is the motif of that width and support whose sites are most alike. "
     if front.chance:
         caption += "Its colour shows how many more of its letters match than in shuffled sequences. "

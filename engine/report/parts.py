@@ -1,6 +1,6 @@
 """The parts that a result is told in. A page and an HTML report lay out the same ones, and all text stays text."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -44,3 +44,8 @@ class Table:
 
 
 Part: TypeAlias = str | Heading | Link | Picture | Chart | Table  # a plain string is a paragraph
+
+
+def beyond(summary: str, notes: Iterable[str]) -> tuple[str, ...]:
+    """The notes that a summary above them does not already make."""
+    return tuple(note for note in notes if note.replace("'", "") not in summary)

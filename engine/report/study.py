@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import plotly.graph_objects as go
 
-from motifnest.engine.report.parts import Chart
+from motifnest.engine.report.parts import Chart, beyond
 from motifnest.engine.report.theme import BLUE, GREY, class_colour, class_sizes_text, escape_html, new_figure
 from motifnest.engine.runtime.wording import counted, listed
 from motifnest.engine.snps.data import qc as quality
@@ -37,13 +37,14 @@ def overview(study: Study) -> Overview:
     if study.trait:
         held = f"{study.trait.name} from {study.trait.values.min():.4g} to {study.trait.values.max():.4g}"
     sentence = f"{counted(len(study.samples), 'sample')} ({held}) and {features}."
+    sentence += f" The label is {study.label}." * bool(study.label)
     if len(study.classes) == 2:
         sentence += f" The positive class is {study.classes[1]}."
     if study.covariates:
         sentence += f" Covariates: {', '.join(covariate.name for covariate in study.covariates)}."
 
     if study.checks:
-        sentence += f" Checked against: {', '.join(each.name for each in study.checks)}."
+        sentence += f" The panel will be checked against {', '.join(each.name for each in study.checks)}."
 
     if study.genotypes is not None:
         by_class = genotype_counts(study.genotypes, study.labels)
@@ -54,7 +55,8 @@ def overview(study: Study) -> Overview:
         known = np.isfinite(study.values)
         called = np.array([known[:, study.labels == label].sum(axis=1) for label in range(len(sizes))])
         charts = [_values(study.values)]
-    return Overview(sentence, (*study.notes, *_kinship(study)), (_components(study), _missing(study, called), *charts))
+    notes = beyond(sentence, (*study.notes, *_kinship(study)))
+    return Overview(sentence, notes, (_components(study), _missing(study, called), *charts))
 
 
 def _classes(study: Study) -> tuple[str, ...]:

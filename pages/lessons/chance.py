@@ -21,7 +21,7 @@ AT_RICH = (0.37, 0.13, 0.13, 0.37)
 QUESTION = (
     f"Here are {SEQUENCES} random sequences, rich in A and T as many promoters are. You can plant the motif "
     f"`{PLANTED}`, with a few mutations, in some of them. One search looks for the ten letters that are most alike in "
-    "all sequences, and the other for what is most surprising. **What does each find when nothing is planted?**"
+    "all sequences, and the other for what chance explains least. **What does each find when nothing is planted?**"
 )
 CHECK = Check(
     "A search returns a clean logo with a similarity of 0.9. What should you ask first?",
@@ -36,16 +36,16 @@ CHECK = Check(
 
 def explore() -> None:
     carriers = st.slider("Sequences with a planted site", 0, SEQUENCES, 0, 4)
-    alike, similarity, surprising, verdict = _search(carriers)
+    alike, similarity, unlikely, verdict = _search(carriers)
     left, right = st.columns(2)
     with left:
         st.markdown("**The most alike**")
         show_picture(logo_picture(alike), scale=1.5)
         st.write(f"`{alike.consensus}` has a similarity of {similarity:.2f}.")
     with right:
-        st.markdown("**The most surprising**")
-        if surprising:
-            show_picture(logo_picture(surprising), scale=1.5)
+        st.markdown("**The least likely by chance**")
+        if unlikely:
+            show_picture(logo_picture(unlikely), scale=1.5)
         st.write(escape_markdown(verdict))
 
 
@@ -56,5 +56,5 @@ def _search(carriers: int) -> tuple[Motif, float, Motif | None, str]:
     front = find_front(sequences, FrontSettings(min_width=len(PLANTED), max_width=len(PLANTED), shuffles=0))
     fullest = int(front.points.support.argmax())
     found = find_motifs(DiscoveryInput(sequences), DiscoverySettings(count=1))
-    surprising = found.motifs[0].motif if found.motifs else None
-    return front.motif(fullest), float(front.points.similarity[fullest]), surprising, found.headline()
+    unlikely = found.motifs[0].motif if found.motifs else None
+    return front.motif(fullest), float(front.points.similarity[fullest]), unlikely, found.headline()

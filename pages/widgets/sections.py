@@ -13,6 +13,7 @@ from motifnest.pages.widgets.text import escape_markdown
 T = TypeVar("T")
 _KEPT = 4
 _ROWS_SHOWN = 20
+_NARROW_COLUMNS = 4
 _HIDDEN = "[data-testid=stElementContainer]:has(.swipes) { display: none }"
 _STYLE = f"<style>{CHART_STYLE} {_HIDDEN}</style>"
 _SCRIPT = f"<span class=swipes></span>{_STYLE}<script>{CHART_SCRIPT}</script>"
@@ -29,11 +30,13 @@ def drawn(subject: object, name: str, draw: Callable[[], T]) -> T:
 
 
 def show_parts(parts: Sequence[Part], key: str) -> None:
-    """Two abreast."""
-    for first in range(0, len(parts), 2):
-        for at, (column, part) in enumerate(zip(st.columns(2), parts[first : first + 2], strict=False), first):
-            with column:
-                show_part(part, f"{key}{at}")
+    """Two abreast, but for a table that half of the page would cut."""
+    free: list[Any] = []
+    for at, part in enumerate(parts):
+        wide = isinstance(part, Table) and len(part.rows.columns) > _NARROW_COLUMNS
+        free = [st.container()] if wide else free or list(st.columns(2))
+        with free.pop(0):
+            show_part(part, f"{key}{at}")
 
 
 def show_part(part: Part, key: str) -> None:

@@ -95,5 +95,13 @@ def test_an_uploaded_table_gives_a_panel_whose_saved_model_predicts():
     assert service().runs(LOCAL, job="predict")[0].message in shown
 
 
+def test_the_label_and_the_positive_class_are_said_once_before_a_run_and_once_after():
+    table = table_of(read_input("classify", "example:noise")).replace(b"label", b"status").replace(b"case", b"ill")
+    app = visit(SNPS, own="data")
+    before = text_of(app.file_uploader(key="study_files").set_value([("study.csv", table, "text/csv")]).run())
+    for text in (before, text_of(visit(SNPS, **link_of(press(app, "Find a panel"))))):
+        assert text.count("The label is") == text.count("The positive class is") == 1
+
+
 def test_users_text_is_not_markdown():
     assert escape_markdown("CYP2D6*4/CYP2D6*10 <b>x") == r"CYP2D6\*4/CYP2D6\*10 \<b\>x"

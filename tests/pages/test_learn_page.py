@@ -42,3 +42,6 @@ def test_the_lessons_show_what_they_teach():
     first, nested = map(int, re.search(r"claims (\d+)%.*? (\d+)%", move(open_lesson("noise"), 30_000)).groups())
     assert first >= 85
     assert nested <= 60
+
+    story = open_lesson("broken_sites")
+    assert "They include 4 of the 4" in text_of(story) and "They include 4 of the 4" not in move(story, 1.0)

@@ -67,3 +67,15 @@ def test_a_panel_goes_from_its_result_to_its_broken_sites():
     assert "neighbours in linkage" in text_of(app)
     assert set(cohort().causal) <= set(service().result(latest("effects")).variants.ids)
     assert "belongs to another browser" in text_of(visit(EFFECTS, BOB, **{"from": "0" * 32}))
+
+
+def test_after_a_reload_a_scan_runs_again_with_its_own_motifs_and_names_what_changed():
+    app = visit(SCAN)
+    app.button_group(key="scan_motif_way").set_value("Type a word").run()
+    app.text_input(key="scan_words").set_value("CCCTC").run()
+    reloaded = visit(SCAN, **link_of(press(app, "Scan")))
+    named(reloaded.number_input, "Site p-value").set_value(0.01).run()
+    assert "From CCCTC, example:ctcf. Seed: 1. Site p-value: 0.01." in text_of(press(reloaded, "Scan"))
+    assert (
+        named(reloaded.button_group(key="scan_way").set_value("Paste").run().number_input, "Site p-value").value < 0.01
+    )

@@ -40,10 +40,12 @@ class DataSet:
 
     def settings(self, job: str) -> Any:
         """The form of a job's settings. It starts from the run on the page, if that is of this data set."""
+        returns = st.session_state.get(f"{self.key}_returns", "")  # after Back, the form is that run's again
         if self.run:
-            name, start = self.run.id, self.run.settings if self.run.job == job else links.linked_settings(job)
+            name = f"{self.run.id}{returns}"
+            start = self.run.settings if self.run.job == job else links.linked_settings(job)
         elif self.example:
-            name = f"{self.example}{st.session_state.get(f'{self.key}_returns', '')}"
+            name = f"{self.example}{returns}"
             start = links.linked_settings(job) if self.example == st.query_params.get("example") else None
         else:
             name, start = str(number(self.key)), None

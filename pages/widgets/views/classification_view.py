@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from motifnest.engine.report import classification, panel, panel_sizes
-from motifnest.engine.report.parts import Table
+from motifnest.engine.report.parts import Table, beyond
 from motifnest.engine.snps.result import PanelResult
 from motifnest.pages.widgets.sections import drawn, open_tab, show_chart, show_notes, show_part, show_parts
 from motifnest.pages.widgets.text import escape_markdown
@@ -16,7 +16,8 @@ _SECTIONS = {SCORES: classification.scores, CHECKS: classification.checks, METHO
 
 def show(result: PanelResult, *, key: str, private: bool) -> dict[str, Any]:
     """Gives the settings to change, if the user chose another panel size."""
-    st.caption(escape_markdown(classification.summary(result)))
+    summary = classification.summary(result)
+    st.caption(escape_markdown(summary))
     title, tab = open_tab([SCORES, SIZE, PANEL, CHECKS, *[SAMPLES] * private, METHODS], key)
     size = None
     with tab:
@@ -33,7 +34,7 @@ def show(result: PanelResult, *, key: str, private: bool) -> dict[str, Any]:
         elif title == SAMPLES:
             caption = "Each sample, as predicted by the model of the fold that held it out."
             show_part(Table("Held-out samples", classification.sample_rows(result), caption), f"{key}_samples")
-    show_notes(result.notes)
+    show_notes(beyond(summary, result.notes))
     return {"panel": size} if size else {}
 
 
