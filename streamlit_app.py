@@ -26,8 +26,8 @@ left, right = st.columns(2, border=True)
 with left:
     card(
         "Motif discovery",
-        "Bring peaks, a list of genes, or DNA, RNA or protein sequences. Learn which motifs are real, which factor binds them "
-        "and where they lie, and explore the Pareto front.",
+        "Bring peaks, a list of genes, or DNA, RNA or protein sequences. Learn which motifs are real, "
+        "which factor binds them and where they lie, and explore the Pareto front.",
         "motif.svg",
         "The CRP binding site, as found in 18 E. coli sequences",
         MOTIFS,

@@ -16,8 +16,17 @@ def browser():
         yield launched
 
 
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    """One hosted server for all tests that look only at pages. Each is another visitor."""
+    home = str(tmp_path_factory.mktemp("site"))
+    with serving(MOTIFNEST_HOME=home, MOTIFNEST_COMPILE_AT_START="0") as (address, _):
+        yield address
+
+
 @pytest.fixture
 def hosted():
+    """A server on this test's own store."""
     with serving() as (address, _):
         yield address
 

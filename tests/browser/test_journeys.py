@@ -66,13 +66,3 @@ def test_a_table_to_a_panel_beside_the_command(browser, local):
     click(page, "link", "Runs")
     for name in ("study.csv", "example:noise"):
         expect(page.locator("canvas td", has_text=name)).to_be_attached()
-
-
-def test_a_job_survives_a_reload_and_can_be_cancelled(browser, hosted):
-    page = new_page(browser)
-    page.goto(f"{hosted}/SNP_classification?example=study&classify.permutations=10000")
-    cancel = page.get_by_role("button", name="Cancel")
-    expect(cancel).to_be_visible()
-    page.reload()
-    cancel.click()
-    expect(page.get_by_text("This run was cancelled")).to_be_visible()

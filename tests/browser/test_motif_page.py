@@ -1,4 +1,4 @@
-"""On the Motif discovery page, what is on screen is what is in force. One server serves all of these."""
+"""On the Motif discovery page, what is on screen is what is in force."""
 
 import re
 
@@ -9,19 +9,13 @@ from motifnest.engine import read_input
 from motifnest.engine.formats.sequences import write_fasta
 from motifnest.engine.motifs.simulate import random_sequences
 from tests.browser.steps import choose, press, upload
-from tests.browser.visit import new_page, serving, settle
-
-
-@pytest.fixture(scope="module")
-def address(tmp_path_factory):
-    with serving(MOTIFNEST_HOME=str(tmp_path_factory.mktemp("home"))) as (address, _):
-        yield f"{address}/Motif_discovery"
+from tests.browser.visit import new_page, settle
 
 
 @pytest.fixture
-def page(browser, address):
+def page(browser, site):
     page = new_page(browser)
-    page.goto(address)
+    page.goto(f"{site}/Motif_discovery")
     settle(page)
     yield page
     page.context.close()
@@ -97,8 +91,8 @@ def test_pasted_genes_need_only_a_genome_and_a_visitor_names_no_path(page):
     expect(page.get_by_text(re.compile("significant.*(GGTGGC|GCCACC)"))).to_be_visible()
 
 
-def test_the_front_opens_on_a_map_that_can_be_clicked_and_takes_a_second_method(page, address):
-    page.goto(f"{address}?example=planted&front.generations=20")
+def test_the_front_opens_on_a_map_that_can_be_clicked_and_takes_a_second_method(page, site):
+    page.goto(f"{site}/Motif_discovery?example=planted&front.generations=20")
     settle(page)
     press(page, "Pareto front")
     expect(page.locator(".annotation-text", has_text="Motif 1")).to_be_visible()

@@ -51,9 +51,9 @@ def test_a_swipe_scrolls_the_page_and_no_toolbar_shows(browser, address, key):
     assert chart.bounding_box()["y"] < box["y"] - 50 and chart.evaluate(ranges) == before
 
 
-def test_the_sidebar_closes_on_a_page_and_the_next_lesson_opens_at_its_top(browser, hosted):
+def test_the_sidebar_closes_on_a_page_and_the_next_lesson_opens_at_its_top(browser, site):
     page = new_page(browser, **PHONE, is_mobile=True, has_touch=True)
-    page.goto(hosted)
+    page.goto(site)
     settle(page)
     page.get_by_test_id("stExpandSidebarButton").click()
     click(page, "link", re.compile("Learn$"))

@@ -11,9 +11,9 @@ COHORT = "sample,rs1,rs2,rs3\n" + "".join(
 SCORE = "#pgs_id=PGS999999\nrsID\teffect_allele\tother_allele\teffect_weight\nrs1\tG\tA\t0.5\nrs2\tA\tG\t-1\n"
 
 
-def test_the_cohort_outlasts_a_wrong_model_file(browser, local):
+def test_the_cohort_outlasts_a_wrong_model_file(browser, site):
     page = new_page(browser)
-    page.goto(f"{local}/SNP_classification?step=Apply+a+model")
+    page.goto(f"{site}/SNP_classification?step=Apply+a+model")
     settle(page)
     upload(page, "PLINK", {"cohort.csv": COHORT.encode()})
     upload(page, "A model", {"cohort.csv": COHORT.encode()})

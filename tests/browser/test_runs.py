@@ -77,9 +77,9 @@ def test_an_open_shared_page_reads_nothing_once_revoked_from_a_phone(browser, ho
     expect(stranger.get_by_text("This link was revoked")).to_be_visible()
 
 
-def test_back_goes_through_the_runs_and_a_new_one_opens_on_its_verdict(browser, hosted):
+def test_back_goes_through_the_runs_and_a_new_one_opens_on_its_verdict(browser, site):
     page = new_page(browser, **PHONE)
-    page.goto(f"{hosted}/Motif_discovery")
+    page.goto(f"{site}/Motif_discovery")
     click(page, "button", "Find motifs")
     click(page, "tab", "Pareto front")
     page.get_by_text("Data and settings").click()
@@ -95,10 +95,13 @@ def test_back_goes_through_the_runs_and_a_new_one_opens_on_its_verdict(browser, 
     expect(page.get_by_role("button", name="Find motifs")).to_be_visible()
 
 
-def test_a_reload_starts_no_cancelled_example_and_a_deleted_front_leaves_its_motifs(browser, hosted):
+def test_a_reload_neither_stops_a_job_nor_starts_a_cancelled_one_and_a_deleted_front_leaves_its_motifs(browser, hosted):
     page = new_page(browser)
     page.goto(f"{hosted}/SNP_classification?example=study&classify.permutations=10000")
-    page.get_by_role("button", name="Cancel").click()
+    cancel = page.get_by_role("button", name="Cancel")
+    expect(cancel).to_be_visible()
+    page.reload()
+    cancel.click()
     expect(page.get_by_text("This run was cancelled")).to_be_visible()
     page.reload()
     expect(page.get_by_text("This run was cancelled")).to_be_visible()

@@ -10,9 +10,9 @@ def give(page, label, *files):
     steps.upload(page, label, {file.name: file.content for file in files})
 
 
-def test_a_studys_inputs_neither_vanish_nor_linger(browser, local):
+def test_a_studys_inputs_neither_vanish_nor_linger(browser, site):
     page = new_page(browser)
-    page.goto(f"{local}/SNP_classification")
+    page.goto(f"{site}/SNP_classification")
     press(page, "Your data")
     give(page, "PLINK", upload(tall(severity=[str(at % 3) for at in range(len(SAMPLES))])))
     press(page, "About the samples")

@@ -55,9 +55,9 @@ def exercises(page):
     yield with_pairs + run(page, "A pure interaction", "Find a panel", "scan: 0.", **{"SNPs in a full pair scan": 0})
 
 
-def test_the_exercises_in_order_give_the_printed_answers(browser, hosted):
+def test_the_exercises_in_order_give_the_printed_answers(browser, site):
     page = new_page(browser)
-    page.goto(f"{hosted}/Motif_discovery")
+    page.goto(f"{site}/Motif_discovery")
     settle(page)
     for answer, text in zip(printed_answers(), exercises(page), strict=True):
         assert answer
