@@ -17,10 +17,11 @@ MAX_CLASSES = 200
 
 _NEGATIVE = re.compile(
     r"\b(controls?|ctrls?|ctl|ctr|con|cont|hcs?|hv|cn|nc|nl|td|unaffected|healthy|normal|benign|no|non\w*|not|false"
-    r"|negative|neg|absent|wild|wt|n)\b"
+    r"|negative|neg|absent|wild|wt|n|low|lo)\b"
 )
 _POSITIVE = re.compile(
-    r"\b(cases?|affected|diseased?|patients?|tumou?r|cancer|malignant|yes|true|positive|pos|present|event|y)\b"
+    r"\b(cases?|affected|diseased?|patients?|tumou?r|cancer|malignant|yes|true|positive|pos|present|event|y"
+    r"|high|hi)\b"
 )
 _AFFECTION = {"1": "control", "2": "case"}
 

@@ -109,6 +109,10 @@ def test_healthy_controls_are_negative_and_the_positive_class_is_named():
     assert study.classes == ("HC", "AD") and noted(study, "The positive class is 'AD'")
 
 
+def test_high_is_positive_though_low_comes_later():
+    assert read(wide(label=[("low", "high")[label] for label in LABELS])).classes == ("low", "high")
+
+
 def test_the_user_names_the_column_of_ids():
     assert_clean(read(wide(sample=[f"tube {at}" for at in range(COUNT)], animal=SAMPLES), id_column="animal"))
 
