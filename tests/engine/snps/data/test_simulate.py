@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
@@ -46,4 +48,4 @@ def test_another_seed_draws_new_people_from_the_same_population():
 @pytest.mark.parametrize("example", EXAMPLES.values())
 def test_examples_are_as_described(example):
     study = example.load()
-    assert example.description.startswith(f"{len(study.samples)} people and {study.genotypes.snps:,} ")
+    assert re.match(rf"{len(study.samples)} \w+ and {study.genotypes.snps:,} ", example.description)

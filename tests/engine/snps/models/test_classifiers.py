@@ -13,7 +13,7 @@ from motifnest.engine.snps.models.classifiers import (
     nearest_neighbours,
     random_forest,
 )
-from motifnest.engine.snps.models.lasso import lasso_path
+from motifnest.engine.snps.models.lasso import penalised_path
 from motifnest.engine.snps.models.model import softmax
 
 
@@ -62,7 +62,8 @@ def test_the_lasso_path_equals_scikit_learns():
     x, labels = samples(200, 40)
     labels[:60] = 0
     weights, penalties = class_weights(labels), np.array([0.1, 0.04, 0.01])
-    for penalty, ours in zip(penalties, lasso_path(x, labels, weights, penalties), strict=True):
+    rows = np.vstack([x.T, np.ones(200)]).astype(np.float32)
+    for penalty, ours in zip(penalties, penalised_path(rows, 40, labels, weights, penalties, 1.0, True), strict=True):
         peer = LogisticRegression(C=1 / (200 * penalty), solver="saga", l1_ratio=1, tol=1e-7, max_iter=5000)
         peer.fit(x.astype(float), labels, sample_weight=weights)
         assert ours == pytest.approx(np.append(peer.coef_, peer.intercept_), abs=0.01)
