@@ -16,7 +16,7 @@ from motifnest.engine.effects.background import gc_fraction
 from motifnest.engine.genome.genome import Genome
 from motifnest.engine.motifs.sequences import DNA
 from motifnest.engine.runtime.errors import InputError
-from motifnest.engine.snps.data.chromosomes import PLINK_NAMES
+from motifnest.engine.snps.data.chromosome_names import PLINK_NAMES
 from motifnest.engine.snps.data.variants import Variants
 
 _LOT = 2**18  # windows

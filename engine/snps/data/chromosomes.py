@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from motifnest.engine.snps.data.chromosome_names import chromosome_name
 from motifnest.engine.snps.data.dosages import hard_calls, has_genotypes
 from motifnest.engine.snps.data.genotypes import MISSING
 from motifnest.engine.snps.data.qc import evenly_spaced
@@ -11,7 +12,6 @@ from motifnest.engine.snps.data.study import Study
 
 AUTOSOME, X, Y, MT = range(4)
 _NAMES = {"X": X, "Z": X, "Y": Y, "W": Y, "MT": MT}  # a bird's Z and W are inherited as X and Y are
-PLINK_NAMES = {"23": "X", "24": "Y", "25": "X", "XY": "X", "26": "MT"}  # in humans
 _PLINK_NUMBERS = {"23": X, "24": Y, "26": MT}  # 25 is the pseudoautosomal part of X
 _INSPECTED_SNPS = 1000
 
@@ -31,12 +31,6 @@ class Inheritance:
         """bool[snps]: all but Y and MT, which mark sex and lineage. A study of nothing else keeps them."""
         recombining = self.kinds <= X
         return recombining if recombining.any() else ~recombining
-
-
-def chromosome_name(typed: str) -> str:
-    """One spelling for chr1 and 1, and for chrM and MT."""
-    name = typed.upper().removeprefix("CHR").lstrip("0")
-    return "MT" if name == "M" else name
 
 
 def inheritance(study: Study) -> Inheritance:

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from motifnest.engine.snps.data.chromosomes import PLINK_NAMES, chromosome_name
+from motifnest.engine.snps.data.chromosome_names import PLINK_NAMES, chromosome_name
 from motifnest.engine.snps.data.study import Markers
 
 Alleles = tuple[str, str]  # the counted one and the other. An empty one is unknown.
