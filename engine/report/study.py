@@ -16,7 +16,7 @@ from motifnest.engine.snps.data.structure import structure_of
 from motifnest.engine.snps.data.study import Study
 
 _HEIGHT = 280
-_MOST_POINTS = 3000
+_MAX_POINTS = 3000
 _HARDY_WEINBERG = 1e-6
 _SYMBOLS = ("circle-open", "cross-thin-open", "diamond-open", "x-thin-open")  # open, so that no class hides another
 
@@ -80,7 +80,7 @@ def _kinship(study: Study) -> list[str]:
 
 
 def _components(study: Study) -> Chart:
-    fitted = quality.evenly_spaced(len(study.samples), _MOST_POINTS)
+    fitted = quality.evenly_spaced(len(study.samples), _MAX_POINTS)
     scores = PrincipalComponents(study).components(fitted, 2)[fitted]
     fractions = scores.var(axis=0)
     figure = new_figure(f"Component 1 ({fractions[0]:.1%})", f"Component 2 ({fractions[1]:.1%})", _HEIGHT)

@@ -37,7 +37,7 @@ POSITION = np.dtype(
 
 @dataclass(frozen=True, eq=False)
 class Expected:
-    """Expected counts, one row a motif. A frame is the motif with a margin on each side."""
+    """Expected counts, one row per motif. A frame is the motif with a margin on each side."""
 
     letters: np.ndarray  # [motifs, frame, letters]
     log_background: np.ndarray  # [motifs, frame]
