@@ -11,6 +11,7 @@ from motifnest.engine.examples import EXAMPLE
 from motifnest.engine.examples.variants import EXAMPLES, GENOME, STEPS
 from motifnest.engine.genome.catalogue import named_genomes
 from motifnest.engine.jobs.effects import EFFECTS
+from motifnest.engine.runtime.wording import counted
 from motifnest.pages.widgets.frame import messages
 from motifnest.pages.widgets.inputs import data_set, file_input, sequence_input
 from motifnest.pages.widgets.inputs.chosen import Chosen, File, identities
@@ -112,9 +113,7 @@ def _panel() -> list[File]:
 
 def _describe(chosen: Chosen) -> None:
     data = chosen.data
-    count = f"{len(data.variants):,} variant{'s' * (len(data.variants) != 1)}"
+    count = counted(len(data.variants), "variant")
     fit = f"{len(data.placement.scored):,} can be scored on {data.placement.genome}"
-    st.success(
-        escape_markdown(f"Read {count}, of which {fit}, and {len(data.motifs):,} motif{'s' * (len(data.motifs) != 1)}.")
-    )
+    st.success(escape_markdown(f"Read {count}, of which {fit}, and {counted(len(data.motifs), 'motif')}."))
     show_notes((*data.variants.notes, *data.placement.notes))

@@ -10,6 +10,7 @@ from motifnest.engine.api import read_input
 from motifnest.engine.jobs.registry import JOBS
 from motifnest.engine.motifs.sequences import Sequences
 from motifnest.engine.motifs.sets.result import SetsInput
+from motifnest.engine.runtime.wording import counted
 from motifnest.pages.widgets.inputs import data_set
 from motifnest.pages.widgets.inputs.chosen import Chosen, File, identities
 from motifnest.pages.widgets.inputs.file_input import given_files
@@ -108,7 +109,7 @@ def describe(chosen: Chosen) -> None:
 
 
 def _summary(sequences: Sequences) -> str:
-    count = f"{len(sequences):,} {sequences.alphabet.name} sequence{'s' * (len(sequences) != 1)}"
+    count = counted(len(sequences), f"{sequences.alphabet.name} sequence")
     return f"{count} of {_span(sequences.lengths.tolist())} letters"
 
 

@@ -6,6 +6,7 @@ import streamlit as st
 
 from motifnest.engine.report import classification, panel, panel_sizes
 from motifnest.engine.report.parts import Table, beyond
+from motifnest.engine.runtime.wording import counted
 from motifnest.engine.snps.result import PanelResult
 from motifnest.pages.widgets.sections import drawn, open_tab, show_chart, show_notes, show_part, show_parts
 from motifnest.pages.widgets.text import escape_markdown
@@ -56,7 +57,7 @@ def _choose_size(result: PanelResult, key: str, private: bool) -> int | None:
             "Click a point, or choose a size",
             scores,
             None,
-            lambda size: f"{size:,} SNP{'s' * (size > 1)}: {result.held_out.name} {scores[size]:.3f}",
+            lambda size: f"{counted(size, 'SNP')}: {result.held_out.name} {scores[size]:.3f}",
             key=f"{key}_size",
             width=300,
         )

@@ -12,6 +12,7 @@ from motifnest.engine.report import front as report
 from motifnest.engine.report.front_map import LETTERS, advantage, front_map, landmarks, overlaid
 from motifnest.engine.report.logo import logo_picture
 from motifnest.engine.report.motifs import site_exports
+from motifnest.engine.runtime.wording import counted
 from motifnest.pages.widgets.sections import drawn, show_chart, show_notes, show_parts, show_picture
 from motifnest.pages.widgets.views import motif_panel
 from motifnest.pages.widgets.views.front_relatives import discovery_of, rival_front
@@ -91,7 +92,7 @@ def _map(result: Front, point: int, key: str, run: Run | None) -> None:
         for letter, (leader, variants) in zip(LETTERS, found, strict=False):
             row, number = result.row(leader), int(np.flatnonzero(result.ranking == leader)[0]) + 1
             label = f"**{letter}** · width {row['width']}, support {row['support']}"
-            label += f", with {variants - 1:,} variant{'s' * (variants > 2)}" * (variants > 1)
+            label += f", with {counted(variants - 1, 'variant')}" * (variants > 1)
             with st.container(gap=None):
                 st.button(label, key=f"{key}_{letter}", type="tertiary", on_click=_choose, args=(key, number))
                 show_picture(drawn(result, letter, partial(logo_picture, result.motif(leader))), 0.7)
