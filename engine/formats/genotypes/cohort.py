@@ -85,7 +85,3 @@ def with_distinct_snps(cohort: Cohort) -> Cohort:
     repeated = listed(snp for snp, count in seen.items() if count > 1)
     note = f"Repeated SNP ids were numbered, from #2 on: {repeated}."
     return replace(cohort, markers=replace(cohort.markers, ids=tuple(ids)), notes=(*cohort.notes, note))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

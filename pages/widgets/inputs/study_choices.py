@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from motifnest.engine.formats.genotypes import headings
-from motifnest.engine.formats.genotypes.cohort import Cohort, Column, counted
+from motifnest.engine.formats.genotypes.cohort import Cohort, Column
 from motifnest.engine.formats.genotypes.samples.covariates import default_covariates
 from motifnest.engine.formats.genotypes.samples.labels import (
     MAX_CLASSES,
@@ -18,6 +18,7 @@ from motifnest.engine.formats.genotypes.samples.labels import (
 from motifnest.engine.formats.genotypes.samples.values import is_number, value_counts
 from motifnest.engine.formats.genotypes.studies import as_study, read_cohort
 from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.wording import counted
 from motifnest.pages.widgets.inputs.chosen import Chosen, File
 from motifnest.pages.widgets.inputs.kept import kept
 from motifnest.pages.widgets.text import escape_markdown
