@@ -122,8 +122,9 @@ def site_tables(result: Records) -> list[BenchmarkTable]:
     means.insert(2, INTERVAL, over_seeds(sites, "nCC")[INTERVAL])
     means = means.join(standing(table, "nPC", SIGNIFICANT)).join(cpu_time(table))
     caption = (
-        "Each method is scored by one motif a set: the first of a ranked list, or a front's point that is least likely "
-        "by chance. Letters and sites are counted over all sets as one, then averaged over seeds. A site is correct if "
+        "Each method is scored by one motif per set: the first of a ranked list, or a front's point that is least "
+        "likely by chance. Letters and sites are counted over all sets as one, then averaged over seeds. "
+        "A site is correct if "
         f"it starts within 3 bp of a known one. 'Random' is {DRAWS} draws of as many sites of the same width. "
         f"{SIGNIFICANT} expects JASPAR's motifs, and {DE_NOVO}, like the other methods, knows none. "
         f"{pairing(table)} They use nPC, under which all misses tie."
