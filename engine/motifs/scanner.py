@@ -18,6 +18,7 @@ BATCH = LANES // 2  # matrices that fill the lanes, on two strands
 UNIT = 64  # whole-number scores in one nat
 NEVER = -32768  # the score of an unknown letter
 
+_IN_CACHE = 2**17  # letters
 _NO_BONUS = np.empty(0, np.int16)
 
 
@@ -38,11 +39,13 @@ class Layout:
     @classmethod
     def of(cls, codes: np.ndarray, alphabet: Alphabet, width: int = 0) -> "Layout":
         width = width or block_width(alphabet)
-        count = len(codes) - width + 1
-        blocks = codes[:count].astype(np.uint16)
-        for ahead in range(1, width):
-            blocks *= alphabet.size + 1
-            blocks += codes[ahead : ahead + count]
+        blocks = np.empty(len(codes) - width + 1, np.uint16)
+        for first in range(0, len(blocks), _IN_CACHE):
+            part = blocks[first : first + _IN_CACHE]
+            part[:] = codes[first : first + len(part)]
+            for ahead in range(1, width):
+                part *= alphabet.size + 1
+                part += codes[first + ahead : first + ahead + len(part)]
         return cls(alphabet, codes, blocks, width)
 
     def erase(self, bounds: np.ndarray) -> None:

@@ -97,8 +97,8 @@ def _homer_threshold(motif: Motif, words: np.ndarray) -> float:
 
 def _drawn(motif: Motif) -> np.ndarray:
     """Sites drawn from the matrix, for a motif whose own are not known."""
-    uniform = np.random.default_rng(0).random((1000, motif.width, 1))
-    return (uniform > motif.probabilities.cumsum(axis=1)[:, :-1]).sum(axis=2)
+    uniform = np.random.default_rng(0).random((1000, motif.width))
+    return np.sum([uniform > bound for bound in motif.probabilities.cumsum(axis=1).T[:-1]], axis=0)
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,7 @@ def find_interactions(training: Training, model: Additive, max_snps: int, progre
     if training.trait is not None:
         labels = labels.copy()
         labels[training.rows] = residuals[:, 0] > np.median(residuals)
-    counts = (training.counts if training.trait is None else genotype_counts(training.genotypes, labels))[:, :, snps]
+    counts = (training.counts if training.trait is None else genotype_counts(training.genotypes, labels)).take(snps, 2)
     genotypic, singles = _genotypic(counts), len(snps)
     dominant = snps[best_first(genotypic - trend_from_counts(counts), _MAX_TERMS)]
     if len(snps) > max_snps:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from motifnest.engine.runtime.jit import lean_kernel
+from motifnest.engine.runtime.simd import minimum, spread_bits
 from motifnest.engine.snps.data.genotypes import Genotypes
 
 Data = Genotypes | np.ndarray
@@ -103,16 +104,10 @@ def _unpack(
     """Write (call - mean) * step to each SNP's row of the tile, or if `summed`, add them all to its only row."""
     for first in range(0, len(snps), 8):  # eight neighbours share a cache line
         for word in range(planes.shape[1]):
-            for at in range(first, min(first + 8, len(snps))):
-                step = steps[at]
+            for index in range(first, minimum(first + 8, len(snps))):
+                at = np.uint64(index)
+                snp, step = np.uint64(snps[at]), steps[at]
                 zero = -means[at] * step
-                for half in range(2):  # 32-bit lanes, like those of the values
-                    other = np.uint32(planes[0, word, snps[at]] >> np.uint64(32 * half))
-                    counted = np.uint32(planes[1, word, snps[at]] >> np.uint64(32 * half))
-                    values = tile[0 if summed else at, 64 * word + 32 * half :]
-                    for bit in range(32):
-                        own = np.uint32(1 << bit)
-                        without = zero if other & own else np.float32(0)
-                        carried = zero + step if other & own else zero + step + step
-                        value = carried if counted & own else without
-                        values[bit] = values[bit] + value if summed else value
+                values = np.float32(0), zero, zero + step + step, zero + step
+                start = 64 * word + (0 if summed else index * tile.shape[1])
+                spread_bits(tile, start, planes[0, word, snp], planes[1, word, snp], values, summed)
