@@ -25,6 +25,8 @@ from motifnest.datastore.jobs.cluster import ONE_THREAD
 from motifnest.datastore.jobs.limits import ELSEWHERE, Limits
 from motifnest.datastore.jobs.work import logged
 from motifnest.engine.formats.source import MEGABYTE
+from motifnest.engine.jobs.benchmark import BENCHMARK
+from motifnest.engine.jobs.registry import JOBS
 from motifnest.engine.runtime.errors import Cancelled, InputError
 from motifnest.engine.runtime.tasks import Progress
 
@@ -224,6 +226,9 @@ def _serve(pipe: Any) -> None:
 
     threading.Thread(target=listen, daemon=True).start()
     _start_numba(progress)
+    for job in JOBS.values():  # the imports of a first job, for as long as none waits
+        if orders.empty() and job is not BENCHMARK:
+            job.load()
     while True:
         pipe.send_bytes(_reply(orders, progress))
         progress.reset()

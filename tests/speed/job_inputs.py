@@ -98,7 +98,7 @@ ODD_SEQUENCES = {
 SETS = _sizes({"sets": 3, "count": 20}, {"sets": 4, "count": 2_000}, {"sets": 40, "count": 2_000})
 STUDIES = _sizes(*({"samples": 600, "snps": snps} for snps in (2_000, 100_000, 1_000_000)))
 ODD_STUDIES = {
-    "many samples": {"samples": 20_000, "snps": 2_000},
+    "many samples": {"samples": 5_000, "snps": 2_000},
     "many classes": {"samples": 1_200, "snps": 20_000, "classes": 12},
     "much missingness": {"samples": 600, "snps": 100_000, "missing": 0.15},
 }

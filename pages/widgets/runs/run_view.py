@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from typing import Any
 from urllib.parse import urlencode, urljoin
 
@@ -58,6 +59,7 @@ def _show_progress(run: Run) -> None:
     if service().queue.under_way(run.key, run.owner):
         watch(run.key, cancel=lambda: service().cancel(run))
         st.caption("You can reload or leave this page. The first run on a new computer also compiles the engine.")
+        import_module("motifnest.engine.report.logo")  # the plotting libraries load while the worker computes
         return
     st.info("This run is under way, perhaps in the `motifnest` command. It shows here when it ends.")
 

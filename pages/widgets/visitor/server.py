@@ -7,8 +7,10 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import streamlit as st
 from threadpoolctl import threadpool_limits
 
@@ -51,7 +53,7 @@ def _spare_the_pages() -> None:
 
 
 def _compile_ahead(made: Service) -> None:
-    """Start a worker, and fill the kernel cache from one more process.
+    """Start a worker, and fill the kernel cache from one more process, which gives way to jobs and pages.
 
     A shared server may lack the memory for both, so there the first job ends it.
     """
@@ -59,6 +61,8 @@ def _compile_ahead(made: Service) -> None:
     command = [sys.executable, str(ROOT / "cli.py"), "compile"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         atexit.register(process.kill)
+        with suppress(psutil.Error):
+            psutil.Process(process.pid).nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))
         while process.poll() is None and (launch_token() or not made.queue.busy):
             time.sleep(0.1)
         process.kill()
