@@ -40,7 +40,7 @@ with messages():
         compare(opened)
         run_list.delete(opened)
     if len(opened) == 2:
-        for column, run, side in zip(st.columns(2, gap="large"), opened, "ab", strict=True):
+        for column, run, side in zip(st.container(key="abreast").columns(2, gap="large"), opened, "ab", strict=True):
             with column:
                 st.subheader(escape_markdown(label(run)), anchor=False)
                 show_run(run, side=side)

@@ -33,6 +33,8 @@ _STYLE = """<style>
 [data-testid="stMainBlockContainer"] { padding-top: 3.5rem; max-width: 88rem }
 [data-testid="stSidebar"][aria-expanded="true"] { min-width: 14.5rem; max-width: 14.5rem }
 h1 { font-size: 2rem !important; padding: 0 0 .75rem !important }
+/* Half of a page is too narrow to be halved again. */
+.st-key-abreast [data-testid="stColumn"] [data-testid="stColumn"] { min-width: 100% }
 .st-key-cookie { display: none }
 /* A table's own export would let a spreadsheet take a name for a formula. The Download menu's does not. */
 [data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) { display: none }

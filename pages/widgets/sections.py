@@ -31,12 +31,13 @@ def drawn(subject: object, name: str, draw: Callable[[], T]) -> T:
 
 def show_parts(parts: Sequence[Part], key: str) -> None:
     """Two abreast, but for a table that half of the page would cut."""
-    free: list[Any] = []
-    for at, part in enumerate(parts):
-        wide = isinstance(part, Table) and len(part.rows.columns) > _NARROW_COLUMNS
-        free = [st.container()] if wide else free or list(st.columns(2))
-        with free.pop(0):
-            show_part(part, f"{key}{at}")
+    at = 0
+    while row := parts[at : at + 2]:
+        row = row[:1] if any(isinstance(part, Table) and part.rows.shape[1] > _NARROW_COLUMNS for part in row) else row
+        for column, part in zip(st.columns(len(row)), row, strict=True):
+            with column:
+                show_part(part, f"{key}{at}")
+            at += 1
 
 
 def show_part(part: Part, key: str) -> None:

@@ -50,7 +50,7 @@ def test_pasted_variants_are_scored_and_a_shared_link_shows_none_of_them():
     app.text_area[0].set_value(f"{variant}\nchrI:9999999:A:C").run()
     assert "Choose the variants' genome" in text_of(press(app, "Score the variants"))
     app.selectbox(key="effects_genome").set_value("yeast").run()
-    app.selectbox(key="effects_group").set_value("fungi").run()
+    assert named(app.selectbox, "Organism group").value == "fungi"
     text = text_of(press(app, "Score the variants"))
     assert "of which 1 can be scored" in text and f"{variant} (" in text and "breaks a site of" in text
 

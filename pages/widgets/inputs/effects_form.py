@@ -68,7 +68,7 @@ def _own(way: str) -> tuple[list[File], dict[str, Any], File | None]:
             }
             help, key = EFFECTS.keywords["effect"].help, f"{_KEY}{data_set.number(_KEY)}_field"
             reading["effect"] = st.text_input("Measured effect", help=help, key=key, **hint).strip()
-    return files, {name: value for name, value in reading.items() if value}, motif_input(_KEY)
+    return files, {name: value for name, value in reading.items() if value}, motif_input(_KEY, reading["genome"])
 
 
 def _start_from(run: Run) -> None:
@@ -81,7 +81,7 @@ def _start_from(run: Run) -> None:
             state[f"{_KEY}_way"] = file_input.UPLOAD
     genome = GENOME if run.recipe.files[0].removeprefix(EXAMPLE) in STEPS else run.recipe.reading.get("genome")
     if genome in named_genomes():
-        state.update({f"{_KEY}_genome": genome} | ({f"{_KEY}_group": "fungi"} if genome == GENOME else {}))
+        state[f"{_KEY}_genome"] = genome
 
 
 def _files(way: str) -> list[File]:

@@ -5,15 +5,18 @@ from collections.abc import Sequence
 import streamlit as st
 
 from motifnest.datastore.store.run import Run
+from motifnest.engine.genome.catalogue import named_genomes, open_genome
 from motifnest.engine.jobs.sequence_inputs import JASPAR
 from motifnest.engine.motifs.known.jaspar import find_in_jaspar
 from motifnest.engine.motifs.known.organisms import JASPAR_GROUPS
 from motifnest.engine.motifs.scan.words import word_motifs
 from motifnest.pages.widgets.inputs.chosen import File
+from motifnest.pages.widgets.inputs.kept import kept
 from motifnest.pages.widgets.inputs.run_input import STORED, run_input
 from motifnest.pages.widgets.inputs.uploads import kept_uploads
 from motifnest.pages.widgets.run_labels import file_name
 from motifnest.pages.widgets.text import escape_markdown
+from motifnest.pages.widgets.visitor.background import read_in_worker
 from motifnest.pages.widgets.visitor.identity import current_visitor
 from motifnest.pages.widgets.visitor.server import service
 
@@ -22,8 +25,11 @@ DISCOVERIES = ("motifs", "sets")  # the jobs that find motifs
 _NAMED = 6
 
 
-def motif_input(key: str) -> File | None:
-    """The chosen motifs. Their `source()` is what a job's reader takes, and their name is the command's."""
+def motif_input(key: str, genome: File | None) -> File | None:
+    """The chosen motifs. Their `source()` is what a job's reader takes, and their name is the command's.
+
+    JASPAR's start from the organism group of the `genome`.
+    """
     st.session_state.setdefault(f"{key}_motif_way", KNOWN)
     way = st.segmented_control(
         "Motifs", [KNOWN, STORED, UPLOAD, WORDS], required=True, key=f"{key}_motif_way", persist_state="session"
@@ -33,7 +39,7 @@ def motif_input(key: str) -> File | None:
         return next(iter(kept_uploads(label, f"{key}_motif_file", current_visitor().upload_limit)), None)
     if way == WORDS:
         return _typed(key)
-    return _known(key) if way == KNOWN else _found(key)
+    return _known(key, _organism(key, genome)) if way == KNOWN else _found(key)
 
 
 def start_from_motifs(key: str, run: Run) -> None:
@@ -57,10 +63,18 @@ def _typed(key: str) -> File | None:
     )
 
 
-def _known(key: str) -> File:
+def _organism(key: str, genome: File | None) -> str:
+    if genome is None or genome.name not in named_genomes():
+        return ""
+    return kept(f"{key}_organism", genome.name, lambda: read_in_worker(open_genome, genome.name).organism)
+
+
+def _known(key: str, organism: str) -> File:
+    groups = [*JASPAR_GROUPS, "all"]
+    start = groups.index(organism) if organism in groups else 0
     with st.container(horizontal=True):
         group = st.selectbox(
-            "Organism group", [*JASPAR_GROUPS, "all"], key=f"{key}_group", persist_state="session", width=200
+            "Organism group", groups, start, key=f"{key}_group_{start}", persist_state="session", width=200
         )
         known = {motif.accession: f"{motif.name} {motif.accession}" for motif in find_in_jaspar([group])}
         picked = st.multiselect(

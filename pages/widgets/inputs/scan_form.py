@@ -35,10 +35,11 @@ def scan_form() -> None:
     data = choose_data(_KEY, ["scan"], [*file_input.ways(), STORED, _GENOME], examples)
     run, files, reading = None, list[File](), dict[str, Any]()
     if data.way == STORED:
-        run = run_input("The run that read them", ("motifs", "scan"), f"{_KEY}_run", "Give a file.", wait=False)
+        run = run_input("The sequences of", ("motifs", "scan"), f"{_KEY}_run", "Give a file.", wait=False)
     elif not data.run:
         files, reading = _files(data)
-    motifs = None if data.run else motif_input(_KEY)
+    genome = files[0] if files and data.way == _GENOME else reading.get("genome")
+    motifs = None if data.run else motif_input(_KEY, genome)
     settings = data.settings("scan")
 
     pressed, chosen = launch_button("Scan", settings), None

@@ -17,6 +17,7 @@ def compare(runs: Sequence[Run]) -> None:
     if len({run.job for run in runs}) == 1:
         st.info(escape_markdown(f"These runs {_data_of(runs)}, and {_settings_of(runs)}."))
     scores = service().facts("scores", runs)
+    numbers = ("Seconds", *(row["measure"] for row in scores))
     st.dataframe(
         [
             {"Run": number, "Name": run.name, "Job": JOBS[run.job].title, "Method": run.method}
@@ -25,13 +26,15 @@ def compare(runs: Sequence[Run]) -> None:
             for number, run in enumerate(runs, 1)
         ],
         hide_index=True,
-        column_config={
-            name: st.column_config.NumberColumn(format="%.3g") for name in ("Seconds", *(r["measure"] for r in scores))
-        },
+        column_config={name: st.column_config.NumberColumn(_titled(name), format="%.3g") for name in numbers},
         placeholder="",
     )
     _ranked(runs, "motifs", "consensus", "Each run's best motifs")
     _ranked(runs, "panels", "snp", "Each run's best SNPs")
+
+
+def _titled(measure: str) -> str:
+    return measure.upper() if measure in ("auc", "rmse") else measure.replace("_", " ").capitalize()
 
 
 def _data_of(runs: Sequence[Run]) -> str:

@@ -17,10 +17,13 @@ _COLUMNS = {
     "sites": "Windows that reach the site p-value. Empty where the motif is too short to reach it.",
     "by chance": "How many sites background sequences of these lengths would have.",
     "sequences": "How many sequences have a site.",
-    "tested at p": "The site p-value that best tells the sequences from the control. The next three columns use it.",
+    "tested at p": "The site p-value that best tells the sequences from the control. Fold and percentages use it.",
     "fold": "How much more often a segment holds a site than in the control, with one added to each count.",
     "enrichment q": "The false discovery rate at which this motif counts as enriched.",
 }
+
+# What was found comes first, as the page cuts a wide table.
+_FIRST = ("motif", "enrichment q", "fold", "sites", "by chance", "sequences", "% with a site", "% in control")
 
 
 def show(result: Scan, *, key: str, private: bool) -> None:
@@ -29,7 +32,9 @@ def show(result: Scan, *, key: str, private: bool) -> None:
             show_chart(enrichment_figure(result), f"{key}_enrichment")
             if len(result.motifs) > PLOTTED:
                 st.caption(f"The {PLOTTED} most enriched of {len(result.motifs):,} motifs.")
-        show_part(Table("", motif_table(result), helps=_COLUMNS), f"{key}_table")
+        table = motif_table(result)
+        table = table[[name for name in dict.fromkeys([*_FIRST, *table]) if name in table]]
+        show_part(Table("", table, helps=_COLUMNS), f"{key}_table")
     _detail(result, key, private)
     show_notes(result.notes)
     with st.expander("How this was found"):
