@@ -61,7 +61,7 @@ def _job(job: Job, arguments: Namespace) -> None:
                 request = Request(job.name, data, settings, Path(files[-1]).name, files, reading)
                 result, seconds, cached = run_now(request, progress_line(), say)
     for note in result.notes:
-        if note not in said:
+        if not any(each.startswith(note.rstrip(".")) for each in said):  # a result repeats them without sample ids
             say(note)
     recipe = Recipe.of(files, reading, asdict(settings), VERSION)
     try:
