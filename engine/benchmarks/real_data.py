@@ -85,7 +85,7 @@ COMPARISONS = {
     ),
     "populations": Comparison(
         "Population panels",
-        "A panel of a fixed size is chosen on 70% of the samples and assigns the rest, in ten random splits. The peer "
+        "A panel of 24, 48 or 96 SNPs, chosen on 70% of the samples, assigns the rest, in ten random splits. The peer "
         "adds the SNP that most lowers the populations' Bhattacharyya bounds, and assigns by allele frequencies. "
         "MotifNest's default was developed with these studies in view.",
         "four cattle breeds from the optiSel package, and 11 HapMap 3 populations from flashpca.",

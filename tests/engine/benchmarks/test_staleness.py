@@ -11,7 +11,7 @@ from motifnest.engine.benchmarks.grid import entries
 from motifnest.engine.benchmarks.real_data import DE_NOVO, OURS
 from motifnest.engine.benchmarks.records import NESTED, SELECT_FIRST, SHUFFLED
 from motifnest.engine.benchmarks.shipped import real_data_scores, shipped
-from motifnest.engine.benchmarks.suites import planted_set, simulated_set
+from motifnest.engine.benchmarks.suites import BUILT_IN, planted_set, simulated_set
 from motifnest.engine.benchmarks.tompa import read_tompa_folder
 from motifnest.engine.runtime.tasks import silent
 from motifnest.engine.snps.settings import METHODS as SNP_METHODS
@@ -21,8 +21,9 @@ TOLERANCE = 0.001  # the page shows three decimals
 OWN_FRONTS = ("mhabbo", "mhabbo-paper", "dept", "abbo-de-gen", "random")
 CELLS = [
     *(("planted", "w16-15pc", method, None) for method in (*OWN_FRONTS, "motifs", "motifs-de-novo")),
-    *(("tompa", name, method, None) for name in ("hm03r", "yst04r") for method in ("mhabbo", "motifs")),
-    ("tompa", "yst08r", "motifs-de-novo", None),
+    *(("tompa", name, "mhabbo", None) for name in ("hm03r", "yst04r")),
+    # A change to the search for significant motifs moves the first motif of only a few sets.
+    *(("tompa", name, method, None) for name in BUILT_IN["tompa"] for method in ("motifs", "motifs-de-novo")),
     *(("simulated", "sim-124", method, NESTED) for method in SNP_METHODS),
     *(("simulated", name, "auto", NESTED) for name in ("sim-360", "sim-42")),
     *(("simulated", "sim-124", "cmim-ibcs", protocol) for protocol in (SELECT_FIRST, SHUFFLED)),
