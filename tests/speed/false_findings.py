@@ -27,6 +27,8 @@ SOURCES = {
     "chinook": {"ancestry": "collection"},
     "asthma": {},
 }
+SEEDS = {"cattle": 10}  # the check for missed ancestry was developed on other labels
+POLYGENIC = ("cattle",)
 DUPLICATED = ("wheat", "asthma")
 
 
@@ -42,10 +44,10 @@ def null_outcome(groups, run, random):
             return labels
 
 
-def real_outcome(calls, groups, run, random):
-    """Five common SNPs, the groups and noise, as 2 to 1 to 2 in variance. Two runs in three cut it at the median."""
+def real_outcome(calls, groups, run, random, snps=5):
+    """Some common SNPs, the groups and noise, as 2 to 1 to 2 in variance. Two runs in three cut it at the median."""
     common = np.flatnonzero(calls.std(axis=1) > 0.55)
-    genetic = random.choice([-1, 1], 5) @ calls[random.choice(common, 5, replace=False)]
+    genetic = random.choice([-1, 1], snps) @ calls[random.choice(common, snps, replace=False)]
     shared = random.normal(0, 0.5**0.5, groups.max() + 1)[groups]
     trait = genetic / genetic.std() + shared + random.normal(size=len(groups))
     return trait if run % 3 == 2 else (trait > np.median(trait)).astype(np.int32)
@@ -61,7 +63,7 @@ def verdict(study, outcome, seed):
 
 
 def rows(name, runs):
-    folder, random = DATA / "genotypes" / name, np.random.default_rng(8)
+    folder, random = DATA / "genotypes" / name, np.random.default_rng(SEEDS.get(name, 8))
     study = replace(read_study(folder / f"{name}.bed", need_labels=False), classes=(), checks=(), label="")
     calls = study.genotypes.calls().clip(0).astype(np.float32)
 
@@ -78,6 +80,10 @@ def rows(name, runs):
         yield row(follows, study, lambda run, groups=groups: null_outcome(groups, run, random), runs)
     if SOURCES[name]:
         yield row(f"5 SNPs and {follows}", study, lambda run: real_outcome(calls, groups, run, random), -(-runs // 3))
+    if name in POLYGENIC:
+        yield row(
+            f"200 SNPs and {follows}", study, lambda run: real_outcome(calls, groups, run, random, 200), runs // 3
+        )
     if name in DUPLICATED:
         twice = np.arange(len(study.samples)) // 2
         copies = replace(study, genotypes=study.genotypes.take_samples(twice))

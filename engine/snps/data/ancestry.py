@@ -85,9 +85,14 @@ def find_ancestry(common: CommonSnps | None, groups: np.ndarray) -> Ancestry:
     return Ancestry(common.snps, means, loadings, scores, shared)
 
 
+def in_first_half(snps: int) -> np.ndarray:
+    """bool[snps]: one half of so many SNPs in the genome's order, in long segments, so few are linked to the other."""
+    return np.arange(snps) * _SEGMENTS // snps % 2 == 0
+
+
 def _replicated(standard: np.ndarray) -> np.ndarray:
     """float32[samples, components]: the leading directions of one half of the genome that the other half shares."""
-    first = np.arange(len(standard)) * _SEGMENTS // len(standard) % 2 == 0
+    first = in_first_half(len(standard))
     one, other = standard[first], standard[~first]
     lengths = np.einsum("ij,ij->j", other, other)
     for count in _TRIED:

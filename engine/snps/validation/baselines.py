@@ -15,6 +15,7 @@ from motifnest.engine.snps.models.encoding import standardising
 from motifnest.engine.snps.models.fitted import Classifier, Polynomial
 from motifnest.engine.snps.result import ANCESTRY, SIGNIFICANCE, Baseline
 from motifnest.engine.snps.validation.nested_cv import Design
+from motifnest.engine.snps.validation.polygenic import missed_ancestry
 
 _MAX_LEVELS = 200
 _MIN_SAMPLES_PER_LEVEL = 3
@@ -102,15 +103,30 @@ def compare(plan: Design, suspects: list[Confounder], snp_scores: np.ndarray) ->
     # Where the SNPs tell nothing, every weak predictor leaves them nothing to add. Only the leading ones are named.
     named = guilty & (leads >= leads[guilty].max(initial=0) / 2) if (leads[guilty] > 0).any() else guilty
     baselines = [replace(trials[at].baseline, explains=(singles[at].cause,) * int(on)) for at, on in enumerate(named)]
+    if singles and singles[-1].name == ANCESTRY and not named.any():
+        baselines += _with_missed_ancestry(plan, singles[-1], trials[-1], snp_scores)
     if len(suspects) < 2:
         return tuple(baselines)
 
     name = "covariates and ancestry" if suspects[-1].name == ANCESTRY else "the covariates"
     together = _trial(plan, name, np.hstack([each.columns for each in suspects]), snp_scores)
     causes: tuple[str, ...] = ()
-    if not named.any() and together.explains(any(each.modelled for each in suspects), max(leaks)):
+    if not any(each.explains for each in baselines) and together.explains(
+        any(each.modelled for each in suspects), max(leaks)
+    ):
         causes = tuple(singles[at].cause for at in np.flatnonzero(leads >= min(leads.max(), leads.max() / 2)))
     return (*baselines, replace(together.baseline, explains=causes))
+
+
+def _with_missed_ancestry(plan: Design, ancestry: Confounder, trial: _Trial, snp_scores: np.ndarray) -> list[Baseline]:
+    """A further baseline, where the components predict, take about half of the SNPs' effect, and miss ancestry."""
+    if snp_scores.shape[1] > 2 or not trial.predicts or trial.remaining - trial.error > trial.removed:
+        return []
+    if (missed := missed_ancestry(plan, ancestry.columns)) is None:
+        return []
+    wider = _trial(plan, "ancestry with a polygenic score", np.column_stack([ancestry.columns, missed]), snp_scores)
+    adds = wider.baseline.p_value <= SIGNIFICANCE and wider.remaining > wider.error
+    return [replace(wider.baseline, explains=() if adds else (ancestry.cause,))]
 
 
 def _trial(plan: Design, name: str, raw: np.ndarray, snp_scores: np.ndarray) -> _Trial:

@@ -9,6 +9,8 @@ from motifnest.engine.snps.data.study import Covariate
 from motifnest.engine.snps.job import classify, regress
 from motifnest.engine.snps.settings import ClassifySettings, RegressSettings
 from motifnest.engine.snps.validation.nested_cv import design
+from motifnest.engine.snps.validation.polygenic import half_scores
+from motifnest.engine.snps.validation.structure_text import structure_notes
 from tests.people import frequencies, sibships, study_of
 
 QUICK = ClassifySettings(folds=5, pair_snps=0)
@@ -96,3 +98,43 @@ def test_ancestry_explains_three_classes(random):
     calls = random.binomial(2, frequencies(random, 500, 3, 0.1)[:, origin])
     result = classify(study_of(calls, labels, classes=("mild", "severe", "control")), QUICK)
     assert result.beats_chance and result.explained_by == ("ancestry",) and result.baselines[0].alone.value > 0.8
+
+
+@pytest.mark.parametrize("planted", [False, True])
+def test_a_breed_that_the_components_miss_is_ancestry_but_a_real_effect_is_not(shared, random, planted):
+    folder = shared / "genotypes/cattle"
+    study = read_study(folder / "cattle.bed", need_labels=False)
+    red = np.array([line.endswith("Rotbunt") for line in (folder / "traits.tsv").read_text().splitlines()[1:]])
+    calls = study.genotypes.calls().clip(0)
+    liability = 2 * red + calls[calls.std(axis=1).argmax()] + random.normal(size=len(red))
+    labels = (liability > np.median(liability) if planted else red).astype(np.int32)
+    result = classify(replace(study, labels=labels, classes=("control", "case"), checks=(), label=""))
+    assert result.beats_chance and result.explained_by == (() if planted else ("ancestry",))
+    assert planted or "polygenic score" in result.headline()
+
+
+def test_a_polygenic_score_never_sees_its_own_fold(random, mixed):
+    study, rows, folds = study_of(mixed), np.arange(400), np.arange(400) % 5
+    outcome, design = random.normal(size=400), np.column_stack([np.ones(400), ORIGIN])
+    one, other = (half_scores(study.genotypes, rows, each, folds, design) for each in (outcome, outcome * (folds > 0)))
+    assert np.allclose(one[:, folds == 0], other[:, folds == 0]) and not np.allclose(one, other)
+
+
+@pytest.mark.parametrize(
+    ("file", "said"),
+    [
+        ("asthma/asthma.csv", ("8 samples are duplicates of others.", "relatives other than duplicates")),
+        ("for_exercise/for_exercise.bed", ("are as alike as relatives to others. The SNPs lie on one autosome",)),
+    ],
+)
+def test_the_notes_claim_no_relatives_that_the_snps_cannot_show(shared, file, said):
+    notes = " ".join(structure_notes(design(read_study(shared / "genotypes" / file), QUICK)))
+    assert all(each in notes for each in said) and "relatives of" not in notes
+
+
+def test_the_notes_tell_relatives_from_named_groups(random, mixed):
+    study = study_of(sibships(random, np.full((800, 40), 0.5), 4))
+    study = replace(study, markers=replace(study.markers, chromosomes=tuple(str(1 + snp // 40) for snp in range(800))))
+    named = study_of(mixed, groups=tuple(str(sample // 20) for sample in range(400)))
+    assert structure_notes(design(study, QUICK))[0].startswith("160 samples are relatives of others.")
+    assert structure_notes(design(named, QUICK))[0].startswith("400 samples are in one named group with others.")
