@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from tests.browser.steps import download
 from tests.browser.visit import new_page, settle
 
 
@@ -19,7 +20,4 @@ def test_a_local_benchmark_survives_a_reload_and_can_be_downloaded(browser, loca
     page.reload()
     expect(page.get_by_text("Your run")).to_be_visible()
     settle(page)
-    page.get_by_role("button", name="Download").last.click()
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Every run (CSV)").click()
-    assert download.value.path().read_text().count(",random,") == 30
+    assert download(page, "Every run (CSV)").path().read_text().count(",random,") == 30

@@ -60,7 +60,9 @@ def test_a_table_to_a_panel_beside_the_command(browser, local):
     expect(page.get_by_text("Read 600 samples")).to_be_visible()
     click(page, "button", "Find a panel")
     expect(page.get_by_text("beats chance")).to_be_visible()
-    assert read_model(download(page, "The model").path()).classes == ("control", "case")
+    model = download(page, "The model")
+    assert model.suggested_filename == "study.panel.motifnest-model"
+    assert read_model(model.path()).classes == ("control", "case")
 
     subprocess.run([sys.executable, ROOT / "cli.py", "classify", "example:noise"], check=True)
     click(page, "link", "Runs")
