@@ -3,6 +3,7 @@
 import json
 import shutil
 from dataclasses import is_dataclass, replace
+from itertools import repeat
 from pathlib import Path
 
 import duckdb
@@ -13,7 +14,7 @@ from motifnest.datastore.jobs.limits import Limits
 from motifnest.datastore.service import Service
 from motifnest.datastore.store.run import LOCAL
 from motifnest.datastore.store.store import Store
-from motifnest.engine import ClassifySettings, FrontSettings, PredictInput, predict, read_model
+from motifnest.engine import ClassifySettings, FrontSettings, PredictInput, predict, read_model, read_study
 from motifnest.engine.benchmarks.cells import MotifCell, SnpCell
 from motifnest.engine.jobs.registry import JOBS
 from motifnest.engine.motifs.front.settings import METHODS as FRONT_METHODS
@@ -24,38 +25,53 @@ from motifnest.pages.widgets.frame import RUNS
 from motifnest.pages.widgets.visitor import identity as visitor
 from tests.pages.drive import text_of, visit
 
-VERSION_1 = Path(__file__).parent / "fixtures" / "version_1"
-EXPECTED = json.loads((VERSION_1 / "expected.json").read_text())
+VERSION_1, VERSION_2 = RELEASED = sorted((Path(__file__).parent / "fixtures").glob("version_*"))
+EXPECTED, EXPECTED_2 = (json.loads((folder / "expected.json").read_text()) for folder in RELEASED)
+every_version = pytest.mark.parametrize("released", RELEASED, ids=lambda folder: folder.name)
 
 
 @pytest.fixture
-def service(home):
-    shutil.unpack_archive(VERSION_1 / "home.zip", home)
+def released():
+    return VERSION_1
+
+
+@pytest.fixture
+def service(home, released):
+    shutil.unpack_archive(released / "home.zip", home)
     return Service(Store(), Limits())
 
 
-def holds(value, old):
-    """Whether all that version 1 stored is still there. New fields may have joined it, and a step may move one."""
+def is_whole(value, content):
+    stored = msgspec.msgpack.decode(content)
+    return holds(value, *((1, stored) if isinstance(stored, dict) else stored))
+
+
+def holds(value, version, old):
+    """Whether all that a version stored is still there. New fields may have joined it, and a step may move one."""
     if is_dataclass(value):
-        for _, step in sorted(getattr(value, "UPGRADES", {}).items()):
-            old = step(old)
-        return all(holds(getattr(value, name), each) for name, each in old.items())
+        for number, step in sorted(getattr(value, "UPGRADES", {}).items()):
+            old = step(old) if number > version else old
+        return all(holds(getattr(value, name), version, each) for name, each in old.items())
     if isinstance(value, dict):
-        return value.keys() == old.keys() and all(holds(value[name], old[name]) for name in old)
+        return value.keys() == old.keys() and all(holds(value[name], version, old[name]) for name in old)
     if isinstance(value, tuple | list):
-        return len(value) == len(old) and all(map(holds, value, old))
+        return len(value) == len(old) and all(map(holds, value, repeat(version), old))
     return encode(value) == encode(old) or value == old
 
 
-def test_a_store_opens_with_every_result_and_data_set(service):
+@every_version
+def test_a_store_opens_with_every_result_and_data_set(service, released):
     runs = service.runs(LOCAL)
     assert {run.job for run in runs} >= {"motifs", "front", "scan", "classify", "predict"}
-    assert [run.command() for run in runs] == EXPECTED["commands"]
+    assert [run.command() for run in runs] == json.loads((released / "expected.json").read_text())["commands"]
     for run in runs:
         stored = (service.store.outcome(run.key).content, service.store.data(run.data))
         for value, content in zip((service.result(run), service.data(run)), stored, strict=True):
-            assert holds(value, msgspec.msgpack.decode(content))
+            assert is_whole(value, content)
         assert all(export.build() for export in JOBS[run.job].exports(service.result(run)))
+
+
+def test_a_shared_link_still_opens(service):
     assert service.shared(EXPECTED["share"]).job == "front"
 
 
@@ -65,7 +81,7 @@ def test_a_benchmark_cell_opens(home, name, kind):
     content = (VERSION_1 / f"{name}.cell").read_bytes()
     with duckdb.connect(home / "store.duckdb") as version_1:
         version_1.execute("UPDATE cells SET content = ?", [content])
-    assert holds(load(Store().cells(["cell"])["cell"], kind), msgspec.msgpack.decode(content))
+    assert is_whole(load(Store().cells(["cell"])["cell"], kind), content)
 
 
 def test_a_run_of_a_retired_method_opens(service, monkeypatch):
@@ -79,6 +95,7 @@ def test_a_run_of_a_retired_method_opens(service, monkeypatch):
         assert run.message in text_of(visit(RUNS, run=run.id))
 
 
+@every_version
 def test_the_runs_page_shows_each_stored_run(service, monkeypatch):
     monkeypatch.setattr(visitor, "_is_local", lambda: True)
     for run in service.runs(LOCAL):
@@ -98,3 +115,14 @@ def test_a_model_predicts_as_it_did(service, classifier):
     assert [each["probabilities"]["case"] for each in predictions] == pytest.approx(
         EXPECTED["probabilities"][classifier], abs=1e-4
     )
+
+
+def test_the_files_of_version_2_open(service):
+    def predictions(name):
+        study = read_study(VERSION_2 / "new.csv", ignore=["status", "height"], need_labels=False)
+        return predict(PredictInput(read_model(VERSION_2 / f"{name}.motifnest-model"), study)).as_json()["predictions"]
+
+    cases = [each["probabilities"]["case"] for each in predictions("classes")]
+    assert cases == pytest.approx(EXPECTED_2["probabilities"], abs=1e-4)
+    assert [each["value"] for each in predictions("trait")] == pytest.approx(EXPECTED_2["values"], abs=1e-4)
+    assert service.import_run(VERSION_2 / "regress.motifnest-run", LOCAL).command() in EXPECTED_2["commands"]
