@@ -10,7 +10,7 @@ from contextlib import suppress
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.test_journeys import upload
+from tests.browser.steps import upload
 from tests.browser.visit import free_port, new_page, serving, settle
 
 FASTA = b">a\nTTGACGTCAGGATCAATT\n>b\nCCTGACGTCATTAGGCCA\n>c\nATGACGTCAACCGTTGCA\n"
@@ -74,7 +74,7 @@ def test_an_upload_and_a_shared_link_under_a_path_prefix(browser, ports):
     root = f"https://127.0.0.1:{ports[0]}/tools/motifnest"
     page, stranger = (new_page(browser, ignore_https_errors=True) for _ in range(2))
     page.goto(f"{root}/Motif_discovery?own=data")
-    upload(page, "mine.fasta", FASTA)
+    upload(page, "Sequences", {"mine.fasta": FASTA})
     expect(page.get_by_text("Read 3 DNA sequences")).to_be_visible()
     start_example(page)
     page.reload()
