@@ -6,7 +6,7 @@ from motifnest.engine.formats.source import Source
 from motifnest.engine.jobs.declaration import Job
 from motifnest.engine.jobs.registry import JOBS
 from motifnest.engine.runtime.errors import InputError
-from motifnest.engine.runtime.tasks import Progress, silent
+from motifnest.engine.runtime.tasks import Progress, one_blas_thread, silent
 
 
 def run(job: str, *files: Source, progress: Progress = silent, **options: Any) -> Any:
@@ -18,7 +18,9 @@ def run(job: str, *files: Source, progress: Progress = silent, **options: Any) -
     declared = _named(job, files, options)
     reading = {name: options.pop(name) for name in declared.keywords if name in options}
     settings = declared.settings(**options)
-    return declared.load()(declared.read(*files, **reading), settings, progress)
+    function, data = declared.load(), declared.read(*files, **reading)
+    with one_blas_thread():
+        return function(data, settings, progress)
 
 
 def read_input(job: str, *files: Source, **keywords: Any) -> Any:

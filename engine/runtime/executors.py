@@ -12,7 +12,7 @@ from typing import Any, TypeVar, get_type_hints
 
 from motifnest.engine.runtime.codec import decode, encode
 from motifnest.engine.runtime.errors import InputError
-from motifnest.engine.runtime.tasks import Progress, run_tasks, silent, threads
+from motifnest.engine.runtime.tasks import Progress, one_blas_thread, run_tasks, silent, threads
 from motifnest.engine.runtime.version import source_version
 
 Outcome = TypeVar("Outcome")
@@ -67,7 +67,7 @@ def perform(path: str, version: str, data: bytes, item: bytes) -> bytes | str:
     task = resolve_name(path)
     data_type, item_type, *_ = get_type_hints(task).values()
     try:
-        with threads(1):
+        with threads(1), one_blas_thread():
             return encode(task(decode(data, data_type), decode(item, item_type), silent))
     except InputError as error:
         return str(error)
