@@ -167,6 +167,7 @@ def speed():
         "mice hdl": read("mice", "hdl", measured=True),
         "800 x 10,000": Population(10_000).sample(800),
         "300 x 30,000": Population(30_000, missing=0.01).sample(300),
+        "5,000 x 2,000": Population(2000).sample(5000),
     }
     classify(Population(300, missing=0.01).sample(100))
     rows = []
