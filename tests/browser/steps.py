@@ -2,6 +2,7 @@
 
 import re
 
+from playwright.sync_api import TimeoutError as Timeout
 from playwright.sync_api import expect
 
 from tests.browser.visit import settle
@@ -33,10 +34,20 @@ def unfold(page, *titles):
 
 
 def choose(page, label, option):
+    """A list closes when the page scrolls or is drawn again, so it may have to be opened more than once."""
     box = shown(page.get_by_role("combobox", name=label))
-    box.click()
-    box.fill(option)
-    click(page, "option", option)
+    for attempts_left in reversed(range(5)):
+        box.click()
+        box.fill(option)
+        try:
+            shown(page.get_by_role("option", name=option)).click(timeout=5_000)
+            break
+        except Timeout:
+            if not attempts_left:
+                raise
+            box.fill("")
+            box.blur()
+    settle(page)
 
 
 def enter(page, label, number):

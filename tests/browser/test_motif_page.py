@@ -83,6 +83,8 @@ def test_a_method_outlasts_an_invalid_width_and_stays_with_its_example(page):
 def test_pasted_genes_need_only_a_genome_and_a_visitor_names_no_path(page):
     press(page, "Paste")
     page.get_by_role("textbox").first.fill("pre1 pre2 pre3 pre4 pre6 pup1 pup2 rpn1 rpn2 rpt1 rpt2 rpt3 nope9")
+    page.get_by_role("textbox").first.blur()
+    settle(page)
     page.get_by_role("combobox", name="Genome").click()
     expect(page.get_by_role("option")).to_have_text(["None", "yeast", "Upload a genome"])
     page.get_by_role("option", name="yeast").click()

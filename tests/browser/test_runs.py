@@ -9,7 +9,7 @@ from motifnest.datastore.runs import delete_runs, list_runs
 from motifnest.datastore.store.store import Store
 from motifnest.engine import read_input
 from motifnest.engine.formats.sequences import write_fasta
-from tests.browser.steps import PHONE, click, enter, tick, upload
+from tests.browser.steps import PHONE, choose, click, enter, tick, unfold, upload
 from tests.browser.visit import TOKEN, new_page, settle
 
 
@@ -82,9 +82,8 @@ def test_back_goes_through_the_runs_and_a_new_one_opens_on_its_verdict(browser, 
     page.goto(f"{site}/Motif_discovery")
     click(page, "button", "Find motifs")
     click(page, "tab", "Pareto front")
-    page.get_by_text("Data and settings").click()
-    page.get_by_role("combobox", name="Example").fill("LexA")
-    click(page, "option", "LexA")
+    unfold(page, "Data and settings")
+    choose(page, "Example", "LexA")
     click(page, "button", "Find motifs")
     expect(page.get_by_text(re.compile("From example.*lexa"))).to_be_in_viewport()
     expect(page.get_by_role("tab", name="Significant motifs", exact=True)).to_have_attribute("aria-selected", "true")
