@@ -5,6 +5,7 @@ import shutil
 from dataclasses import is_dataclass, replace
 from itertools import repeat
 from pathlib import Path
+from unittest.mock import patch
 
 import duckdb
 import msgspec
@@ -84,10 +85,12 @@ def test_a_benchmark_cell_opens(home, name, kind):
     assert is_whole(load(Store().cells(["cell"])["cell"], kind), content)
 
 
+@patch.dict(METHODS)  # which puts the methods back in their order
+@patch.dict(FRONT_METHODS)
 def test_a_run_of_a_retired_method_opens(service, monkeypatch):
     monkeypatch.setattr(visitor, "_is_local", lambda: True)
     for settings, methods, name in ((FrontSettings, FRONT_METHODS, "mhabbo"), (ClassifySettings, METHODS, "cmim-ibcs")):
-        monkeypatch.delitem(methods, name)
+        del methods[name]
         option = replace(settings.options()["method"], choices=tuple(methods), default=next(iter(methods)))
         monkeypatch.setattr(settings.__dataclass_fields__["method"], "metadata", {"option": option})
     for run in service.runs(LOCAL):

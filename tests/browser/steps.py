@@ -33,7 +33,7 @@ def unfold(page, *titles):
             press(page, title)
 
 
-def choose(page, label, option):
+def pick(page, label, option):
     """A list closes when the page scrolls or is drawn again, so it may have to be opened more than once."""
     box = shown(page.get_by_role("combobox", name=label))
     for attempts_left in reversed(range(5)):
@@ -47,6 +47,10 @@ def choose(page, label, option):
                 raise
             box.fill("")
             box.blur()
+
+
+def choose(page, label, option):
+    pick(page, label, option)
     settle(page)
 
 

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.steps import choose, download
+from tests.browser.steps import download, pick
 from tests.browser.visit import new_page, settle
 
 
@@ -10,7 +10,7 @@ def test_a_local_benchmark_survives_a_reload_and_can_be_downloaded(browser, loca
     expect(page.get_by_text("Our shipped run")).to_be_visible()
     page.get_by_text("Run it yourself").click()
     for method in ("random", "mhabbo-paper"):
-        choose(page, "Methods", method)
+        pick(page, "Methods", method)
         page.keyboard.press("Escape")
         settle(page)
     # The whole suite at five repeats is enough work to be handed to other processes.
