@@ -5,7 +5,9 @@ import gc
 import os
 import signal
 import sys
+import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,34 @@ INTERRUPTED = 130
 
 
 def main(words: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status. Without `words` they are the process's, which is then the command's."""
+    return _interruptible(list(words), signal.getsignal(signal.SIGINT)) if words is not None else _as_process()
+
+
+def _as_process() -> int:
+    """Spare a short command what a long-lived process needs."""
+    status = None
+
+    def leave() -> None:
+        """Once threads have ended and other exit handlers have run, only 30 ms of freeing memory is left."""
+        if status is not None:
+            for stream in filter(None, (sys.stdout, sys.stderr)):
+                with suppress(OSError, ValueError):
+                    stream.flush()
+            os._exit(status)
+
+    atexit.register(leave)
+    if sys.argv[1:] and not sys.argv[1].startswith("-"):  # a job, and not the dashboard
+        # Its objects are mostly modules and the compiler's. Searching them for garbage takes longer than a small job.
+        gc.set_threshold(1_000_000)
+        # Beautiful Soup only decodes text here. Its CSS selectors are optional, and two thirds of its start-up.
+        sys.modules["soupsieve"] = None  # type: ignore[assignment]
+        warnings.filterwarnings("ignore", module="bs4.css")
+    status = _interruptible(sys.argv[1:], signal.SIG_DFL)
+    return status
+
+
+def _interruptible(words: list[str], afterwards: Any) -> int:
     interrupted = False
 
     def interrupt(*_: Any) -> None:
@@ -22,35 +52,32 @@ def main(words: Sequence[str] | None = None) -> int:
         sys.unraisablehook = lambda _: os._exit(INTERRUPTED)
         raise KeyboardInterrupt
 
-    usual = signal.signal(signal.SIGINT, interrupt)
+    signal.signal(signal.SIGINT, interrupt)
     try:
-        return _run(sys.argv[1:] if words is None else list(words))
+        return _run(words)
     except BaseException as error:
         if interrupted or isinstance(error, KeyboardInterrupt):  # a library may raise an error of its own for it
             return INTERRUPTED
         raise
     finally:
-        signal.signal(signal.SIGINT, signal.SIG_DFL if words is None else usual)
+        signal.signal(signal.SIGINT, afterwards)
 
 
 def _run(words: list[str]) -> int:
     from motifnest.datastore.command.parser import make_parser
     from motifnest.datastore.command.terminal import prepare_streams, say
+    from motifnest.engine.runtime.blas import one_blas_thread
     from motifnest.engine.runtime.errors import InputError
 
     prepare_streams()
-    # The engine runs its own threads, and idle BLAS threads would spin beside them.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         arguments = make_parser(words[0] if words else "").parse_args(words)
-        if arguments.command is None:
-            return _serve(arguments.port, not arguments.no_browser)
-        # A job's objects are mostly modules. Searching them for garbage, while importing and at exit, takes 0.2 s.
-        gc.set_threshold(100_000)
-        atexit.register(gc.freeze)
-        from motifnest.datastore.command.actions import perform
+        with one_blas_thread():
+            if arguments.command is None:
+                return _serve(arguments.port, not arguments.no_browser)
+            from motifnest.datastore.command.actions import perform
 
-        perform(arguments)
+            perform(arguments)
     except InputError as error:
         say(f"motifnest: {' '.join(str(error).splitlines())}")
         return 2

@@ -5,10 +5,12 @@ from typing import Any
 from motifnest.engine.formats.source import Source
 from motifnest.engine.jobs.declaration import Job
 from motifnest.engine.jobs.registry import JOBS
+from motifnest.engine.runtime.blas import one_blas_thread
 from motifnest.engine.runtime.errors import InputError
-from motifnest.engine.runtime.tasks import Progress, one_blas_thread, silent
+from motifnest.engine.runtime.tasks import Progress, silent
 
 
+@one_blas_thread()
 def run(job: str, *files: Source, progress: Progress = silent, **options: Any) -> Any:
     """Read the files, run the named job and return its result. Nothing is stored.
 
@@ -18,9 +20,7 @@ def run(job: str, *files: Source, progress: Progress = silent, **options: Any) -
     declared = _named(job, files, options)
     reading = {name: options.pop(name) for name in declared.keywords if name in options}
     settings = declared.settings(**options)
-    function, data = declared.load(), declared.read(*files, **reading)
-    with one_blas_thread():
-        return function(data, settings, progress)
+    return declared.load()(declared.read(*files, **reading), settings, progress)
 
 
 def read_input(job: str, *files: Source, **keywords: Any) -> Any:

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from typing import Any
 
+from motifnest.engine.runtime.blas import one_blas_thread
 from motifnest.engine.runtime.codec import encode
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.executors import Finished, Task, Work, address_of, outcome_of, running_on
@@ -15,7 +16,6 @@ CONNECT_SECONDS = 10
 PROCESS_SECONDS = 10  # below this much CPU time, starting other processes costs more than they save
 _POLL_SECONDS = 0.25
 _IDLE_SECONDS = 30  # after which a process ends by itself, also where its parent was killed
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 def local_workers(count: int, cpu_seconds: float) -> AbstractContextManager[None]:
@@ -29,9 +29,9 @@ def processes(count: int) -> Iterator[None]:
     # Unlike the standard pool, loky does not run the main script again in each worker, which Streamlit's can't bear.
     from joblib.externals.loky import ProcessPoolExecutor
 
-    executor = ProcessPoolExecutor(count, timeout=_IDLE_SECONDS, env=ONE_THREAD)
+    executor = ProcessPoolExecutor(count, timeout=_IDLE_SECONDS)
     try:
-        with running_on(partial(_run, executor, bytes, "other processes")):
+        with one_blas_thread(), running_on(partial(_run, executor, bytes, "other processes")):
             yield
     except BrokenExecutor as error:
         raise InputError("A worker process was stopped, perhaps for lack of memory. Use fewer threads.") from error

@@ -10,9 +10,10 @@ from contextvars import ContextVar
 from pkgutil import resolve_name
 from typing import Any, TypeVar, get_type_hints
 
+from motifnest.engine.runtime.blas import one_blas_thread
 from motifnest.engine.runtime.codec import decode, encode
 from motifnest.engine.runtime.errors import InputError
-from motifnest.engine.runtime.tasks import Progress, one_blas_thread, run_tasks, silent, threads
+from motifnest.engine.runtime.tasks import Progress, run_tasks, silent, threads
 from motifnest.engine.runtime.version import source_version
 
 Outcome = TypeVar("Outcome")

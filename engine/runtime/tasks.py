@@ -38,15 +38,6 @@ def threads(count: int) -> Iterator[None]:
         _threads.reset(token)
 
 
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
-    """The engine runs its own threads. BLAS's would compete with them, and change the last digits of a sum."""
-    from threadpoolctl import threadpool_limits
-
-    with threadpool_limits(1, "blas"):
-        yield
-
-
 def run_tasks(
     task: Callable[[Item, Progress], Outcome], items: Iterable[Item], progress: Progress = silent
 ) -> list[Outcome]:

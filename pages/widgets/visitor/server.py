@@ -7,20 +7,22 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import psutil
 import streamlit as st
-from threadpoolctl import threadpool_limits
 
 from motifnest.datastore.jobs.limits import Limits
 from motifnest.datastore.jobs.workers import start_one
 from motifnest.datastore.service import Service
 from motifnest.datastore.store.store import Store
+from motifnest.engine.runtime.blas import one_blas_thread
 from motifnest.engine.runtime.home import home
 
 ROOT = Path(__file__).resolve().parents[3]
+
+_for_good = ExitStack()  # never closed
 
 
 def service() -> Service:
@@ -43,9 +45,7 @@ def _service(folder: Path) -> Service:
 
 
 def _spare_the_pages() -> None:
-    # The engine runs its own threads. BLAS's would spin on the core that is left to the pages.
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for SciPy's copy, which loads later
-    threadpool_limits(1, "blas")
+    _for_good.enter_context(one_blas_thread())
     # A full collection stops every visitor for 150 ms. By default one comes every few seconds.
     gc.set_threshold(10_000)
     # A page gives up the GIL at each message that it sends, and by default waits 5 ms to get it back from another.
