@@ -15,8 +15,8 @@ INTERRUPTED = 130
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    """Run a command, and return its exit status. Without `words` they are the process's, which is then the command's."""
-    return _interruptible(list(words), signal.getsignal(signal.SIGINT)) if words is not None else _as_process()
+    """Run a command, and return its exit status. Without `words`, the process is the command's own."""
+    return _as_process() if words is None else _interruptible(list(words), signal.getsignal(signal.SIGINT))
 
 
 def _as_process() -> int:

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import duckdb
-
 from motifnest.datastore.store.faults import StoreError
 from motifnest.datastore.store.run import Outcome, Run
 from motifnest.datastore.store.run_file import write_run
@@ -48,6 +46,8 @@ def delete_runs(*run_ids: str) -> list[Run]:
 
 def query(sql: str, *values: Any) -> list[dict[str, Any]]:
     """Return the rows of a read-only SQL query of the store's tables. `values` fill its question marks."""
+    import duckdb
+
     try:
         return Store().query(sql, *values)
     except StoreError as error:

@@ -74,9 +74,15 @@ def run_now(request: Request, progress: Progress, warn: Callable[[str], None]) -
             with suppress(StoreError):  # without its data a run still shows; it only cannot be rerun
                 store.save_data(run.data, content)
 
+    def leave_copy() -> None:
+        if not failures:
+            with suppress(StoreError):  # it only makes the next command quicker
+                store.leave_copy()
+
     stored = attempt(lambda: store.outcome(run.key))
     attempt(begin)
     if stored:
+        leave_copy()
         return load(stored.content, job.result), stored.seconds, True
     try:
         with caching(CellCache(store.folder, run.key, LOCAL)):
@@ -93,4 +99,5 @@ def run_now(request: Request, progress: Progress, warn: Callable[[str], None]) -
     finally:
         with suppress(StoreError):  # the run may have been deleted meanwhile
             store.drop_files([run])
+    leave_copy()
     return result, seconds, False

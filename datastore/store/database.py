@@ -1,14 +1,15 @@
 """The DuckDB file, which threads and processes take turns to hold."""
 
+from __future__ import annotations
+
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import duckdb
-from duckdb import DuckDBPyConnection
 from filelock import FileLock
 
 from motifnest.datastore.store.faults import NEWER, StoreError, faults, is_locked
@@ -17,24 +18,22 @@ from motifnest.datastore.store.migration import from_version_1
 from motifnest.datastore.store.run import new_token
 from motifnest.datastore.store.schema import VERSION, create_tables
 
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+    Step = Callable[[DuckDBPyConnection], None]
+
 LOCK_WAIT_SECONDS = 20.0
 
-# Attaching the file to one in-memory database takes 1 ms, where a new connection takes 15.
-_connection = duckdb.connect(
-    config={
-        "storage_compatibility_version": "v1.4.0",
-        "autoinstall_known_extensions": False,
-        "autoload_known_extensions": False,
-        "threads": 1,
-    }
-)
+_STAMP_LENGTH = len(new_token())
 _turn = threading.RLock()
-
-Step = Callable[[DuckDBPyConnection], None]
 
 
 class Database:
-    """Each writer leaves a new stamp beside the file, so a process can tell that what it has read still holds."""
+    """Each writer leaves a new stamp beside the file, so a process can tell that what it has read still holds.
+
+    A process may add what it has read to the stamp, which spares the next one the 70 ms that DuckDB takes to start.
+    """
 
     def __init__(self, path: Path, reread: Step) -> None:
         """`reread` is called at the start of a transaction, if anyone else has written since the last one."""
@@ -46,6 +45,25 @@ class Database:
 
     def is_unchanged(self) -> bool:
         return self._read_stamp() in self._known
+
+    def leave_copy(self, content: Callable[[], bytes]) -> None:
+        """Add what a fresh reading gives to the stamp, unless it has a copy. The next write erases it."""
+        with self.turn(write=True), self._stamp.open("r+b") as stamp:
+            if self._identity() not in stamp.readline():
+                self._catch_up()
+                stamp.truncate(stamp.seek(_STAMP_LENGTH))
+                stamp.write(self._identity() + content())
+
+    def take_copy(self, adopt: Callable[[bytes], None]) -> bool:
+        """Whether a copy could stand in for reading the file. `adopt` raises ValueError for one that is cut short."""
+        with self.turn(write=False), suppress(OSError, ValueError):
+            stamp, found, content = self._stamp.read_bytes().partition(self._identity())
+            if found:
+                make_private(self.path.parent)
+                adopt(content)
+                self._known = (stamp.decode(),)
+                return True
+        return False
 
     @contextmanager
     def turn(self, *, write: bool) -> Iterator[None]:
@@ -72,7 +90,7 @@ class Database:
             if write:
                 self._restamp()
             with _attached(self.path, "store", write), _atomically():
-                yield _connection
+                yield _connection()
 
     def rewrite(self, fill: Step) -> None:
         """Replace the file by a new one that `fill` fills from the database `store`, whole or not at all.
@@ -87,14 +105,14 @@ class Database:
                 with ExitStack() as attached:
                     if self.path.exists():
                         attached.enter_context(_attached(self.path, "store", write=True))
-                        _connection.execute("CHECKPOINT store")  # a log left over would be applied to the new file
+                        _connection().execute("CHECKPOINT store")  # a log left over would be applied to the new file
                     else:
                         _discard(self.path)
                     attached.enter_context(_attached(draft, "draft", write=True, options=", BLOCK_SIZE 16384"))
                     with _atomically():
-                        create_tables(_connection)
-                        fill(_connection)
-                    _connection.execute("CHECKPOINT draft")
+                        create_tables(_connection())
+                        fill(_connection())
+                    _connection().execute("CHECKPOINT draft")
                 draft.chmod(0o600)
                 _patiently(lambda: draft.replace(self.path))
             finally:
@@ -105,11 +123,11 @@ class Database:
         if not self.path.exists():
             self.rewrite(lambda _: None)
         with _attached(self.path, "store", write=False):
-            [(version,)] = _connection.execute("SELECT max(number) FROM version").fetchall()
+            [(version,)] = _connection().execute("SELECT max(number) FROM version").fetchall()
             if version > VERSION:
                 raise StoreError.of(NEWER)
             if version == VERSION:
-                self._reread(_connection)
+                self._reread(_connection())
                 self._known = (stamp,) if (stamp := self._read_stamp()) else ()
                 return
         self.rewrite(lambda database: from_version_1(database, self.path.parent))
@@ -123,33 +141,53 @@ class Database:
         self._known = self._known[-1:]
 
     def _read_stamp(self) -> str | None:
-        with suppress(OSError, ValueError):
-            return self._stamp.read_text()
+        with suppress(OSError, ValueError), self._stamp.open("rb") as stamp:
+            return stamp.read(_STAMP_LENGTH).decode()
         return None
+
+    def _identity(self) -> bytes:
+        """Another program, or a restored backup, changes the file and leaves no stamp."""
+        status = self.path.stat()
+        return f" {VERSION} {status.st_ino} {status.st_size} {status.st_mtime_ns}\n".encode()
+
+
+@cache
+def _connection() -> DuckDBPyConnection:
+    """Attaching the file to one in-memory database takes 1 ms, where a new connection takes 15."""
+    import duckdb
+
+    return duckdb.connect(
+        config={
+            "storage_compatibility_version": "v1.4.0",
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "threads": 1,
+        }
+    )
 
 
 @contextmanager
 def _attached(path: Path, name: str, write: bool, options: str = "") -> Iterator[None]:
     quoted = str(path).replace("'", "''")
     _patiently(
-        lambda: _connection.execute(f"ATTACH '{quoted}' AS {name} (TYPE duckdb, READ_ONLY {not write}{options})")
+        lambda: _connection().execute(f"ATTACH '{quoted}' AS {name} (TYPE duckdb, READ_ONLY {not write}{options})")
     )
     try:
-        _connection.execute(f"USE {name}")
+        _connection().execute(f"USE {name}")
         yield
     finally:
-        _connection.execute(f"USE memory; DETACH {name}")
+        _connection().execute(f"USE memory; DETACH {name}")
 
 
 @contextmanager
 def _atomically() -> Iterator[None]:
-    _connection.execute("BEGIN")
+    _connection().execute("BEGIN")
     try:
         yield
     except BaseException:
-        _connection.execute("ROLLBACK")
+        _connection().execute("ROLLBACK")
         raise
-    _connection.execute("COMMIT")
+    _connection().execute("COMMIT")
 
 
 def _patiently(step: Callable[[], Any]) -> None:
@@ -159,7 +197,7 @@ def _patiently(step: Callable[[], Any]) -> None:
         try:
             step()
             return
-        except (OSError, duckdb.IOException) as error:
+        except Exception as error:
             if not is_locked(error) or time.monotonic() > deadline:
                 raise
             time.sleep(0.01)

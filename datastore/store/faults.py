@@ -4,8 +4,6 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import duckdb
-
 from motifnest.engine.runtime.errors import InputError
 
 NEWER = "is from a newer release. Upgrade MotifNest"
@@ -37,8 +35,12 @@ def faults() -> Iterator[None]:
     """Turn a failure of the disk or of DuckDB into a message that names the cause and the fix."""
     try:
         yield
-    except (OSError, duckdb.Error) as error:
-        raise StoreError.of(_problem(error)) from error
+    except Exception as error:
+        import duckdb  # which a stored result does without
+
+        if isinstance(error, OSError | duckdb.Error):
+            raise StoreError.of(_problem(error)) from error
+        raise
 
 
 def is_locked(error: Exception) -> bool:
@@ -47,6 +49,8 @@ def is_locked(error: Exception) -> bool:
 
 
 def _problem(error: Exception) -> str:
+    import duckdb
+
     if not isinstance(error, duckdb.ProgrammingError | duckdb.DataError | duckdb.IntegrityError):
         for cause, signs in _CAUSES.items():
             if any(sign in str(error).lower() for sign in signs):

@@ -1,16 +1,20 @@
 """A store of version 1, which kept results and cells inside the database, as one of today's version."""
 
+from __future__ import annotations
+
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-
-from duckdb import DuckDBPyConnection
+from typing import TYPE_CHECKING
 
 from motifnest.datastore.store.files import CELLS, DATA, RESULTS, write_whole
 from motifnest.datastore.store.schema import as_run, insert_facts, insert_runs, select
 from motifnest.engine.jobs.registry import JOBS
 from motifnest.engine.runtime.facts import facts_of
 from motifnest.engine.runtime.stored import load
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
 
 
 def from_version_1(database: DuckDBPyConnection, home: Path) -> None:

@@ -1,13 +1,17 @@
 """The store's tables, as docs/store.md describes them. Any change needs a new VERSION and a step in migration.py."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
-from duckdb import DuckDBPyConnection
 
 from motifnest.datastore.store.run import Recipe, Run
 from motifnest.engine.runtime.facts import Facts
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
 
 VERSION = 2
 

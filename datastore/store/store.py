@@ -1,13 +1,15 @@
 """Runs, their results and data sets, and benchmark cells, in the home folder."""
 
+from __future__ import annotations
+
 import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from duckdb import DuckDBPyConnection
+import msgspec
 
 from motifnest.datastore.store import files, schema
 from motifnest.datastore.store.database import Database
@@ -16,6 +18,9 @@ from motifnest.datastore.store.files import CELLS, DATA, RESULTS
 from motifnest.datastore.store.liveness import is_alive, this_process
 from motifnest.datastore.store.run import LOCAL, Outcome, Run, Status
 from motifnest.engine.runtime.home import home
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
 
 ORPHAN_SECONDS = 3_600  # a younger file may belong to a write that is under way
 
@@ -172,14 +177,22 @@ class Store:
         results = {run.key: run.result_bytes for run in runs if run.result_bytes}
         return sum(results.values()) + sum({run.data: run.data_bytes for run in runs if run.data_bytes}.values())
 
+    def leave_copy(self) -> None:
+        """Let the next process read the table of runs without DuckDB."""
+        self._database.leave_copy(lambda: msgspec.json.encode(self._runs))
+
     def _current(self) -> dict[str, Run]:
         if not self._database.is_unchanged():
             with faults():
                 if not self.path.exists():
                     return {}
-            with self._database.transaction():
-                pass
+            if not self._database.take_copy(self._adopt):
+                with self._database.transaction():
+                    pass
         return self._runs
+
+    def _adopt(self, copy: bytes) -> None:
+        self._runs = msgspec.json.decode(copy, type=dict[str, Run])
 
     def _reread(self, database: DuckDBPyConnection) -> None:
         self._runs = {run.id: run for run in schema.select_runs(database)}

@@ -17,6 +17,7 @@ from motifnest.engine.motifs.known.jaspar import motifs_of
 from motifnest.engine.motifs.known.match import core_matches
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.sequences import DNA, Sequences
+from motifnest.engine.runtime.blas import one_blas_thread
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.tasks import Progress, part, silent
 
@@ -26,6 +27,7 @@ SMALL_CONTROL = 0.2  # of the sequences' letters
 LONG_SEQUENCE = 500  # where sequences are longer on average, each may hold several sites
 
 
+@one_blas_thread()
 def find_motifs(
     data: DiscoveryInput, settings: DiscoverySettings | None = None, progress: Progress = silent
 ) -> Discovery:

@@ -19,6 +19,7 @@ from motifnest.engine.motifs.scan.targets import Chunk, SequencesTarget, Target
 from motifnest.engine.motifs.scan.windows import Scanner
 from motifnest.engine.motifs.scanner import BATCH
 from motifnest.engine.motifs.sequences import Alphabet, Sites
+from motifnest.engine.runtime.blas import one_blas_thread
 from motifnest.engine.runtime.tasks import Progress, part, run_tasks, silent
 
 _PRIOR_LETTERS = 100  # spread evenly over the background, so that a short input cannot make it extreme
@@ -41,6 +42,7 @@ class _Plan:
         return self.control is not None and not motif.was_found_in(self.mark)
 
 
+@one_blas_thread()
 def scan(data: ScanInput, settings: ScanSettings | None = None, progress: Progress = silent) -> Scan:
     """Find every site of `data.motifs` in `data.sequences`, and test each motif for enrichment.
 

@@ -4,11 +4,13 @@ from motifnest.engine.motifs.discovery.job import find_motifs
 from motifnest.engine.motifs.discovery.result import Discovery, DiscoveryInput
 from motifnest.engine.motifs.discovery.settings import DiscoverySettings
 from motifnest.engine.motifs.sets.result import Sets, SetsInput
+from motifnest.engine.runtime.blas import one_blas_thread
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.executors import spread
 from motifnest.engine.runtime.tasks import Progress, silent
 
 
+@one_blas_thread()
 def find_in_sets(data: SetsInput, settings: DiscoverySettings | None = None, progress: Progress = silent) -> Sets:
     """Find each set's significant motifs as `find_motifs` would, in parallel, and return them as `Sets`."""
     settings = settings or DiscoverySettings()
