@@ -10,6 +10,7 @@ from motifnest.engine.benchmarks.inputs import BenchmarkInput
 from motifnest.engine.benchmarks.result import Benchmark
 from motifnest.engine.benchmarks.settings import SUITES, BenchmarkSettings
 from motifnest.engine.benchmarks.suites import planted_set, simulated_set
+from motifnest.engine.runtime.blas import one_blas_thread
 from motifnest.engine.runtime.cache import current_cache
 from motifnest.engine.runtime.codec import fingerprint
 from motifnest.engine.runtime.errors import InputError
@@ -19,6 +20,7 @@ from motifnest.engine.runtime.tasks import Progress, silent
 from motifnest.engine.runtime.version import engine_version
 
 
+@one_blas_thread()
 def benchmark(
     data: BenchmarkInput, settings: BenchmarkSettings | None = None, progress: Progress = silent
 ) -> Benchmark:

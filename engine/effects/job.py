@@ -16,6 +16,7 @@ from motifnest.engine.motifs.known.families import families
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.scan.matrix import ScoreMatrix, score_matrix
 from motifnest.engine.motifs.scanner import BATCH
+from motifnest.engine.runtime.blas import one_blas_thread
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.executors import spread
 from motifnest.engine.runtime.tasks import Progress, part, silent
@@ -67,6 +68,7 @@ class _Outcome:
     tally: np.ndarray  # empty without measured effects
 
 
+@one_blas_thread()
 def variant_effects(
     data: EffectsInput, settings: EffectsSettings | None = None, progress: Progress = silent
 ) -> Effects:

@@ -7,6 +7,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from motifnest.engine.runtime.blas import one_blas_thread
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.tasks import Progress, part, run_tasks, silent
 from motifnest.engine.snps.data.study import Study
@@ -50,6 +51,7 @@ class _Fold:
     convergence: np.ndarray | None
 
 
+@one_blas_thread()
 def classify(study: Study, settings: ClassifySettings | None = None, progress: Progress = silent) -> Classification:
     """Choose a SNP panel that tells a study's classes apart, and score the method by nested cross-validation.
 
@@ -65,6 +67,7 @@ def classify(study: Study, settings: ClassifySettings | None = None, progress: P
     return cast(Classification, _find_panel(study, settings, progress))
 
 
+@one_blas_thread()
 def regress(study: Study, settings: RegressSettings | None = None, progress: Progress = silent) -> Regression:
     """Choose a SNP panel that predicts a measured trait, and score the method by nested cross-validation.
 

@@ -18,6 +18,7 @@ from motifnest.engine.motifs.front.result import Front, History, Points
 from motifnest.engine.motifs.front.sample import sample
 from motifnest.engine.motifs.front.settings import WIDEST, FrontSettings
 from motifnest.engine.motifs.sequences import Sequences
+from motifnest.engine.runtime.blas import one_blas_thread
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.rng import new_state
 from motifnest.engine.runtime.tasks import Progress, run_tasks, silent
@@ -48,6 +49,7 @@ class _Outcome:
     checkpoints: list[_Checkpoint]
 
 
+@one_blas_thread()
 def find_front(sequences: Sequences, settings: FrontSettings = DEFAULTS, progress: Progress = silent) -> Front:
     """Search for the motifs that no other motif found beats on width, support and similarity at once.
 

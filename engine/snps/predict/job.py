@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from motifnest.engine.runtime.blas import one_blas_thread
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.tasks import Progress, part, silent
 from motifnest.engine.snps.data.study import UNLABELLED, Covariate, Study, reader_notes
@@ -20,6 +21,7 @@ from motifnest.engine.snps.predict.settings import PredictSettings
 _MIN_MEASURED = 5
 
 
+@one_blas_thread()
 def predict(data: PredictInput, settings: PredictSettings | None = None, progress: Progress = silent) -> Predictions:
     """Apply a model to new samples.
 
