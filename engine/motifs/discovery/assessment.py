@@ -11,7 +11,7 @@ import numpy as np
 from motifnest.engine.motifs.background import letter_frequencies
 from motifnest.engine.motifs.centrality import best_sites, central_enrichment
 from motifnest.engine.motifs.discovery.candidate import Candidate, Question
-from motifnest.engine.motifs.discovery.flanks import frame_signal, in_long_repeat
+from motifnest.engine.motifs.discovery.flanks import frame_signal, in_broken_repeat, in_long_repeat
 from motifnest.engine.motifs.discovery.similarity import is_low_complexity, is_simple_repeat
 from motifnest.engine.motifs.null import Null, genomic_margin, shuffle_null
 from motifnest.engine.motifs.scanner import best_scores
@@ -38,12 +38,13 @@ def assessed(candidate: Candidate, question: Question, searched: Sequences) -> C
     `searched` is the question's sequences without their copies, and without the sites of earlier findings.
     """
     sites, size = candidate.sites, searched.alphabet.size
-    sites = sites.take((searched.codes[searched.covered(sites)] < size).all(axis=1))
-    sites = sites.take(best_sites(searched, candidate.counts, sites))
+    counted = sites.take((searched.codes[searched.covered(sites)] < size).all(axis=1))
+    sites = counted.take(best_sites(searched, candidate.counts, counted))
     candidate = replace(candidate, centrality=central_enrichment(searched, candidate.counts, sites))
     if size > 4:
         return candidate
-    related = in_long_repeat(question.sequences, sites, max(0, WIDEST_USUAL - question.max_width))
+    whole, skipped = question.sequences, max(0, WIDEST_USUAL - question.max_width)
+    related = in_long_repeat(whole, sites, skipped) or in_broken_repeat(whole, counted, skipped)
     candidate = replace(candidate, in_long_repeat=related and not is_simple_repeat(candidate.counts))
     strands = _strand_counts(candidate, question, searched, sites)
     if question.both_strands and _favours(max(strands), sum(strands), BIASED):

@@ -20,14 +20,18 @@ GAP_COST = 6.0
 FRINGE = 20  # letters on each side that go with a copy, since an alignment ends a little early
 
 
+def copy_scores(sequences: Sequences) -> np.ndarray:
+    """The log odds that two aligned letters are copies, in nats: float64[4, 4]."""
+    return np.log(DIVERGENCE + (1 - DIVERGENCE) * np.eye(4) / letter_frequencies(sequences, both_strands=True))
+
+
 def long_copies(sequences: Sequences) -> np.ndarray:
     """Whether each letter of DNA or RNA lies in a later copy, on either strand."""
     borders = sequences.offsets.repeat(LONGEST_GAP + 1)
     parted = np.insert(sequences.codes, borders, 4)
     text = np.concatenate([complement(parted)[::-1].astype(np.uint8), parted])
     marks = np.zeros(len(text), np.bool_)
-    scores = np.log(DIVERGENCE + (1 - DIVERGENCE) * np.eye(4) / letter_frequencies(sequences, both_strands=True))
-    _mark_copies(text, scores, np.zeros(4**WORD, np.int32), marks)
+    _mark_copies(text, copy_scores(sequences), np.zeros(4**WORD, np.int32), marks)
     return marks[len(parted) :][np.insert(np.ones(len(sequences.codes), bool), borders, False)]
 
 

@@ -2,12 +2,15 @@
 
 import numpy as np
 
+from motifnest.engine.motifs.discovery.copies import copy_scores
 from motifnest.engine.motifs.sequences import Sequences, Sites, complement
 
 REPEAT_FLANK, CODON_FLANK = 30, 45  # letters on each side
 COMPARED_SITES = 200
 RELATED = 4.5  # standard deviations by which two related sites' flanks match better than by chance
 MIN_RELATED = 3  # sites
+FEW_SITES = 40  # more copies than this of a repeat include enough whole ones
+CONTINUED = 4.5  # nats by which two sites' flanks go on matching, beyond what the choice among the sites gives
 
 
 def in_long_repeat(sequences: Sequences, sites: Sites, skipped: int) -> bool:
@@ -22,6 +25,22 @@ def in_long_repeat(sequences: Sequences, sites: Sites, skipped: int) -> bool:
     excess = (flat @ flat.T - compared * chance) / np.sqrt(compared * chance * (1 - chance) + 1)
     np.fill_diagonal(excess, 0)
     return bool((excess >= RELATED).any(axis=1).sum() >= max(MIN_RELATED, len(sites) / 2))
+
+
+def in_broken_repeat(sequences: Sequences, sites: Sites, skipped: int) -> bool:
+    """Whether most of a few sites go on matching another site past their edges, if only a short way or on one side.
+
+    Copies of a repeat do so up to a gap, or the end of a copy or of a sequence. Unrelated flanks reach a score of t
+    nats about once in exp(t).
+    """
+    if not 2 <= len(sites) <= FEW_SITES:
+        return False
+    letters = _flanks(sequences, sites, skipped, REPEAT_FLANK)[0]
+    outwards = np.stack([letters[:, REPEAT_FLANK - 1 :: -1], letters[:, REPEAT_FLANK:]], axis=1)
+    scores = np.pad(copy_scores(sequences), (0, 1))[outwards[:, None], outwards]
+    extensions = scores.cumsum(axis=3).max(axis=3, initial=0).sum(axis=2)
+    np.fill_diagonal(extensions, 0)
+    return bool(np.median(extensions.max(axis=1)) >= CONTINUED + np.log(len(sites)))
 
 
 def frame_signal(sequences: Sequences, sites: Sites) -> float:

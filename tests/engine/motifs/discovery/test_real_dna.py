@@ -15,7 +15,7 @@ from motifnest.engine import (
     read_input,
     scan,
 )
-from motifnest.engine.motifs.discovery.flanks import frame_signal, in_long_repeat
+from motifnest.engine.motifs.discovery.flanks import frame_signal, in_broken_repeat, in_long_repeat
 from motifnest.engine.motifs.discovery.result import Discovery
 from motifnest.engine.motifs.discovery.similarity import is_copy
 from motifnest.engine.motifs.known.jaspar import jaspar_core
@@ -96,6 +96,22 @@ def test_flanks_give_away_a_frame_and_a_longer_repeat():
         copies = planted(noisy_motif(DNA.decode(sequences[0][:width]), 0.1), random_sequences(50, 200, 1), 1)
         middles = Sites.of(copies.truth.sequence, copies.truth.start + width // 2 - 5, 10, copies.truth.reverse)
         assert in_long_repeat(copies, middles, 0) == (width == 70)
+
+
+@pytest.mark.parametrize("width", [20, 36])
+def test_a_few_sites_that_go_on_matching_on_one_side_are_a_broken_repeat(width):
+    element = DNA.decode(random_sequences(1, width, 5)[0])
+    copies = planted(noisy_motif(element, 0.03), random_sequences(6, 200, 1), 1)
+    truth = copies.truth
+    first_20 = Sites.of(truth.sequence, truth.start + (width - 20) * truth.reverse, 20, truth.reverse)
+    assert in_broken_repeat(copies, first_20, 0) == (width == 36)
+
+
+def test_rep_elements_are_no_motif_of_a_regulon(shared):
+    result = find(read_fasta(shared / "ecoli" / "purR.fasta"))
+    [found] = significant(result)
+    assert holds(found, "GCAAACGTTTGC")
+    assert "interspersed repeats" in [each.explained_by for each in result.motifs]
 
 
 @pytest.mark.parametrize("control", [None, random_sequences(1200, 100, 2)])
