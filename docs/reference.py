@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,8 @@ PAGE = Path(__file__).with_suffix(".md")
 OPENING = """# Reference
 
 Functions, data sets and settings are imported from `motifnest.engine`. `python -m docs.reference` writes this page from
-their docstrings. A setting is also a flag of the command: `max_width` is `--max-width`."""
+their docstrings. A setting is also a flag of the command: `max_width` is `--max-width`. Each is listed with its default
+and its range."""
 
 
 def sections() -> dict[str, list[Any]]:
@@ -36,25 +37,44 @@ def reference() -> str:
     for title, members in sections().items():
         parts.append(f"## {title}")
         for member in members:
-            parts += [f"### {member.__name__}", *filter(None, _entry(member))]
+            parts += filter(None, _entry(member, members[: members.index(member)]))
     return "\n\n".join(parts) + "\n"
 
 
-def _entry(member: Any) -> Iterator[str]:
+def _entry(member: Any, earlier: list[Any]) -> Iterator[str]:
+    yield f"### {member.__name__}"
     if not inspect.isclass(member):
         yield f"`{member.__name__}{_signature(member)}`"
-        yield inspect.getdoc(member) or ""
+        yield _description(member)
     elif issubclass(member, Settings):
-        rows = [
-            f"| `{name}` | `{option.default!r}` | {option.help}{_allowed(option)} |"
-            for name, option in member.options().items()
-        ]
-        yield "\n".join(["| Setting | Default | Meaning |", "|---|---|---|", *rows])
+        yield from _settings(member, earlier)
     else:
-        yield inspect.getdoc(member) or ""
+        yield _description(member)
         if is_dataclass(member):
-            yield f"Fields: {', '.join(f'`{each.name}`' for each in fields(member))}."
+            yield f"Fields: {_listed(each.name for each in fields(member))}."
         yield "\n".join(_methods(member))
+
+
+def _description(member: Any) -> str:
+    """The docstring, with its lines of the form `name: meaning` as a list."""
+    return re.sub(r"^(\w+(?:, \w+)*): ", r"- `\1`: ", inspect.getdoc(member) or "", flags=re.MULTILINE)
+
+
+def _settings(kind: type[Settings], earlier: list[type[Settings]]) -> Iterator[str]:
+    """A class's own settings, after the names of those that an earlier class has described."""
+    options = kind.options()
+    for other in earlier:
+        if shared := [name for name, option in other.options().items() if options.get(name) == option]:
+            yield f"As in {other.__name__}: {_listed(shared)}."
+            options = {name: option for name, option in options.items() if name not in shared}
+    yield "\n".join(
+        f"- `{name}={option.default!r}`{_allowed(option)}. {option.label}: {option.help}"
+        for name, option in options.items()
+    )
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
 
 
 def _methods(kind: type) -> Iterator[str]:
@@ -78,8 +98,8 @@ def _signature(function: Any) -> str:
 
 def _allowed(option: Any) -> str:
     if option.choices:
-        return f" One of {', '.join(f'`{choice}`' for choice in option.choices)}."
-    return "" if option.low is None else f" From {option.low:,} to {option.high:,}."
+        return f" (or {_listed(choice for choice in option.choices if choice != option.default)})"
+    return "" if option.low is None else f" ({option.low:,} to {option.high:,})"
 
 
 if __name__ == "__main__":
