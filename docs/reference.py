@@ -9,7 +9,7 @@ from typing import Any
 
 from motifnest import engine
 from motifnest.engine.jobs.registry import JOBS
-from motifnest.engine.runtime.settings import Settings
+from motifnest.engine.runtime.settings import Option, Settings
 
 PAGE = Path(__file__).with_suffix(".md")
 OPENING = """# Reference
@@ -67,10 +67,12 @@ def _settings(kind: type[Settings], earlier: list[type[Settings]]) -> Iterator[s
         if shared := [name for name, option in other.options().items() if options.get(name) == option]:
             yield f"As in {other.__name__}: {_listed(shared)}."
             options = {name: option for name, option in options.items() if name not in shared}
-    yield "\n".join(
-        f"- `{name}={option.default!r}`{_allowed(option)}. {option.label}: {option.help}"
-        for name, option in options.items()
-    )
+    yield "\n".join(_setting(name, option) for name, option in options.items())
+
+
+def _setting(name: str, option: Option) -> str:
+    label = "" if option.label.lower() == name.replace("_", " ") else f"{option.label}. "
+    return f"- `{name}={option.default!r}`{_allowed(option)}: {label}{option.help}"
 
 
 def _listed(names: Iterable[str]) -> str:
@@ -96,7 +98,7 @@ def _signature(function: Any) -> str:
     return re.sub(r"(?<=Settings)\([^)]*\)", "()", text)
 
 
-def _allowed(option: Any) -> str:
+def _allowed(option: Option) -> str:
     if option.choices:
         return f" (or {_listed(choice for choice in option.choices if choice != option.default)})"
     return "" if option.low is None else f" ({option.low:,} to {option.high:,})"

@@ -18,6 +18,11 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
 def commands(page):
     lines = "".join(blocks(page, "bash")).splitlines()
     return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("motifnest ")]
@@ -43,8 +48,10 @@ def test_snippets_run(page, tmp_path, monkeypatch, capsys):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_and_named_files_exist(page):
     text = page.read_text(encoding="utf-8")
-    for target in re.findall(r"\]\((?!http)([^)#]+)", text):
-        assert (page.parent / target).exists(), target
+    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        assert not anchor or anchor in anchors(target), anchor
     for path in re.findall(r"`((?:engine|datastore|pages|tests|docs)/[\w/.]*)`", text):
         assert (ROOT / path).exists(), path
     for module in re.findall(r"python -m (?:motifnest\.)?((?:tests|datastore|docs)[\w.]+)", text):

@@ -80,7 +80,7 @@ def stale(seeds):
 @pytest.mark.parametrize(("suite", "name", "method", "protocol"), CELLS)
 def test_a_shipped_cell_is_what_the_engine_gives(data_set, suite, name, method, protocol):
     changed = stale(differences(shipped(suite), data_set(suite, name), name, method, protocol))
-    assert not changed, f"Run `{COMMAND}`, and update docs/benchmarks.md and docs/claims.md."
+    assert not changed, f"Run `{COMMAND}`, and update docs/benchmarks.md."
 
 
 def test_other_data_reads_as_stale(data_set):
