@@ -16,6 +16,7 @@ from .motifs.discovery.job import find_motifs as find_motifs
 from .motifs.discovery.result import DiscoveryInput as DiscoveryInput
 from .motifs.discovery.settings import DiscoverySettings as DiscoverySettings
 from .motifs.front.job import find_front as find_front
+from .motifs.front.result import FrontInput as FrontInput
 from .motifs.front.settings import FrontSettings as FrontSettings
 from .motifs.scan.job import scan as scan
 from .motifs.scan.result import ScanInput as ScanInput

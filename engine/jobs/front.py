@@ -2,26 +2,31 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from motifnest.engine.jobs.declaration import Function, Job
-from motifnest.engine.jobs.sequence_inputs import FASTA, MASK, REGIONS, sequences_from
+from motifnest.engine.jobs.sequence_inputs import CONTROL, FASTA, MASK, REGIONS, with_control
 from motifnest.engine.motifs.front.settings import FrontSettings
 
 if TYPE_CHECKING:
-    from motifnest.engine.motifs.front.result import Front
-    from motifnest.engine.motifs.sequences import Sequences
+    from motifnest.engine.formats.source import Source
+    from motifnest.engine.motifs.front.result import Front, FrontInput
     from motifnest.engine.report.export import Export
 
 
-def _types() -> tuple[type[Sequences], type[Front]]:
-    from motifnest.engine.motifs.front.result import Front
-    from motifnest.engine.motifs.sequences import Sequences
+def _read(fasta: Source, **keywords: Any) -> FrontInput:
+    from motifnest.engine.motifs.front.result import FrontInput
 
-    return Sequences, Front
+    return FrontInput.of(*with_control(fasta, **keywords))
 
 
-def _load() -> Function[Sequences, FrontSettings, Front]:
+def _types() -> tuple[type[FrontInput], type[Front]]:
+    from motifnest.engine.motifs.front.result import Front, FrontInput
+
+    return FrontInput, Front
+
+
+def _load() -> Function[FrontInput, FrontSettings, Front]:
     from motifnest.engine.motifs.front.job import find_front
 
     return find_front
@@ -39,8 +44,8 @@ FRONT = Job(
     summary="Find the Pareto front of motif width, support and similarity.",
     files=FASTA,
     downloads=("genome",),
-    keywords=REGIONS | MASK,
-    read=sequences_from,
+    keywords=REGIONS | CONTROL | MASK,
+    read=_read,
     settings=FrontSettings,
     types=_types,
     load=_load,

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from motifnest.engine.motifs.regions import Regions
+from motifnest.engine.runtime.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -171,8 +172,22 @@ class Sequences:
             tuple(map(self.names.__getitem__, chosen.tolist())), codes, offsets, self.alphabet, regions=regions
         )
 
+    def sample(self, letters: int, rng: np.random.Generator) -> "Sequences":
+        """Sequences drawn at random up to this many letters, at which the last is cut."""
+        order = rng.permutation(len(self))
+        drawn = self.take(order[: np.searchsorted(self.lengths[order].cumsum(), letters) + 1])
+        return replace(drawn, codes=drawn.codes[:letters], offsets=drawn.offsets.clip(0, letters), regions=None)
+
     def words(self, sites: Sites) -> np.ndarray:
         """The letters of sites of one width, each read on its own strand: uint8[sites, width]."""
         words = self.codes[self.covered(sites)]
         words[sites.reverse] = complement(words[sites.reverse, ::-1])
         return words
+
+
+def check_control(sequences: Sequences, control: Sequences | None) -> None:
+    if control is not None and control.alphabet != sequences.alphabet:
+        raise InputError(
+            f"The sequences are {sequences.alphabet.name} and the control is {control.alphabet.name}. "
+            f"Give a control of {sequences.alphabet.name}, or none."
+        )

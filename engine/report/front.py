@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 
 from motifnest.engine.motifs.front import grid
 from motifnest.engine.motifs.front.distinct import distinct_points
-from motifnest.engine.motifs.front.result import Front, Points
+from motifnest.engine.motifs.front.result import BACKGROUND, CONTROL, SHUFFLES, Front, Points
 from motifnest.engine.motifs.front.settings import METHODS
 from motifnest.engine.report.document import html_report
 from motifnest.engine.report.export import Export, as_csv
@@ -29,11 +29,13 @@ OBJECTIVES = (
     "Support is the number of sequences with a site that is more than half identical to the consensus. Similarity is "
     "the mean frequency of each column's commonest letter. No motif found beats a point on all of these and width."
 )
-CHANCE = (
-    "A point beats chance where the sequences clearly lead shuffled copies at its width and support. One real motif "
-    "lifts many points around it, and so does a repeat or a run of one letter."
-)
-_SHUFFLED = "Shuffled sequences"
+_COPIES = {SHUFFLES: "Shuffled sequences", CONTROL: "Samples of the control"}
+_TESTS = {
+    SHUFFLES: "the sequences clearly lead shuffled copies at its width and support, as they do with a repeat too",
+    BACKGROUND: "it leads the background by 3 nats, which is p = 0.05 allowing for the search, and is no repeat",
+    CONTROL: "it leads the background by 3 nats, which is p = 0.05 allowing for the search, is no repeat, and is "
+    "commoner than in the control",
+}
 _LISTED = 25
 
 
@@ -43,6 +45,13 @@ def motif_sites(front: Front, point: int) -> MotifSites:
     return MotifSites(
         front.motif(point), sites, words, sequences.names, sequences.lengths, sequences.truth, regions=sequences.regions
     )
+
+
+def chance_text(front: Front) -> str:
+    """What it takes to beat chance, if the front was compared with it."""
+    if not front.chance:
+        return ""
+    return f"A point beats chance if {_TESTS[front.chance.null]}. One real motif lifts many points around it."
 
 
 def describe(front: Front, point: int) -> str:
@@ -56,7 +65,7 @@ def table(front: Front) -> pd.DataFrame:
     """Every point, numbered from the most notable."""
     columns = {name: getattr(front.points, name) for name in ("width", "support", "similarity")}
     if front.chance:
-        columns["beats_chance"] = front.beats_chance
+        columns |= {"lead": front.chance.lead.round(1), "beats_chance": front.beats_chance}
     rows = pd.DataFrame(columns | {"consensus": front.consensuses}).take(front.ranking).reset_index(drop=True)
     rows.insert(0, "point", rows.index + 1)
     return rows
@@ -101,7 +110,7 @@ def front_3d(front: Front, chosen: int | None = None) -> go.Figure:
     drawn = [everything]
     if front.chance:
         drawn.append(_coordinates(front.chance.points, slice(None), *AXES))
-        add(_SHUFFLED, drawn[1], {"color": GREY, "size": size - 1, "opacity": 0.4}, hoverinfo="skip")
+        add(_COPIES[front.chance.copied], drawn[1], {"color": GREY, "size": size - 1, "opacity": 0.4}, hoverinfo="skip")
     for group, name, colour, symbol in _groups(front):
         marker = {"color": colour, "size": 0.7 * size if symbol == "diamond" else size, "symbol": symbol}
         add(name, _coordinates(front.points, group, *AXES), marker, **_labels(front, group, *AXES))
@@ -132,7 +141,8 @@ def front_2d(front: Front, x: str = "width", y: str = "similarity", chosen: int 
     undimmed: dict[str, Any] = {"mode": "markers", "unselected": {"marker": {"opacity": 0.8}}}
     if front.chance:
         behind = {"marker": {"color": GREY, "size": 4}, "opacity": 0.35, "hoverinfo": "skip"}
-        figure.add_scatter(name=_SHUFFLED, **_coordinates(front.chance.points, slice(None), x, y), **behind, **undimmed)
+        coordinates = _coordinates(front.chance.points, slice(None), x, y)
+        figure.add_scatter(name=_COPIES[front.chance.copied], **coordinates, **behind, **undimmed)
     for group, name, colour, symbol in _groups(front):
         marker = {"color": colour, "size": sizes[group], "symbol": symbol, "opacity": 0.8, "line": {"width": 0}}
         coordinates = _coordinates(front.points, group, x, y)
@@ -144,7 +154,7 @@ def front_2d(front: Front, x: str = "width", y: str = "similarity", chosen: int 
             along = np.flatnonzero(level)
             along = along[along >= getattr(front.points, x).min()]
             line = {"mode": "lines", "line": {"color": RED, "dash": "dot"}, "hoverinfo": "skip"}
-            figure.add_scatter(x=along, y=level[along], name=f"Shuffled, at {third} {values[chosen]}", **line)
+            figure.add_scatter(x=along, y=level[along], name=f"By chance, at {third} {values[chosen]}", **line)
         ring = {"color": RED, "size": 18, "symbol": "circle-open", "line": {"width": 3}}
         coordinates = _coordinates(front.points, [chosen], x, y)
         figure.add_scatter(name="Chosen", marker=ring, hoverinfo="skip", **coordinates, **undimmed)
@@ -169,7 +179,9 @@ def picture(front: Front, kind: str) -> bytes:
     for axes, view in zip(figure.subplots(1, len(VIEWS)), VIEWS, strict=True):
         if front.chance:
             coordinates = _coordinates(front.chance.points, slice(None), *view)
-            axes.plot(*coordinates.values(), ".", color=GREY, alpha=0.35, markersize=3, label=_SHUFFLED)
+            axes.plot(
+                *coordinates.values(), ".", color=GREY, alpha=0.35, markersize=3, label=_COPIES[front.chance.copied]
+            )
         for group, name, colour, symbol in _groups(front):
             marker = "D" if symbol == "diamond" else "o"
             axes.plot(
@@ -210,7 +222,7 @@ def _parts(front: Front) -> Iterator[Part]:
     yield from front.notes
     if len(front):
         yield front_map(front)
-        yield Chart("", front_3d(front), f"{OBJECTIVES} {CHANCE * bool(front.chance)}")
+        yield Chart("", front_3d(front), f"{OBJECTIVES} {chance_text(front)}")
         yield from (Chart("", front_2d(front, *view)) for view in VIEWS[:2])
         yield Table("The most notable points", table(front).head(_LISTED))
     for letter, (point, _) in zip(LETTERS, distinct_points(front), strict=False):
@@ -218,7 +230,10 @@ def _parts(front: Front) -> Iterator[Part]:
         yield logo_picture(front.motif(point))
         yield from site_parts(motif_sites(front, point))
     yield Heading("Method")
-    copies = f" It searched {front.chance.shuffles} shuffled copies to gauge chance." if front.chance else ""
+    copies = ""
+    if front.chance:
+        kind = "shuffled copies" if front.chance.copied == SHUFFLES else "samples of the control"
+        copies = f" It also searched {kind} ({front.chance.shuffles}), to show what chance gives. {chance_text(front)}"
     yield (
         f"MotifNest searched {len(front.sequences):,} {front.sequences.alphabet.name} sequences with {front.method} "
         f"({METHODS.get(front.method, 'a retired method')}), "

@@ -19,7 +19,6 @@ LETTERS = "ABCD"  # that mark the distinct motifs
 
 _HOVER = "Point %{customdata}<br>width %{x}<br>support %{y}<br>similarity %{hovertext}<extra></extra>"
 _LEADS = [[0, "rgba(140,140,140,0.4)"], [0.5, SKY], [1, "#0060A8"]]
-_BAR = {"thickness": 12, "outlinewidth": 0}
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ def front_map(front: Front, chosen: int | None = None, marks: Sequence[Landmark]
     points, numbers = front.points, front.ranking.argsort() + 1
     values, measure = (front.chance.lead, "Lead over chance") if front.chance else (points.similarity, "Similarity")
     size = float(np.clip(330 / (np.ptp(points.support) + 1), 5, 9))
-    figure = new_figure(AXES["width"], AXES["support"], height=480)
+    figure = new_figure(AXES["width"], AXES["support"], height=540)
     undimmed: dict[str, Any] = {"unselected": {"marker": {"opacity": 1}, "textfont": {"color": RED}}}
     beaten, keys = front.beats_chance, []
     for group, name, symbol, factor in (
@@ -85,14 +84,13 @@ def front_map(front: Front, chosen: int | None = None, marks: Sequence[Landmark]
         look = {"mode": "markers", "marker": ring, "hoverinfo": "skip"}
         figure.add_scatter(x=[points.width[chosen]], y=[points.support[chosen]], name="Chosen", **look, **undimmed)
     figure.add_traces(keys)
-    title = {"text": f"{measure}{' (matching letters)' * bool(front.chance)}", "side": "right"}
-    bar = _BAR | {"title": title}
+    bar = _bar(f"{measure} ({front.chance.unit})" if front.chance else measure)
     scale = {"cmin": 0, "cmax": max(5.0, float(values.max()))} if front.chance else {}
     figure.update_layout(coloraxis={"colorscale": _LEADS, "colorbar": bar} | scale, uirevision="map")
     figure.update_layout(legend={"itemclick": False, "itemdoubleclick": False})
     caption = "Each marker is the motif of that width and support whose sites are most alike. "
     if front.chance:
-        caption += "Its colour shows how many more of its letters match than in shuffled sequences. "
+        caption += f"Its colour shows its lead over {front.chance.null}. "
     caption += "Stars place the significant motifs, by the searched sequences that hold a site." * bool(marks)
     return Chart("", figure.update_xaxes(showgrid=False).update_yaxes(showgrid=False), caption.strip())
 
@@ -122,7 +120,7 @@ def advantage(first: Front, second: Front) -> Chart:
         y0=2,
         zmid=0,
         colorscale=[[0, ORANGE], [0.5, f"rgba{(*bytes.fromhex(GREY[1:]), 0.15)}"], [1, BLUE]],
-        colorbar=_BAR | {"title": {"text": "Difference in similarity", "side": "right"}},
+        colorbar=_bar("Difference in similarity"),
         hovertemplate="width %{x}, support %{y}: %{z}<extra></extra>",
         hoverongaps=False,
     )
@@ -133,6 +131,12 @@ def advantage(first: Front, second: Front) -> Chart:
     return Chart("Which leads where", figure, caption)
 
 
+def _bar(title: str) -> dict[str, Any]:
+    """A colour bar under the plot, which leaves it a phone's whole width."""
+    below = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"}
+    return below | {"thickness": 10, "outlinewidth": 0, "title": {"text": title, "side": "bottom"}}
+
+
 def _label(figure: go.Figure, text: str, x: int, y: int, **offset: int) -> None:
     box = {"bgcolor": "white", "bordercolor": GREY, "font": {"color": "black"}, "arrowcolor": RED, "arrowwidth": 1.5}
-    figure.add_annotation(x=x, y=y, text=f"<b>{text}</b>", standoff=5, **box, **offset)
+    figure.add_annotation(x=x, y=y, text=f"<b>{text}</b>", standoff=3, showarrow=True, **box, **offset)

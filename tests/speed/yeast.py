@@ -21,8 +21,8 @@ def cosine(found, known):
     return (products / (np.linalg.norm(windows, axis=(1, 2)) * np.linalg.norm(whole) + 1e-9)).max()
 
 
-def is_own(motif, factor):
-    return any(cosine(motif, known) >= 0.8 for known in KNOWN if factor.upper() in known.name.upper().split("::"))
+def is_own(motif, factor, library=KNOWN):
+    return any(cosine(motif, known) >= 0.8 for known in library if factor.upper() in known.name.upper().split("::"))
 
 
 def row(sets, seed):

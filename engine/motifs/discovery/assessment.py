@@ -11,7 +11,7 @@ import numpy as np
 from motifnest.engine.motifs.background import letter_frequencies
 from motifnest.engine.motifs.centrality import best_sites, central_enrichment
 from motifnest.engine.motifs.discovery.candidate import Candidate, Question
-from motifnest.engine.motifs.discovery.flanks import frame_signal, in_broken_repeat, in_long_repeat
+from motifnest.engine.motifs.discovery.flanks import WIDEST_USUAL, frame_signal, in_broken_repeat, in_long_repeat
 from motifnest.engine.motifs.discovery.similarity import is_low_complexity, is_simple_repeat
 from motifnest.engine.motifs.null import Null, genomic_margin, shuffle_null
 from motifnest.engine.motifs.scanner import best_scores
@@ -26,7 +26,6 @@ BIASED, ONE_SIDED = 0.6, 0.75  # fractions of the sites on one strand
 STRAND_P = 1e-3
 MARGIN_EVIDENCE, COLUMN_COST = 7.5, 0.5  # nats by which a motif must beat the margin, and more for each fitted column
 TESTED_LETTERS, FRAMED_SITES = 600_000, 3000
-WIDEST_USUAL = 30  # a real motif may be this wide, even where the settings cut it shorter
 IN_FRAME = 5.0  # how many times stronger than by chance the flanks' period of three must be
 # Of the strongest period that the sites could show. Past the second they are part of a protein motif.
 SOME_FRAME, ONE_FRAME = 0.02, 0.2

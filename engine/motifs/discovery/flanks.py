@@ -6,6 +6,7 @@ from motifnest.engine.motifs.discovery.copies import copy_scores
 from motifnest.engine.motifs.sequences import Sequences, Sites, complement
 
 REPEAT_FLANK, CODON_FLANK = 30, 45  # letters on each side
+WIDEST_USUAL = 30  # a real motif may be this wide, even where the settings cut it shorter
 COMPARED_SITES = 200
 RELATED = 4.5  # standard deviations by which two related sites' flanks match better than by chance
 MIN_RELATED = 3  # sites
@@ -28,7 +29,7 @@ def in_long_repeat(sequences: Sequences, sites: Sites, skipped: int) -> bool:
 
 
 def in_broken_repeat(sequences: Sequences, sites: Sites, skipped: int) -> bool:
-    """Whether most of a few sites go on matching another site past their edges, if only a short way or on one side.
+    """Whether most of a few sites go on matching another site past any motif's width, if only on one side.
 
     Copies of a repeat do so up to a gap, or the end of a copy or of a sequence. Unrelated flanks reach a score of t
     nats about once in exp(t).
@@ -38,7 +39,10 @@ def in_broken_repeat(sequences: Sequences, sites: Sites, skipped: int) -> bool:
     letters = _flanks(sequences, sites, skipped, REPEAT_FLANK)[0]
     outwards = np.stack([letters[:, REPEAT_FLANK - 1 :: -1], letters[:, REPEAT_FLANK:]], axis=1)
     scores = np.pad(copy_scores(sequences), (0, 1))[outwards[:, None], outwards]
-    extensions = scores.cumsum(axis=3).max(axis=3, initial=0).sum(axis=2)
+    left, right = np.moveaxis(np.pad(scores, ((0, 0),) * 3 + ((1, 0),)).cumsum(axis=3), 2, 0)
+    # For each length on the left, the best on the right with which the match is wider than a motif.
+    needed = (WIDEST_USUAL + 1 - (sites.end[0] - sites.start[0]) - np.arange(REPEAT_FLANK + 1)).clip(0, REPEAT_FLANK)
+    extensions = (left + np.maximum.accumulate(right[..., ::-1], axis=2)[..., REPEAT_FLANK - needed]).max(axis=2)
     np.fill_diagonal(extensions, 0)
     return bool(np.median(extensions.max(axis=1)) >= CONTINUED + np.log(len(sites)))
 

@@ -16,7 +16,7 @@ from motifnest.engine.motifs.discovery.settings import ALIGNED_SEARCH, GENOMIC_N
 from motifnest.engine.motifs.known.jaspar import motifs_of
 from motifnest.engine.motifs.known.match import core_matches
 from motifnest.engine.motifs.motif import Motif
-from motifnest.engine.motifs.sequences import DNA, Sequences
+from motifnest.engine.motifs.sequences import DNA, Sequences, check_control
 from motifnest.engine.runtime.blas import one_blas_thread
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.tasks import Progress, part, silent
@@ -82,11 +82,7 @@ def find_motifs(
 
 def _check(data: DiscoveryInput, settings: DiscoverySettings) -> None:
     alphabet = data.sequences.alphabet
-    if data.control is not None and data.control.alphabet != alphabet:
-        raise InputError(
-            f"The sequences are {alphabet.name} and the control is {data.control.alphabet.name}. "
-            f"Give a control of {alphabet.name}, or none."
-        )
+    check_control(data.sequences, data.control)
     if data.library and all(motif.alphabet.size != alphabet.size for motif in data.library):
         raise InputError(
             f"The sequences are {alphabet.name} and the known motifs are {data.library[0].alphabet.name}. "

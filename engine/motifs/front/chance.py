@@ -1,72 +1,118 @@
-"""Which points of a front beat chance.
+"""Which points of a front beat chance, by the tests that a significant motif of a small set must pass.
 
-Shuffled copies get the first quarter of the search, and are compared with the real sequences at that same moment.
-The margin is one matching letter plus some standard errors. A point beats chance if the real sequences lead the
-copies' mean by the margin around its width and support, and by half the margin at them.
+Real DNA beats its own shuffles, so a point's lead is its Bayes factor against a background that knows runs, local
+composition and the control's words. Copies of a repeat count once. The strongest point of each motif must then be no
+ordinary DNA, and commoner than in any control, and its variants stand or fall with it.
 """
+
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from motifnest.engine.motifs.background import log_background
+from motifnest.engine.motifs.discovery.assessment import INTERSPERSED, assessed
+from motifnest.engine.motifs.discovery.candidate import Candidate, Question
+from motifnest.engine.motifs.discovery.flanks import WIDEST_USUAL
+from motifnest.engine.motifs.discovery.small.prior import Prior, motif_prior
+from motifnest.engine.motifs.discovery.small.sites import CONTROL_LETTERS, control_log_p
+from motifnest.engine.motifs.discovery.small.windows import Windows
 from motifnest.engine.motifs.front import grid
-from motifnest.engine.motifs.front.result import Chance, Points
+from motifnest.engine.motifs.front.copies import Copies
+from motifnest.engine.motifs.front.distinct import overlapping_points
+from motifnest.engine.motifs.front.evidence import log_bayes_factors
+from motifnest.engine.motifs.front.result import BACKGROUND, CONTROL, Chance, Front
 from motifnest.engine.motifs.front.settings import FrontSettings
+from motifnest.engine.motifs.null import duplicates
+from motifnest.engine.motifs.repeats import NUCLEOTIDE_RUNS, PROTEIN_RUNS, interspersed_repeats, tandem_repeats
 from motifnest.engine.motifs.sequences import Sequences
-from motifnest.engine.motifs.shuffle import shuffled
+from motifnest.engine.motifs.significance import LEVEL
 
-DEVIATIONS = 4.25  # set on shuffled input, so that under 5% of its fronts have any point that beats chance
-_REGION, _VARIANCE_REGION = (2, 1), (10, 2)  # reaches in width and in support
-
-
-def generations(settings: FrontSettings) -> int:
-    """The generation at which the real sequences and the copies are compared."""
-    return (settings.generations + 3) // 4
+SIGNIFICANT = -math.log(LEVEL)  # nats
+COMMON_IN_CONTROL = "as many sites in the control"
 
 
-def shuffled_copy(sequences: Sequences, seed: int, number: int) -> Sequences:
-    """Each sequence with its own pairs of letters in a new order. Identical sequences stay identical."""
-    copy = shuffled(sequences, int(np.random.SeedSequence([seed, number]).generate_state(1)[0]))
-    first = sequences.originals()
-    return Sequences(sequences.names, copy.take(first).codes, sequences.offsets, sequences.alphabet)
+def with_chance(
+    front: Front, held_out: Sequences, copies: Copies, totals: np.ndarray, settings: FrontSettings
+) -> Front:
+    """The front with its comparison with chance. `totals` are the copies' archives: int32[copies, width, support]."""
+    null = _Null.of(front.sequences, held_out, copies.control, settings)
+    lead, beaten, causes = _judged(front, null)
+    by_chance = grid.non_dominated(grid.similarities(totals.max(axis=0)))
+    against = CONTROL if copies.control else BACKGROUND
+    chance = Chance(len(totals), by_chance, lead, beaten, against, copies.kind, causes[0] if causes else "")
+    notes = (*front.notes, *(copies.control.notes if copies.control else ()), *null.notes(front.sequences))
+    return replace(front, chance=chance, notes=notes)
 
 
-def notes(sequences: Sequences) -> tuple[str, ...]:
-    if len(set(sequences.originals().tolist())) == len(sequences):
-        return ()
-    return ("Identical sequences each add to support, but count once against chance: they are shuffled alike.",)
+def _judged(front: Front, null: "_Null") -> tuple[np.ndarray, np.ndarray, list[str]]:
+    """Each point's lead, whether it beats chance, and what explains each motif that falls. Those lead least.
 
-
-def compare(points: Points, real: np.ndarray, copies: np.ndarray) -> Chance:
-    """`real` and `copies` are archive totals, int32[searches, width, support], after equal efforts."""
-    letters = np.outer(*map(np.arange, copies.shape[1:]))
-    found, by_chance = (_extended(grid.attained(grid.similarities(each))) * letters for each in (real, copies))
-    cells = points.width, points.support
-    own = _margins_ahead(found, by_chance)[cells]
-    # The luck of the search differs from cell to cell, while a real motif lifts its neighbours too.
-    regional = _margins_ahead(_smoothed(found, *_REGION), _smoothed(by_chance, *_REGION))[cells]
-    front = grid.non_dominated(grid.similarities(copies.max(axis=0)))
-    lead = (found.mean(axis=0) - by_chance.mean(axis=0))[cells]
-    return Chance(len(copies), front, lead, (regional > 1) & (own > 0.5))
-
-
-def _margins_ahead(found: np.ndarray, by_chance: np.ndarray) -> np.ndarray:
-    """The real sequences' lead as a multiple of the margin. So few copies need their variance smoothed."""
-    variance = _smoothed(by_chance.var(axis=0, ddof=1), *_VARIANCE_REGION) * (1 / len(found) + 1 / len(by_chance))
-    return (found.mean(axis=0) - by_chance.mean(axis=0)) / (1 + DEVIATIONS * np.sqrt(variance))
-
-
-def _extended(attained: np.ndarray) -> np.ndarray:
-    """Where a search has no motif, credit it with its least similarity at any smaller width and support.
-
-    Otherwise one lucky column more than the copies' widest motif would count as a lead of the whole motif.
+    A motif's sites are erased once it is judged, so that no other point stands on a share of them.
     """
-    known = np.where(attained > 0, attained, 1)
-    return np.minimum.accumulate(np.minimum.accumulate(known, axis=1), axis=2)
+    lead, left, causes = np.zeros(len(front)), np.arange(len(front)), []
+    beaten, explained = np.zeros((2, len(front)), bool)
+    while len(left):
+        lead[left] = log_bayes_factors(front, left, null.windows, null.prior)
+        if not len(left := left[lead[left] >= SIGNIFICANT]):
+            break
+        point = int(left[lead[left].argmax()])
+        variants = overlapping_points(front, point)[left]
+        cause = null.explanation(front, point, lead[point])
+        (explained if cause else beaten)[left[variants]] = True
+        causes += [cause] * bool(cause)
+        left = left[~variants]
+        null = replace(null, windows=null.windows.without(front.sequences.covered(front.sites(point))))
+    lead[explained] = lead.min(initial=0)
+    return lead, beaten, causes
 
 
-def _smoothed(grids: np.ndarray, *reaches: int) -> np.ndarray:
-    """Each cell's mean with the cells within so many widths and supports."""
-    for axis, reach in zip((-2, -1), reaches, strict=True):
-        cells = np.arange(grids.shape[axis])
-        shifted = (grids.take(cells + step, axis, mode="clip") for step in range(-reach, reach + 1))
-        grids = sum(shifted, np.zeros(())) / (2 * reach + 1)
-    return grids
+@dataclass(frozen=True, eq=False)
+class _Null:
+    question: Question  # of the searched sequences, and then any that were held out
+    windows: Windows  # without the letters that are no evidence
+    prior: Prior
+
+    @classmethod
+    def of(
+        cls, searched: Sequences, held_out: Sequences, control: Sequences | None, settings: FrontSettings
+    ) -> "_Null":
+        codes = np.append(searched.codes, held_out.codes)
+        offsets = np.append(searched.offsets, len(searched.codes) + held_out.offsets[1:])
+        sequences = Sequences(searched.names + held_out.names, codes, offsets, searched.alphabet)
+        both_strands = settings.strands == "both" and sequences.alphabet.two_strands
+        if control:
+            control = control.sample(CONTROL_LETTERS, np.random.default_rng(settings.seed))
+            control = control.without(duplicates(control))
+        widths = settings.min_width, settings.max_width
+        question = Question(sequences, control, 1, *widths, both_strands, any_number=False, seed=settings.seed)
+        if sequences.alphabet.size == 4:
+            repeats = interspersed_repeats(sequences) | tandem_repeats(sequences, NUCLEOTIDE_RUNS)
+        else:
+            repeats = tandem_repeats(sequences, PROTEIN_RUNS)
+        counted = sequences.without(duplicates(sequences) | repeats)
+        windows = Windows.of(counted, log_background(counted, control, both_strands), both_strands)
+        return cls(question, windows, motif_prior(question))
+
+    def notes(self, searched: Sequences) -> tuple[str, ...]:
+        masked = np.count_nonzero(self.windows.sequences.codes[: len(searched.codes)] != searched.codes)
+        note = (
+            f"{masked:,} of the searched letters lie in tandem repeats, or copy earlier ones. Sites there add to "
+            "support, but are no evidence against chance."
+        )
+        return (note,) * bool(masked)
+
+    def explanation(self, front: Front, point: int, lead: float) -> str:
+        """What accounts for a point's lead, other than a motif. Nothing, if the point stands."""
+        sites, counts, control = front.sites(point), front.motif(point).counts, self.question.control
+        # Columns past any usual motif's width count as flanks, whose similarity gives a repeat away.
+        spare = max(0, len(counts) - WIDEST_USUAL + 1) // 2
+        middles = replace(sites, start=sites.start + spare, end=sites.end - spare)
+        candidate = Candidate(counts[spare : len(counts) - spare], middles, -lead)
+        found = assessed(candidate, self.question, self.windows.sequences)
+        if found.explained_by or found.in_long_repeat:
+            return found.explained_by or INTERSPERSED
+        searched = self.windows.without(np.arange(len(front.sequences.codes), len(self.windows.room)))
+        if control and -control_log_p(searched, sites, control, self.prior) < SIGNIFICANT:
+            return COMMON_IN_CONTROL
+        return ""

@@ -14,16 +14,21 @@ def distinct_points(front: Front, limit: int = 4) -> list[tuple[int, int]]:
     notable point is given.
     """
     left, limit = (front.beats_chance.copy(), limit) if front.beats_chance.any() else (np.ones(len(front), bool), 1)
-    starts, ends = front.starts, front.starts + front.points.width[:, None]
     found: dict[int, int] = {}
     for point in front.ranking.tolist():
         if left[point] and len(found) < limit:
-            shared = (starts < ends[point]) & (starts[point] < ends) & (starts >= 0) & (starts[point] >= 0)
-            variants = left & (2 * shared.sum(axis=1) >= np.minimum(front.points.support, front.points.support[point]))
+            variants = left & overlapping_points(front, point)
             leader = next((other for other in found if _is_fragment(front, point, other)), point)
             found[leader] = found.get(leader, 0) + int(variants.sum())
             left &= ~variants
     return list(found.items())
+
+
+def overlapping_points(front: Front, point: int) -> np.ndarray:
+    """For each point, whether half of its sites overlap this point's, or half of this point's overlap its own."""
+    starts, ends = front.starts, front.starts + front.points.width[:, None]
+    shared = (starts < ends[point]) & (starts[point] < ends) & (starts >= 0) & (starts[point] >= 0)
+    return 2 * shared.sum(axis=1) >= np.minimum(front.points.support, front.points.support[point])
 
 
 def _is_fragment(front: Front, point: int, other: int) -> bool:

@@ -2,22 +2,24 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from motifnest.engine.motifs.front import chance, grid
+from motifnest.engine.motifs.front import grid
+from motifnest.engine.motifs.front.chance import with_chance
+from motifnest.engine.motifs.front.copies import Copies
 from motifnest.engine.motifs.front.methods.choice import search_of
 from motifnest.engine.motifs.front.objectives import Archive
 from motifnest.engine.motifs.front.packing import PackedSequences, on_forward_strand, pack
 from motifnest.engine.motifs.front.problem import Problem, Search
-from motifnest.engine.motifs.front.result import Front, History, Points
-from motifnest.engine.motifs.front.sample import sample
+from motifnest.engine.motifs.front.result import Front, FrontInput, History, Points
+from motifnest.engine.motifs.front.sample import held_out, sample
 from motifnest.engine.motifs.front.settings import WIDEST, FrontSettings
-from motifnest.engine.motifs.sequences import Sequences
+from motifnest.engine.motifs.sequences import Sequences, check_control
 from motifnest.engine.runtime.blas import one_blas_thread
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.rng import new_state
@@ -32,7 +34,7 @@ class _Task:
     seed: int
     island: int
     population: int
-    shuffle: int = 0  # counted from 1; 0 is the real sequences
+    copy: int = 0  # counted from 1; 0 is the real sequences
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,6 @@ class _Checkpoint:
 @dataclass(frozen=True)
 class _Outcome:
     archive: Archive
-    early: np.ndarray  # the archive's totals at the generation where shuffled copies stop
     checkpoints: list[_Checkpoint]
 
 
@@ -53,22 +54,25 @@ class _Outcome:
 def find_front(sequences: Sequences, settings: FrontSettings = DEFAULTS, progress: Progress = silent) -> Front:
     """Search for the motifs that no other motif found beats on width, support and similarity at once.
 
-    `sequences` needs at least two records; a set past the limits in `settings` is sampled. `progress(fraction, stage)`
-    is called as the search advances. Returns a `Front`, with each point's sites and its comparison with chance.
+    `sequences` needs at least two records; a set past the limits in `settings` is sampled. To give a control, pass
+    `FrontInput.of(sequences, control)`. `progress(fraction, stage)` is called as the search advances. Returns a
+    `Front`, with each point's sites and its comparison with chance.
     """
     searched, notes, packed = _prepare(sequences, settings)
-    real = _tasks(settings)
-    shuffles = settings.shuffles if settings.uses("shuffles") else 0
-    controls = [_Task(settings.seed, 0, real[0].population, number) for number in range(1, shuffles + 1)]
+    control = sequences.control if isinstance(sequences, FrontInput) else None
+    check_control(sequences, control)
+    real, copies = _tasks(settings), Copies(searched, control)
+    count = settings.shuffles if settings.uses("shuffles") else 0
+    others = [_Task(settings.seed, 0, real[0].population, number) for number in range(1, count + 1)]
 
     def run(task: _Task, report: Progress) -> Any:
-        return _run_shuffled(searched, settings, task, report) if task.shuffle else _run(packed, settings, task, report)
+        return _run_copy(copies, settings, task, report) if task.copy else _run(packed, settings, task, report)
 
-    done = run_tasks(run, real + controls, progress)
-    outcomes, copies = done[: len(real)], np.array(done[len(real) :])
+    done = run_tasks(run, real + others, progress)
+    outcomes, by_chance = done[: len(real)], np.array(done[len(real) :])
     points, habitats = _pooled(outcomes)
     history = _history(outcomes)
-    return Front(
+    front = Front(
         settings.method,
         searched,
         len(sequences),
@@ -76,10 +80,15 @@ def find_front(sequences: Sequences, settings: FrontSettings = DEFAULTS, progres
         *on_forward_strand(packed, searched.lengths, habitats),
         float(history.hypervolume[-1]),
         history,
-        chance.compare(points, np.array([outcome.early for outcome in outcomes]), copies) if shuffles else None,
-        notes + (chance.notes(searched) if shuffles else ()),
+        None,
+        notes,
         sequences.mark,
     )
+    if not count:
+        return replace(
+            front, notes=notes + ("With no comparison with chance, the control was not used.",) * bool(control)
+        )
+    return with_chance(front, held_out(sequences, settings), copies, by_chance, settings)
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +118,7 @@ def generations(sequences: Sequences, settings: FrontSettings = DEFAULTS) -> Ite
 def _prepare(sequences: Sequences, settings: FrontSettings) -> tuple[Sequences, tuple[str, ...], PackedSequences]:
     if len(sequences) < 2:
         raise InputError("A front needs at least two sequences. Add more, or look for significant motifs instead.")
-    searched, notes = sample(sequences, settings)
+    searched, notes = sample(sequences.sequences if isinstance(sequences, FrontInput) else sequences, settings)
     return searched, notes, _packed(searched, settings)
 
 
@@ -128,7 +137,7 @@ def _tasks(settings: FrontSettings) -> list[_Task]:
 
 
 def _start(packed: PackedSequences, settings: FrontSettings, task: _Task) -> tuple[Problem, Search]:
-    problem = Problem(packed, task.population, settings.generations, new_state(task.seed, task.island, task.shuffle))
+    problem = Problem(packed, task.population, settings.generations, new_state(task.seed, task.island, task.copy))
 
     def within_budget() -> Search:
         for scores in search_of(settings.method)(problem, settings):
@@ -142,23 +151,20 @@ def _start(packed: PackedSequences, settings: FrontSettings, task: _Task) -> tup
 def _run(packed: PackedSequences, settings: FrontSettings, task: _Task, progress: Progress) -> _Outcome:
     problem, search = _start(packed, settings, task)
     checkpoints: dict[int, _Checkpoint] = {}
-    early = problem.archive.totals
     for generation, _ in enumerate(search):
-        if generation == chance.generations(settings):
-            early = problem.archive.totals.copy()
         # A step keeps its last generation, but the first population has a step to itself.
         step = generation and math.ceil(CHECKPOINTS * problem.evaluations / problem.budget)
         checkpoints[step] = _Checkpoint(generation, problem.evaluations, problem.archive.totals.copy())
         progress(problem.evaluations / problem.budget, "Searching for the front")
-    return _Outcome(problem.archive, early, list(checkpoints.values()))
+    return _Outcome(problem.archive, list(checkpoints.values()))
 
 
-def _run_shuffled(searched: Sequences, settings: FrontSettings, task: _Task, progress: Progress) -> np.ndarray:
-    copy = chance.shuffled_copy(searched, task.seed, task.shuffle)
-    problem, search = _start(_packed(copy, settings), settings, task)
-    last = chance.generations(settings)
+def _run_copy(copies: Copies, settings: FrontSettings, task: _Task, progress: Progress) -> np.ndarray:
+    """A copy gets the first sixth of a search."""
+    problem, search = _start(_packed(copies.draw(task.seed, task.copy), settings), settings, task)
+    last = math.ceil(settings.generations / 6)
     for generation, _ in enumerate(islice(search, last + 1)):
-        progress(generation / last, "Searching shuffled copies")
+        progress(generation / last, "Searching for what chance gives")
     return problem.archive.totals
 
 

@@ -1,17 +1,39 @@
 """A Pareto front of motifs, with how the search reached it and what chance gives."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from motifnest.engine.motifs.consensus import core_word
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.sequences import Sequences, Sites
 from motifnest.engine.runtime.facts import Facts
 from motifnest.engine.runtime.wording import counted
 
+SHUFFLES, BACKGROUND, CONTROL = "shuffled sequences", "the sequences' background", "the control"
 _ROWS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class FrontInput(Sequences):
+    """Sequences with any control, against which `find_front` then measures chance."""
+
+    control: Sequences | None = None
+
+    @classmethod
+    def of(cls, sequences: Sequences, control: Sequences | None) -> "FrontInput":
+        return cls(**_sequence_fields(sequences), control=control)
+
+    @property
+    def sequences(self) -> Sequences:
+        """Without the control."""
+        return Sequences(**_sequence_fields(self))
+
+
+def _sequence_fields(sequences: Sequences) -> dict[str, Any]:
+    return {field.name: getattr(sequences, field.name) for field in fields(Sequences)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,12 +59,19 @@ class History:
 
 @dataclass(frozen=True, eq=False)
 class Chance:
-    """What the same search finds in shuffled copies of the sequences."""
+    """What the same search finds in copies that hold no motif, and how far each real point leads chance."""
 
-    shuffles: int
+    shuffles: int  # how many copies were searched
     points: Points  # the front of all the copies together
-    lead: np.ndarray  # float64 for each point of the real front: its matching letters beyond the copies' mean
+    lead: np.ndarray  # float64 for each point of the real front, in `unit`
     beaten: np.ndarray  # bool for each point of the real front
+    null: str = SHUFFLES  # what the points were tested against: BACKGROUND or CONTROL, or else as in release 2.0
+    copied: str = SHUFFLES  # what the copies are: SHUFFLES, or samples of the CONTROL
+    explained_by: str = ""  # what accounts for the strongest point that falls, such as "interspersed repeats"
+
+    @property
+    def unit(self) -> str:
+        return "matching letters" if self.null == SHUFFLES else "nats"
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +80,7 @@ class Front:
 
     `points` holds each motif's width, support (its number of sites, at most one per sequence) and similarity (the
     mean frequency of each column's commonest letter). `motif(point)` and `sites(point)` give the matrix and the sites
-    of the point with that index. `chance` is None if no shuffled copies were searched.
+    of the point with that index. `chance` is None if the front was not compared with chance.
     """
 
     method: str
@@ -90,7 +119,7 @@ class Front:
 
     @property
     def beats_chance(self) -> np.ndarray:
-        """For each point, whether it clearly leads what shuffled sequences give."""
+        """For each point, whether it is significant against the control, or else the sequences' background."""
         return self.chance.beaten if self.chance else np.zeros(len(self), bool)
 
     @property
@@ -106,14 +135,16 @@ class Front:
             searched = f"a random {len(self.sequences):,} of the {self.input_count:,} sequences"
         if not len(self):
             return f"The search found no motif with two sites in {searched}: try a smaller minimum width."
-        found = f"The front of {searched} has {counted(len(self), 'motif')}"
-        found += f" (hypervolume {self.hypervolume:.3f})"
+        found = f"The front of {searched} has {counted(len(self), 'point')} (hypervolume {self.hypervolume:.3f})"
         if not self.chance:
             return f"{found}; it was not compared with chance, and random sequences have a front too."
         if not (count := int(self.beats_chance.sum())):
-            return f"{found}, and none clearly beats what shuffled sequences give."
-        verb = "beats" if count == 1 else "beat"
-        return f"{found}, of which {count:,} {verb} shuffled sequences: a sign of a shared site, or of repeats."
+            cause = f": what stands out is explained by {self.chance.explained_by}" * bool(self.chance.explained_by)
+            return f"No point clearly beats {self.chance.null}{cause}. {found}."
+        leader = core_word(self.motif(self.ranking[0]))
+        return (
+            f"The motif {leader} beats {self.chance.null}. {found}, of which {count:,} beat{'s' * (count == 1)} chance."
+        )
 
     def row(self, point: int) -> dict[str, Any]:
         row = {
@@ -122,7 +153,9 @@ class Front:
             "similarity": float(self.points.similarity[point]),
             "consensus": self.motif(point).consensus,
         }
-        return row | ({"beats_chance": bool(self.beats_chance[point])} if self.chance else {})
+        if self.chance:
+            row |= {"lead": round(float(self.chance.lead[point]), 2), "beats_chance": bool(self.chance.beaten[point])}
+        return row
 
     def rows(self) -> list[dict[str, Any]]:
         return [self.row(point) for point in self.ranking[:_ROWS]]
@@ -138,6 +171,7 @@ class Front:
             "evaluations": int(self.history.evaluations[-1]),
             "sequences": self.input_count,
             "searched": list(names),
+            "compared_with": self.chance.null if self.chance else None,
             "notes": list(self.notes),
             "front": [
                 self.row(point) | {"sites": self.sites(point).as_json(names, regions)} for point in range(len(self))

@@ -7,7 +7,6 @@ from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.settings import Settings, setting
 
 WIDEST = 60
-MIN_SHUFFLES = 8
 
 
 METHODS = {
@@ -48,9 +47,10 @@ class FrontSettings(Settings):
     )
     runs: int = setting(1, "Seeds pooled", "Runs from consecutive seeds, pooled into one front.", between=(1, 20))
     shuffles: int = setting(
-        MIN_SHUFFLES,
+        8,
         "Shuffles",
-        "Shuffled copies that are searched too, to show what chance gives. 0 skips them; otherwise at least 8.",
+        "Shuffled copies, or samples of the control, that are searched too, to show what chance gives. 0 skips the "
+        "comparison with chance.",
         between=(0, 100),
         methods=_DEFAULT,
     )
@@ -120,8 +120,6 @@ class FrontSettings(Settings):
         super().__post_init__()
         if self.min_width > self.max_width:
             raise InputError(f"The minimum width, {self.min_width}, is over the maximum, {self.max_width}. Swap them.")
-        if 0 < self.shuffles < MIN_SHUFFLES:
-            raise InputError(f"{self.shuffles} shuffles cannot gauge chance. Use {MIN_SHUFFLES} or more, or 0.")
         if self.uses("elites") and self.elites >= self.population:
             raise InputError(f"{self.elites} elites fill a population of {self.population}. Use fewer elites.")
         if self.uses("islands") and self.population < 4 * self.islands:

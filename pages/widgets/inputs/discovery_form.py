@@ -1,7 +1,5 @@
 """The data, settings and button of the Motif discovery page."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from motifnest.datastore.jobs.request import Request
@@ -9,6 +7,7 @@ from motifnest.engine.examples import EXAMPLE
 from motifnest.engine.examples.sequences import EXAMPLES, GENE_LISTS, SEVERAL
 from motifnest.engine.jobs.front import FRONT
 from motifnest.engine.jobs.sets import are_sets
+from motifnest.engine.motifs.front.result import FrontInput
 from motifnest.engine.runtime.settings import Settings
 from motifnest.pages.widgets.frame import messages
 from motifnest.pages.widgets.inputs import file_input, sequence_input
@@ -61,9 +60,6 @@ def _settings(data: DataSet, jobs: list[str]) -> dict[str, Settings]:
 def _request(job: str, chosen: Chosen, settings: Settings) -> Request:
     if job != "front":
         return Request(job, chosen.data, settings, chosen.name, chosen.files, chosen.reading)
-    sequences = chosen.data.sequences
-    if "control" in chosen.reading:
-        unused = f"The front is compared with shuffled sequences, not with the control {chosen.reading['control']}."
-        sequences = replace(sequences, notes=(*sequences.notes, unused))
+    sequences = FrontInput.of(chosen.data.sequences, chosen.data.control)
     reading = {name: value for name, value in chosen.reading.items() if name in FRONT.keywords}
     return Request(job, sequences, settings, chosen.name, chosen.files, reading)

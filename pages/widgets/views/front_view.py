@@ -119,7 +119,7 @@ def _axes(key: str) -> tuple[str, str]:
 def _plane(result: Front, point: int, key: str) -> None:
     figure = report.front_2d(result, *_axes(key), point)
     show_chart(figure, f"{key}_2d", on_select=partial(_clicked, key, "2d"), selection_mode="points")
-    chance = report.CHANCE * bool(result.chance)
+    chance = report.chance_text(result)
     st.caption(f"Click a point to see its motif. Larger markers are better on the third objective. {chance}")
 
 
@@ -136,6 +136,7 @@ def _clicked(key: str, chart: str) -> None:
 def _table(result: Front, key: str) -> None:
     columns = {
         "similarity": st.column_config.NumberColumn(format="%.3f"),
+        "lead": st.column_config.NumberColumn("lead over chance", format="%.1f"),
         "beats_chance": st.column_config.CheckboxColumn("beats chance"),
     }
     st.dataframe(

@@ -21,8 +21,6 @@ from motifnest.engine.motifs.sequences import DNA
 MIN_SHORTLIST, SHORTLIST = 16, 60  # motifs that are refined, of a small library and of a large one
 PIECE = 250  # letters for which the screening keeps one best site
 
-_LOG_4 = math.log(4)
-
 
 def known_seeds(windows: Windows, prior: Prior, known: tuple[Motif, ...]) -> Models:
     """The known motifs of allowed widths whose best sites are the most striking.
@@ -53,15 +51,15 @@ def best_log_odds(windows: Windows, known: tuple[Motif, ...]) -> tuple[np.ndarra
     bounds = np.unique(np.hstack([np.linspace(a, b, (b - a) // PIECE + 2, dtype=np.int64) for a, b in sequences]))
     starts = np.column_stack([bounds[:-1], bounds[1:]])
     layout = Layout.of(np.pad(windows.sequences.codes, (0, max(widths) + 4 * block), constant_values=4), DNA, block)
-    bonuses = {width: _bonus(windows, width) for width in set(widths)}
+    bonuses = {width: bonus(windows, width) for width in set(widths)}
     best = np.array([best_windows(layout, table, starts, bonuses[w]) for table, w in zip(tables, widths, strict=True)])
     return best[:, :, 0].transpose(0, 2, 1).reshape(-1, len(starts))[lanes] * np.float32(1 / UNIT), np.diff(bounds)
 
 
-def _bonus(windows: Windows, width: int) -> np.ndarray:
+def bonus(windows: Windows, width: int) -> np.ndarray:
     """What turns each window's log odds against equal letters into those against the background."""
-    bonus = -UNIT * (windows.background(width) + width * _LOG_4)
-    return np.pad(bonus.clip(NEVER, None).astype(np.int16), (0, 4), constant_values=NEVER)
+    gains = -UNIT * (windows.background(width) + width * math.log(windows.sequences.alphabet.size))
+    return np.pad(gains.clip(NEVER, None).astype(np.int16), (0, 4), constant_values=NEVER)
 
 
 def _strands(motif: Motif) -> tuple[np.ndarray, np.ndarray]:

@@ -1,7 +1,6 @@
 """The search of a small set: find the motif with the greatest Bayes factor, erase its sites, and go on."""
 
 import math
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -14,17 +13,16 @@ from motifnest.engine.motifs.discovery.similarity import is_new
 from motifnest.engine.motifs.discovery.small.models import NEW
 from motifnest.engine.motifs.discovery.small.prior import motif_prior
 from motifnest.engine.motifs.discovery.small.refinement import SIGNIFICANT, Refinement
-from motifnest.engine.motifs.discovery.small.sites import control_log_p, likely_sites
+from motifnest.engine.motifs.discovery.small.sites import CONTROL_LETTERS, control_log_p, likely_sites
 from motifnest.engine.motifs.discovery.small.windows import Windows
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.repeats import interspersed_repeats, repeat_matches
-from motifnest.engine.motifs.sequences import Sequences
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.rng import new_state
 from motifnest.engine.runtime.tasks import Progress, silent
 
 MAX_SEQUENCES = 2_000
-MAX_LETTERS = 500_000  # of the sequences, and of the control that is used
+MAX_LETTERS = 500_000
 SPARE_ROUNDS = 3  # for repeats, copies of earlier motifs, and motifs that the control holds too
 MIN_CHANCE = 0.5  # of a reported site
 MIN_CHANCE_IF_SIGNIFICANT = 0.3
@@ -39,7 +37,7 @@ def search_small(question: Question, progress: Progress = silent) -> list[Candid
             "Choose the method auto."
         )
     rng = np.random.default_rng(question.seed)
-    control = None if question.control is None else _sample(question.control, rng)
+    control = None if question.control is None else question.control.sample(CONTROL_LETTERS, rng)
     copies = question.counted.codes != sequences.codes
     if sequences.alphabet.size == 4 and not question.keep_repeats:
         copies |= long_copies(sequences) | interspersed_repeats(sequences, repeat_matches(question.max_width))
@@ -78,10 +76,3 @@ def search_small(question: Question, progress: Progress = silent) -> list[Candid
             wanted -= not set_aside
         windows = windows.without(sequences.covered(sites))
     return sorted(found, key=lambda each: -each.evidence)
-
-
-def _sample(control: Sequences, rng: np.random.Generator) -> Sequences:
-    """Sequences drawn at random up to the limit, at which the last is cut."""
-    order = rng.permutation(len(control))
-    sample = control.take(order[: np.searchsorted(control.lengths[order].cumsum(), MAX_LETTERS) + 1])
-    return replace(sample, codes=sample.codes[:MAX_LETTERS], offsets=sample.offsets.clip(0, MAX_LETTERS))

@@ -14,6 +14,7 @@ from motifnest.engine.motifs.sequences import Sequences, Sites
 from motifnest.engine.motifs.shuffle import cut, known_runs
 from motifnest.engine.motifs.significance import fisher_log_p
 
+CONTROL_LETTERS = 500_000  # that are used
 FAMILIES = 5  # about so many of a genome's own repeated words could each have been the one that was found
 CUTS = (0.0, 0.25, 0.5)  # the fractions of the weakest sites that a comparison with the control may leave out
 

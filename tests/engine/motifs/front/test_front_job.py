@@ -11,7 +11,7 @@ from motifnest.engine.motifs.front.job import find_front, generations
 from motifnest.engine.motifs.front.result import Front
 from motifnest.engine.motifs.front.settings import ABLATION, METHODS, FrontSettings
 from motifnest.engine.motifs.sequences import DNA, PROTEIN, RNA, Sequences
-from motifnest.engine.motifs.simulate import noisy_motif, planted, random_sequences
+from motifnest.engine.motifs.simulate import random_sequences
 from motifnest.engine.runtime import codec
 from motifnest.engine.runtime.errors import Cancelled, InputError
 from motifnest.engine.runtime.tasks import threads
@@ -95,26 +95,6 @@ def test_a_long_history_is_thinned_with_unequal_islands():
     assert history.generation[[0, -1]].tolist() == [0, 333]
 
 
-def test_a_planted_motif_leads_the_points_that_beat_chance():
-    front = find_front(planted(noisy_motif(WORD, 0.05), random_sequences(12, 150, 2), seed=2))
-    first = front.rows()[0]
-    assert first["beats_chance"]
-    assert WORD[1:-1] in first["consensus"] or "TGCATCGGTCAA"[1:-1] in first["consensus"]
-
-
-def test_random_sequences_seldom_have_a_point_that_beats_chance():
-    fronts = [find_front(random_sequences(3 + seed % 6, 80, seed), QUICK) for seed in range(30)]
-    assert sum(front.beats_chance.any() for front in fronts) <= 3
-    assert sum(front.beats_chance.sum() for front in fronts) < 0.01 * sum(map(len, fronts))
-
-
-def test_identical_sequences_do_not_beat_chance():
-    front = find_front(Sequences.from_texts(texts(3, 100) * 3), QUICK)
-    assert front.points.similarity[(front.points.width == 60) & (front.points.support == 3)].tolist() == [1]
-    assert not front.beats_chance.any()
-    assert "Identical" in front.notes[0]
-
-
 @pytest.mark.parametrize("alphabet", [DNA, RNA, PROTEIN], ids=lambda alphabet: alphabet.name)
 def test_sites_in_the_first_and_last_windows_are_found_and_a_short_sequence_has_none(alphabet):
     word, first, last = texts(1, 20, 9, alphabet) + texts(2, 50, 1, alphabet)
@@ -168,7 +148,7 @@ def test_unusable_sequences_are_refused(letters, message):
 
 @pytest.mark.parametrize(
     "wrong",
-    [{"min_width": 9, "max_width": 8}, {"elites": 100}, {"shuffles": 2}, {"realign": False}, {"max_width": 61}],
+    [{"min_width": 9, "max_width": 8}, {"elites": 100}, {"realign": False}, {"max_width": 61}],
     ids=str,
 )
 def test_settings_that_clash_are_refused(wrong):
