@@ -120,8 +120,9 @@ class Discovery:
                 f"{best.iupac} (p = {best.p_text})."
             )
         opening = "1 significant motif:" if len(significant) == 1 else f"{len(significant)} significant motifs, led by"
+        like = f" (like {best.best_match})" * bool(best.best_match)
         return (
-            f"{opening} {best.iupac}, with {len(best.sites):,} sites in {best.support:,} of {sequences} "
+            f"{opening} {best.iupac}{like}, with {len(best.sites):,} sites in {best.support:,} of {sequences} "
             f"(p = {best.p_text}, allowing for the search)."
         )
 

@@ -135,30 +135,37 @@ class Scan:
         return any(each.enrichment for each in self.motifs)
 
     def headline(self) -> str:
-        best, single = self.motifs[0], len(self.motifs) == 1
-        found = sum(each.found for each in self.motifs)
-        scanned = counted(len(self.names), "sequence")
-        scanned = f"the {self.lengths.sum():,} bp of {self.genome}" if self.genome else scanned
-        threshold = f" at p ≤ {self.settings.p_value:g}" * (not all(is_word(each.motif) for each in self.motifs))
-        opening = (
-            f"{counted(found, 'site')} of {best.motif.name if single else f'{len(self.motifs):,} motifs'} "
-            f"in {scanned}{threshold}, where chance gives about {sum(each.expected for each in self.motifs):,.0f}"
-        )
-        if not any(each.expected for each in self.motifs):
-            opening = (
-                f"No window can reach p ≤ {self.settings.p_value:g} with {'this motif' if single else 'these motifs'}"
-                ", so there is no site: raise the site p-value, or give longer sequences"
-            )
-        if self.settings.enrichment and not self.tested and not self.genome:
-            return f"{opening}; motifs fit the sequences that they were found in, so this is no test of them."
-        if not best.enrichment:
-            return f"{opening}."
-        if not (count := sum(each.enriched for each in self.motifs)):
-            return f"{opening}; {'the motif is not' if single else 'no motif is'} enriched over {self.control_name}."
-        subject = "the motif is" if single else f"{best.motif.name} is" if count == 1 else f"{count:,} are"
+        if self.motifs[0].enrichment:
+            return f"{self._enrichment_text()}; the scan finds {self._sites_text()}."
+        untested = self.settings.enrichment and not self.tested and not self.genome
+        caveat = "; motifs fit the sequences that they were found in, so this is no test of them"
+        return f"The scan finds {self._sites_text()}{caveat * untested}."
+
+    def _enrichment_text(self) -> str:
+        best, single, count = self.motifs[0], len(self.motifs) == 1, sum(each.enriched for each in self.motifs)
+        if not (count and best.enrichment):
+            return f"{'The motif is not' if single else 'No motif is'} enriched over {self.control_name}"
+        subject = "The motif is" if single else f"{best.motif.name} is" if count == 1 else f"{count:,} motifs are"
         leader = f", led by {best.motif.name}" * (count > 1)
         figures = f"{best.enrichment.fold:.1f}-fold, q = {p_text(best.log10_q)}"
-        return f"{opening}; {subject} enriched over {self.control_name}{leader} ({figures})."
+        return f"{subject} enriched over {self.control_name}{leader} ({figures})"
+
+    def _sites_text(self) -> str:
+        best, single = self.motifs[0], len(self.motifs) == 1
+        found, expected = sum(each.found for each in self.motifs), sum(each.expected for each in self.motifs)
+        if not expected:
+            return (
+                f"no site, as no window can reach p ≤ {self.settings.p_value:g} with "
+                f"{'this motif' if single else 'these motifs'}: raise the site p-value, or give longer sequences"
+            )
+        scanned = f"{best.support:,} of " * (single and 0 < best.support < len(self.names))
+        scanned += counted(len(self.names), "sequence")
+        scanned = f"the {self.lengths.sum():,} bp of {self.genome}" if self.genome else scanned
+        threshold = f" at p ≤ {self.settings.p_value:g}" * (not all(is_word(each.motif) for each in self.motifs))
+        return (
+            f"{counted(found, 'site')} of {best.motif.name if single else f'{len(self.motifs):,} motifs'} in "
+            f"{scanned}{threshold}, where chance gives {'under 1' if expected < 1 else f'about {expected:,.0f}'}"
+        )
 
     def rows(self) -> list[dict[str, Any]]:
         return [each.row() for each in self.motifs[:_ROWS]]

@@ -61,7 +61,10 @@ def covariate_notes(model: Model, given: dict[str, Covariate]) -> list[str]:
 def sample_notes(model: Model, result: Predictions) -> list[str]:
     notes = []
     if result.seen is not None and result.seen.any():
-        notes.append(f"Samples that the model was fitted to: {result.seen.sum():,}. They are not scored.")
+        notes.append(
+            f"Samples that the model was fitted to: {result.seen.sum():,}. Their predictions are flattered by that, "
+            "and are left out of any score."
+        )
     elif result.seen is None and result.scores and not model.scoring_file:
         notes.append("The model's study is not at hand. Any of its samples here go unnoticed, and raise the score.")
     if result.unusual is not None and result.unusual.any():

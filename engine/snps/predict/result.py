@@ -99,6 +99,8 @@ class Predictions:
             caveats.append(f"in its own study the SNPs added nothing clear to {' and '.join(self.explained_by)}")
         if self.missing_covariates:
             caveats.append(f"the files lack its covariate {', '.join(self.missing_covariates)}")
+        if self.seen is not None and (seen := int(self.seen.sum())):
+            caveats.append(f"it was fitted to {seen:,} of these samples")
         if self.unusual is not None and (unusual := int(self.unusual.sum())):
             caveats.append(f"{unusual:,} resemble{'s' * (unusual == 1)} no sample in its study")
         text += f", but {', and '.join(caveats)}" * bool(caveats)

@@ -113,7 +113,7 @@ def test_a_dna_motif_reads_rna_forward_only():
 @pytest.mark.parametrize("text", ["ACG", "NNNNNNNNNNNNNN"])
 def test_sequences_without_a_window(text):
     result = run([MOTIF], Sequences.from_texts([text]))
-    assert result.headline().startswith("No window can reach") and "can have no site" in result.notes[0]
+    assert "no window can reach" in result.headline() and "can have no site" in result.notes[0]
     json.dumps(result.as_json(), allow_nan=False)
 
 
