@@ -62,6 +62,7 @@ class BenchmarkSettings(Settings):
         0,
         "Folds",
         "0 follows the SNP paper: 2 under 500 samples, else 4.",
+        zero="As in the paper",
         between=(0, 20),
     )
     max_snps: int = setting(

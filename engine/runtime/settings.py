@@ -22,6 +22,7 @@ class Option:
     choices: tuple[str, ...]
     expert: bool
     methods: tuple[str, ...]
+    zero: str  # what 0 stands for, if it is no count: a form shows this in its place
 
     def check(self, value: Any) -> Any:
         """The value as `typed` gives it, if this release allows it."""
@@ -51,10 +52,11 @@ def setting(
     choices: Iterable[str] = (),
     expert: bool = True,
     methods: Iterable[str] = (),
+    zero: str = "",
 ) -> Value:
     """Declare a setting. Pages fold an expert setting away, and show it only for its `methods`, if it names any."""
     low, high = between or (None, None)
-    option = Option(default, label, help, low, high, tuple(choices), expert, tuple(methods))
+    option = Option(default, label, help, low, high, tuple(choices), expert, tuple(methods), zero)
     return field(default=default, metadata={"option": option})
 
 

@@ -54,6 +54,7 @@ class PanelSettings(Settings):
         0,
         "SNPs in the panel",
         "0 leaves it to the method: auto keeps the fewest that lose next to nothing, and a ranking keeps 50.",
+        zero="The method decides",
         between=(0, 100_000_000),
         expert=False,
     )
@@ -131,6 +132,7 @@ class ClassifySettings(PanelSettings):
         0,
         "SNPs kept by CMIM",
         "0 follows the paper: 500, or 1,000 from a million SNPs.",
+        zero="As in the paper",
         between=(0, 5_000),
         methods=(*SEARCHES, "cmim-rfe"),
     )

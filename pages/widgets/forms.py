@@ -1,5 +1,6 @@
 """A form for any job's settings, and the same settings in a link."""
 
+import math
 from collections.abc import Collection, Mapping
 from typing import Any, TypeVar
 
@@ -57,7 +58,7 @@ def from_link(job: str, kind: type[S], link: Mapping[str, str]) -> S:
 
 
 def _widget(option: Option, value: Any, key: str) -> Any:
-    common: dict[str, Any] = {"key": key, "help": option.help, "persist_state": "page"}
+    common: dict[str, Any] = {"key": key, "help": option.help, "persist_state": "session"}
     if option.choices:
         return st.selectbox(option.label, option.choices, option.choices.index(value), **common)
     if isinstance(value, bool):
@@ -65,4 +66,8 @@ def _widget(option: Option, value: Any, key: str) -> Any:
     if isinstance(value, str):
         return st.text_input(option.label, value, **common)
     low, high = (None if limit is None else type(value)(limit) for limit in (option.low, option.high))
-    return st.number_input(option.label, low, high, value, format="%g" if isinstance(value, float) else "%d", **common)
+    if isinstance(value, float):
+        step = 10.0 ** math.floor(math.log10(min(option.default or 0.01, 0.01)))  # a p-value needs a smaller one
+        return st.number_input(option.label, low, high, value, step, "%g", **common)
+    start = None if option.zero and not value else value
+    return st.number_input(option.label, low, high, start, 1, "%d", placeholder=option.zero, **common) or 0
