@@ -18,7 +18,17 @@ from motifnest.engine.report.document import html_report
 from motifnest.engine.report.export import Export, as_csv
 from motifnest.engine.report.logo import logo_picture
 from motifnest.engine.report.parts import Chart, Heading, Part, Table
-from motifnest.engine.report.theme import GREEN, GREY, PINK, RED, SKY, escape_html, method_colour, new_figure
+from motifnest.engine.report.theme import (
+    GREEN,
+    GREY,
+    ON_ANY_BACKGROUND,
+    PINK,
+    RED,
+    SKY,
+    escape_html,
+    method_colour,
+    new_figure,
+)
 
 # The methods of the nPC chart, where each needs a colour of its own.
 _CHARTED = {name: method_colour(name) for name in (SIGNIFICANT, motif_tables.DEFAULT, motif_tables.PAPER)}
@@ -116,7 +126,10 @@ def front_figure(result: Benchmark, name: str, method: str) -> go.Figure:
     points = next(each.points for each in result.pooled if (each.set, each.method) == (name, method))
     assert points is not None
     hover = "width %{x}, similarity %{y:.3f}, support %{customdata}<extra></extra>"
-    scale = {"colorscale": "Viridis", "colorbar": {"title": {"text": "Support", "side": "right"}, "thickness": 8}}
+    scale = {
+        "colorscale": ON_ANY_BACKGROUND,
+        "colorbar": {"title": {"text": "Support", "side": "right"}, "thickness": 8},
+    }
     figure.add_scatter(
         x=points.width,
         y=points.similarity,
@@ -207,7 +220,7 @@ def report(result: Benchmark) -> bytes:
 
 def exports(result: Benchmark) -> list[Export]:
     return [
-        Export("report.html", "Report", partial(report, result)),
+        Export("report.html", "Report (HTML)", partial(report, result)),
         Export("runs.csv", "Every run (CSV)", lambda: as_csv(result.tables.runs(result))),
         Export("tables.zip", "Every table (CSV)", partial(_zipped, result)),
         Export("tables.tex", "Every table (LaTeX)", lambda: b"\n".join(map(as_latex, _tables(result)))),

@@ -10,7 +10,7 @@ from motifnest.engine.report.checks import confounder_parts
 from motifnest.engine.report.document import html_report
 from motifnest.engine.report.export import Export, as_csv
 from motifnest.engine.report.panel_sizes import front_chart, front_table
-from motifnest.engine.report.parts import Chart, Heading, Part, Table, beyond
+from motifnest.engine.report.parts import Chart, Heading, Part, Table, beyond, notes_section
 from motifnest.engine.report.scores import HEIGHT, score_parts, trait_parts
 from motifnest.engine.report.theme import BLUE, GREY, RED, class_sizes_text, new_figure
 from motifnest.engine.snps.result import Classification, PanelResult, Permutations, Regression
@@ -47,21 +47,19 @@ def report(result: PanelResult) -> bytes:
         *snps,
         *selection(result),
     ]
-    notes: list[Part] = [*beyond(summary(result), result.notes)]
-    notes = [Heading("Notes"), *notes] if notes else []
-    return html_report("SNP panel", [*parts, Heading("Methods"), result.methods, *notes])
+    notes = notes_section(beyond(summary(result), result.notes))
+    return html_report("SNP panel", [*parts, *notes, Heading("Methods"), result.methods])
 
 
 def summary(result: PanelResult) -> str:
-    """The data, the method, and what it chose."""
+    """The samples, and what was predicted of them."""
     classes = f" ({class_sizes_text(result.classes, result.class_sizes)})" if isinstance(result, Classification) else ""
     label = result.model.trait or result.label
     features = "SNPs" if result.model.genotyped else "features"
-    text = f"{result.samples:,} samples{classes} and {result.snps:,} {features}, by {result.method}."
+    text = f"{result.samples:,} samples{classes} and {result.snps:,} {features}."
     text += f" The label is {label}." * bool(label)
     if len(result.model.classes) == 2:
         text += f" The positive class is {result.model.classes[1]}."
-    text += "".join(f" {choice.name}: {choice.value}." for choice in result.choices)
     if result.method == "cmim-ibcs":
         text += " IBCS is our reconstruction of the paper's search."
     if result.causal:

@@ -1,15 +1,19 @@
 """The words, report and files of a search for significant motifs."""
 
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import pandas as pd
 
-from motifnest.engine.formats.motifs.writers import Evidence
+from motifnest.engine.formats.motifs.writers import Evidence, write_meme
 from motifnest.engine.motifs.discovery.result import Discovery, FoundMotif
 from motifnest.engine.motifs.known.jaspar import CREDIT, jaspar_url, species_of
 from motifnest.engine.motifs.known.match import Match
+from motifnest.engine.motifs.motif import Motif
+from motifnest.engine.motifs.p_values import p_text
 from motifnest.engine.motifs.sequences import DNA
 from motifnest.engine.report.document import html_report
 from motifnest.engine.report.export import Export, as_csv
@@ -17,11 +21,12 @@ from motifnest.engine.report.figures import motif_panel, position_plot
 from motifnest.engine.report.known import family_parts, family_rows
 from motifnest.engine.report.logo import KINDS, aligned_logos, logo_picture
 from motifnest.engine.report.motifs import core_motif, logo_exports, motif_exports, site_exports, site_parts, title
-from motifnest.engine.report.parts import Heading, Link, Part, Table
+from motifnest.engine.report.parts import Heading, Link, Part, Table, notes_section
 from motifnest.engine.report.sites import MotifSites
 from motifnest.engine.report.spacing import spacing_parts, spacing_rows
 from motifnest.engine.runtime.wording import counted
 
+NO_MATCH = "No known motif is a close match."
 MATCH_CAUTION = "Related factors bind alike, so a match points to a family more surely than to one factor."
 
 
@@ -52,7 +57,8 @@ def verdict(found: FoundMotif) -> str:
 
 def match_evidence(match: Match) -> str:
     doubt = ", which may be chance" * (not match.convincing)
-    said = [species_of(match.motif), "reverse complement" * match.reverse, f"E = {match.e_value:.2g}{doubt}"]
+    e_value = p_text(math.log10(match.e_value)) if 0 < match.e_value < 1 else f"{match.e_value:.3g}"
+    said = [species_of(match.motif), "reverse complement" * match.reverse, f"E = {e_value}{doubt}"]
     return ", ".join(filter(None, said))
 
 
@@ -81,8 +87,6 @@ def guidance(found: FoundMotif) -> str:
 
 
 def exports(result: Discovery) -> list[Export]:
-    motifs = [found.motif for found in result.motifs]
-    tested = {each.motif: Evidence(each.log10_p, each.words, each.support, len(result.names)) for each in result.motifs}
     tables = (
         ("motifs.csv", "Table of motifs (CSV)", result.motifs, lambda: pd.DataFrame(result.rows())),
         ("known.csv", "Enrichment of known motifs (CSV)", result.known, lambda: family_rows(result.known)),
@@ -91,10 +95,37 @@ def exports(result: Discovery) -> list[Export]:
     return [
         Export("report.html", "Report (HTML)", lambda: html_report("Significant motifs", _parts(result)), True),
         *(Export(name, label, partial(_csv, rows)) for name, label, present, rows in tables if present),
-        *motif_exports(motifs, tested),
+        *motif_exports([found.motif for found in result.motifs], _evidences([result])),
+        *significant_export([result]),
         *site_exports([motif_sites(result, found) for found in result.motifs]),
         *_figures(result),
     ]
+
+
+def meme_export(results: Sequence[Discovery], name: str, label: str, motifs: Sequence[Motif]) -> list[Export]:
+    return [Export(name, label, lambda: write_meme(motifs, _evidences(results)))] if motifs else []
+
+
+def significant_export(results: Sequence[Discovery]) -> list[Export]:
+    """The motifs without the candidates, where there are both."""
+    found = [each for result in results for each in result.motifs]
+    motifs = [each.motif for each in found if each.significant]
+    label = "Only the significant motifs (MEME)"
+    return meme_export(results, "significant.meme", label, motifs) if len(motifs) < len(found) else []
+
+
+def _evidences(results: Sequence[Discovery]) -> dict[Motif, Evidence]:
+    return {
+        found.motif: Evidence(found.log10_p, found.words, found.support, len(result.names))
+        for result in results
+        for found in result.motifs
+    }
+
+
+def shown_rows(rows: list[dict[str, Any]]) -> pd.DataFrame:
+    """Rows of motifs for the eye. Their `width` counts the weak flanks, which the word beside it leaves out."""
+    table = pd.DataFrame(rows).drop(columns=["width", "species"], errors="ignore")
+    return table.loc[:, table.ne("").any()]
 
 
 def _csv(rows: Callable[[], pd.DataFrame]) -> bytes:
@@ -122,14 +153,17 @@ def _figures(result: Discovery) -> Iterator[Export]:
 def _parts(result: Discovery) -> Iterator[Part]:
     yield result.headline()
     if result.motifs:
-        yield Table("", pd.DataFrame(result.rows()))
+        yield Table("", shown_rows(result.rows()))
     for rank, found in enumerate(result.motifs, 1):
         kind = "Motif" if found.significant else "Candidate"
         yield Heading(f"{kind} {rank}: {found.iupac}")
         yield f"{verdict(found)} {evidence(result, found)}."
         yield logo_picture(core_motif(found.motif))
         yield from filter(None, [guidance(found)])
-        for number, match in enumerate(found.matches):
+        matches = [match for match in found.matches if match.convincing]
+        if found.matches and not matches:
+            yield NO_MATCH
+        for number, match in enumerate(matches):
             words = f"{'Also like' if number else 'Best match:'} {title(match.motif)} ({match_evidence(match)})"
             yield Link(words, url) if (url := jaspar_url(match.motif)) else words
             if not number:
@@ -142,9 +176,7 @@ def _parts(result: Discovery) -> Iterator[Part]:
     if result.spacings:
         yield Heading("Preferred spacing")
         yield from spacing_parts(result.spacings)
-    if result.notes:
-        yield Heading("Notes")
-        yield from result.notes
+    yield from notes_section(result.notes)
     yield Heading("Method")
     control = f"{result.controls:,} control sequences" if result.controls else "a background made from them"
     yield f"MotifNest compared {len(result.names):,} {result.alphabet.name} sequences with {control}. {result.method}"

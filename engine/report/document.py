@@ -11,6 +11,7 @@ from motifnest.engine.report.theme import CHART_CONFIG, CHART_SCRIPT, CHART_STYL
 
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1b1f24; max-width: 60rem; margin: 2rem auto; padding: 0 1rem }
+main > p:first-child { font-weight: 600 }
 p, h2, h3 { overflow-wrap: anywhere }
 table { border-collapse: collapse; display: block; overflow-x: auto; margin: 1rem 0 }
 td { white-space: nowrap } th, td { border-bottom: 1px solid #d0d7de; padding: .25rem .75rem; text-align: left }
@@ -20,13 +21,13 @@ figure { margin: 1rem 0 } figure > svg { max-width: 100%; height: auto }
 
 
 def html_report(title: str, parts: Iterable[Part]) -> bytes:
-    """A page that needs no network."""
+    """A page that needs no network. The first part is the headline."""
     body = "\n".join(map(_as_html, parts))
     return (
         f'<!doctype html><html lang="en"><head><meta charset="utf-8"><title>{escape(title)}</title>'
         f'<meta name="viewport" content="width=device-width, initial-scale=1"><style>{_STYLE}'
         f"{CHART_STYLE}</style>"
-        f"<script>{get_plotlyjs()}</script><script>{CHART_SCRIPT}</script></head><body><h1>{escape(title)}</h1>\n{body}\n</body></html>"
+        f"<script>{get_plotlyjs()}</script><script>{CHART_SCRIPT}</script></head><body><h1>{escape(title)}</h1>\n<main>{body}</main>\n</body></html>"
     ).encode()
 
 

@@ -16,6 +16,7 @@ class Export:
     label: str
     build: Callable[[], bytes]
     private: bool = False
+    in_menu: bool = True  # a page offers a logo's files beside the logo instead
 
 
 def as_csv(table: "pd.DataFrame") -> bytes:

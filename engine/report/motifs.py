@@ -40,7 +40,9 @@ def motif_exports(motifs: Sequence[Motif], evidence: Evidences | None = None) ->
 
 def logo_exports(motif: Motif, stem: str) -> list[Export]:
     return [
-        Export(f"{stem}.{kind}", f"Logo of {motif.name} ({kind.upper()})", partial(logo_file, motif, kind))
+        Export(
+            f"{stem}.{kind}", f"Logo of {motif.name} ({kind.upper()})", partial(logo_file, motif, kind), in_menu=False
+        )
         for kind in KINDS
     ]
 

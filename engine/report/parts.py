@@ -1,6 +1,6 @@
 """The parts that a result is told in. A page and an HTML report lay out the same ones, and all text stays text."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -49,3 +49,7 @@ Part: TypeAlias = str | Heading | Link | Picture | Chart | Table  # a plain stri
 def beyond(summary: str, notes: Iterable[str]) -> tuple[str, ...]:
     """The notes that a summary above them does not already make."""
     return tuple(note for note in notes if note.replace("'", "") not in summary)
+
+
+def notes_section(notes: Sequence[str]) -> list[Part]:
+    return [Heading("Notes"), *notes] if notes else []

@@ -7,12 +7,16 @@ import pandas as pd
 
 from motifnest.engine.report.document import html_report
 from motifnest.engine.report.export import Export, as_csv
-from motifnest.engine.report.parts import Chart, Part, Table
+from motifnest.engine.report.parts import Chart, Part, Table, notes_section
 from motifnest.engine.report.scores import HEIGHT, score_parts
 from motifnest.engine.report.theme import BLUE, class_colour, escape_html, new_figure
 from motifnest.engine.runtime.wording import listed
 from motifnest.engine.snps.predict.result import Predictions, TraitValues
 
+COLUMNS = {
+    "Fitted to": "The model was fitted to this sample, so its prediction is better than a new sample's would be.",
+    "Unusual": "This sample resembles none in the model's study, so its prediction may not hold.",
+}
 _REPORTED_SAMPLES = 5000
 
 
@@ -25,8 +29,8 @@ def exports(result: Predictions) -> list[Export]:
 
 def report(result: Predictions) -> bytes:
     cut = f"These are the first {_REPORTED_SAMPLES:,}." * (len(result.samples) > _REPORTED_SAMPLES)
-    samples = Table("Samples", sample_rows(result)[:_REPORTED_SAMPLES], cut)
-    parts: list[Part] = [result.headline(), *result.notes, *overview(result), *scores(result), samples]
+    samples = Table("Samples", sample_rows(result)[:_REPORTED_SAMPLES], cut, helps=COLUMNS)
+    parts: list[Part] = [result.headline(), *overview(result), *scores(result), *notes_section(result.notes), samples]
     return html_report("Predictions", parts)
 
 
@@ -105,7 +109,7 @@ def _matching(result: Predictions) -> Table:
         ("With other alleles", len(result.mismatched), listed(result.mismatched, 10, str)),
         ("A/T or C/G, on an unknown strand", len(result.ambiguous), listed(result.ambiguous, 10, str)),
     ]
-    table = pd.DataFrame(rows, columns=["The model's SNPs", "Count", "Which"])
+    table = pd.DataFrame([row for row in rows if row[1]], columns=["The model's SNPs", "Count", "Which"])
     caption = (
         "SNPs are matched by id or position, and by alleles. One that is not matched counts as missing in every sample."
     )

@@ -13,7 +13,7 @@ from motifnest.engine.report.enrichment import enrichment_bars
 from motifnest.engine.report.export import Export, as_csv
 from motifnest.engine.report.logo import logo_picture
 from motifnest.engine.report.motifs import motif_exports, site_exports, site_parts, title
-from motifnest.engine.report.parts import Chart, Heading, Link, Part, Table
+from motifnest.engine.report.parts import Chart, Heading, Link, Part, Table, notes_section
 from motifnest.engine.report.sites import MotifSites
 from motifnest.engine.report.theme import escape_html
 from motifnest.engine.runtime.wording import counted
@@ -93,7 +93,6 @@ def exports(result: Scan) -> list[Export]:
 
 def _parts(result: Scan) -> Iterator[Part]:
     yield result.headline()
-    yield from result.notes
     if result.tested:
         yield Chart("", enrichment_figure(result))
     cut = f"The first {_REPORTED_ROWS} of {len(result.motifs):,} motifs." * (len(result.motifs) > _REPORTED_ROWS)
@@ -105,6 +104,7 @@ def _parts(result: Scan) -> Iterator[Part]:
         if url := jaspar_url(scanned.motif):
             yield Link("This motif at JASPAR", url)
         yield from site_parts(motif_sites(result, scanned))
+    yield from notes_section(result.notes)
     yield Heading("Method")
     yield method(result)
     yield Table("Settings", pd.DataFrame([vars(result.settings)]))

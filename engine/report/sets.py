@@ -13,6 +13,7 @@ from motifnest.engine.report import discovery
 from motifnest.engine.report.document import html_report
 from motifnest.engine.report.export import Export, as_csv
 from motifnest.engine.report.logo import logo_picture
+from motifnest.engine.report.motifs import core_motif
 from motifnest.engine.report.parts import Chart, Heading, Part, Table
 from motifnest.engine.report.theme import BLUE, SKY, escape_html, new_figure
 
@@ -113,10 +114,13 @@ def heat_map_picture(result: Sets, kind: str) -> bytes:
 
 
 def exports(result: Sets) -> list[Export]:
+    motifs = [found.motif for each in result.results for found in each.motifs]
     files = [
         Export("report.html", "Report (HTML)", lambda: html_report("Motifs of several sets", _parts(result)), True),
         Export("motifs.csv", "Every set's motifs (CSV)", lambda: as_csv(_motifs_table(result))),
         Export("families.csv", "Families against sets (CSV)", lambda: as_csv(families_table(result))),
+        *discovery.meme_export(result.results, "motifs.meme", "Every set's motifs (MEME)", motifs),
+        *discovery.significant_export(result.results),
     ]
     if any(row.significant for found in result.results for row in found.known):
         files.append(Export("heat_map.pdf", "Heat map (PDF)", lambda: heat_map_picture(result, "pdf")))
@@ -139,13 +143,13 @@ def _motifs_table(result: Sets) -> pd.DataFrame:
 def _parts(result: Sets) -> Iterator[Part]:
     yield result.headline()
     yield heat_map(result)
-    yield Table("The first motif of each", pd.DataFrame(result.rows()))
+    yield Table("The first motif of each", discovery.shown_rows(result.rows()))
     for name, found in zip(result.names, result.results, strict=True):
         yield Heading(name)
         yield found.headline()
         if found.motifs:
-            yield Table("", pd.DataFrame(found.rows()))
-        yield from (logo_picture(each.motif) for each in found.motifs if each.significant)
+            yield Table("", discovery.shown_rows(found.rows()))
+        yield from (logo_picture(core_motif(each.motif)) for each in found.motifs if each.significant)
         yield from found.notes
     yield Heading("Method")
     yield "Each set was searched by itself, against its own control."

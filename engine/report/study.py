@@ -68,12 +68,11 @@ def _kinship(study: Study) -> list[str]:
     pairs = zip(map(study.samples.__getitem__, structure.relatives.persons), study.samples, strict=True)
     if twins := [f"{first} = {second}" for first, second in pairs if first != second]:
         notes.append(f"Samples with nearly the same data stay in one fold: {listed(twins)}.")
-    members = np.bincount(structure.groups[np.unique(structure.relatives.persons)])
-    if related := members[members > 1].sum():
-        kinds = (
-            "relatives or share a group here. Each family or group" if study.groups else "relatives here. Each family"
-        )
-        notes.append(f"{related:,} samples have {kinds} stays in one fold.")
+    members = np.bincount(structure.groups)
+    if np.count_nonzero(members) < len(np.unique(structure.relatives.persons)):
+        kinds = ["duplicates of"] * bool(twins) + ["relatives of"] + ["in one named group with"] * bool(study.groups)
+        related = members[members > 1].sum()
+        notes.append(f"{related:,} samples are {' or '.join(kinds)} others. Each such group stays in one fold.")
     if study.causal:
         notes.append(f"This study is simulated. Its causal SNPs are {listed(study.causal, 12)}.")
     return notes
@@ -115,7 +114,8 @@ def _frequencies(counts: np.ndarray) -> Chart:
     frequencies = quality.minor_allele_frequency(counts)
     figure = _histogram(frequencies, (0, 0.5), "Minor allele frequency", "SNPs")
     rare, fixed = (frequencies < 0.01).sum(), (frequencies == 0).sum()
-    return Chart("Allele frequency", figure, f"Below 1%: {counted(rare, 'SNP')}, of which {fixed:,} do not vary.")
+    caption = f"Below 1%: {counted(rare, 'SNP')}, of which {fixed:,} do not vary." if rare else "None is below 1%."
+    return Chart("Allele frequency", figure, caption)
 
 
 def _hardy_weinberg(counts: np.ndarray, largest_class: str) -> Chart:

@@ -9,6 +9,8 @@ BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW, GREY = (
     "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#C9B800", "#8C8C8C",
 )  # fmt: skip
 PALETTE = (BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW, GREY)
+# Viridis without its ends, of which one is lost on a dark page and the other on a white one.
+ON_ANY_BACKGROUND = ("#5A5FB0", "#2A788E", "#22A884", "#7AD151", "#D8C918")
 CHART_CONFIG = {"displaylogo": False, "scrollZoom": False, "modeBarButtonsToRemove": ["select2d", "lasso2d"]}
 # On a phone a chart's toolbar is always shown, and covers its legend or whatever stands above it.
 PHONE = "(hover: none), (max-width: 640px)"

@@ -96,6 +96,8 @@ def show_notes(notes: Iterable[str]) -> None:
 
 
 def open_tab(titles: Sequence[str], key: str) -> tuple[str, Any]:
-    """Tabs whose choice is in the link. Only the open one is worth drawing."""
+    """Tabs whose choice is in the link. Only the open one is worth drawing, and a lone one needs no tab."""
+    if len(titles) == 1:
+        return titles[0], st.container()
     tabs = st.tabs(titles, key=f"{key}_tab", on_change="rerun", bind="query-params")
     return next((title, tab) for title, tab in zip(titles, tabs, strict=True) if tab.open)

@@ -78,4 +78,5 @@ def test_a_scan_with_no_site(tab):
 
 
 def test_a_search_with_no_candidate():
-    assert [tab.label for tab in shown("discovery_view", replace(discovered(), motifs=())).tabs] == ["Known motifs"]
+    app = shown("discovery_view", replace(discovered(), motifs=()))
+    assert not app.tabs and any("The known motifs are" in caption.value for caption in app.caption)

@@ -1,5 +1,8 @@
 from motifnest.datastore.store.run import LOCAL
+from motifnest.engine import read_motifs
 from motifnest.engine.examples.variants import cohort
+from motifnest.engine.formats.source import Upload
+from motifnest.engine.report.discovery import exports
 from motifnest.pages.widgets.frame import EFFECTS, MOTIFS, RUNS, SCAN, SNPS
 from motifnest.pages.widgets.visitor.server import service
 from tests.pages.drive import BOB, link_of, named, press, text_of, visit
@@ -13,8 +16,11 @@ def test_found_motifs_scan_their_own_sequences_and_then_others():
     visit(MOTIFS, example="planted")
     found = service().result(latest("motifs")).motifs
     app = press(visit(SCAN, **{"from": latest("motifs").id}), "Scan")
-    assert latest("scan").command() == "motifnest scan planted.motifs.meme example:planted"
-    assert len(service().result(latest("scan")).motifs) == sum(each.significant for each in found) < len(found)
+    assert latest("scan").command() == "motifnest scan planted.significant.meme example:planted"
+    named_file = next(each for each in exports(service().result(latest("motifs"))) if each.name == "significant.meme")
+    scanned = [each.motif.consensus for each in service().result(latest("scan")).motifs]
+    assert scanned == [motif.consensus for motif in read_motifs(Upload("file", named_file.build()))]
+    assert len(scanned) == sum(each.significant for each in found) < len(found)
 
     app.button_group(key="scan_way").set_value("Paste").run()
     app.text_area[0].set_value(f">mine\nAAAAAAAAAA{found[0].motif.consensus}AAAAAAAAAA").run()

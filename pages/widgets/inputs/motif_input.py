@@ -99,12 +99,13 @@ def _found(key: str) -> File | None:
     found = [each for one in getattr(result, "results", [result]) for each in one.motifs]
     weak = sum(not each.significant for each in found)
     with_weak = weak and st.checkbox(
-        f"Also its candidates that are not significant ({weak})", key=f"{key}_weak_{run.id}"
+        f"Also its candidates that are not significant ({weak})", key=f"{key}_weak_{run.id}", persist_state="session"
     )
     chosen = [each for each in found if each.significant or with_weak]
     st.caption(escape_markdown(_listing([each.iupac for each in chosen])))
     motifs = tuple(each.motif for each in chosen)
-    return File(file_name(run, "motifs.meme"), (run.id, with_weak), lambda: motifs) if motifs else None
+    name = "motifs.meme" if len(chosen) == len(found) else "significant.meme"  # of the run's download that holds them
+    return File(file_name(run, name), (run.id, with_weak), lambda: motifs) if motifs else None
 
 
 def _listing(words: Sequence[str]) -> str:

@@ -61,8 +61,8 @@ def _choose_size(result: PanelResult, key: str, private: bool) -> int | None:
             key=f"{key}_size",
             width=300,
         )
-        hint = "Runs the job at this size, for that panel's own model, checks and report."
-        chosen = st.button("Use this panel", f"{key}_resize", hint, type="primary", disabled=not size)
+        hint = "A panel of another size needs its own model, checks and report. This run stays under Runs."
+        chosen = st.button("Run again at this size", f"{key}_resize", hint, type="primary", disabled=not size)
     st.caption(escape_markdown(chart.caption))
     return size if chosen else None
 

@@ -8,6 +8,7 @@ from motifnest.engine.motifs.known.match import Match
 from motifnest.engine.motifs.significance import LEVEL
 from motifnest.engine.report.discovery import (
     MATCH_CAUTION,
+    NO_MATCH,
     credit,
     evidence,
     guidance,
@@ -49,7 +50,7 @@ def _summary(result: Discovery, rank: int, found: FoundMotif) -> None:
         lines = [f"{heading} {' '.join(badges)}", evidence(result, found)]
         if found.matches and found.significant:
             best = found.matches[0]
-            lines.append(f"Most like {_named(best)}" if best.convincing else "No known motif is a close match.")
+            lines.append(f"Most like {_named(best)}" if best.convincing else NO_MATCH)
         if found.guide and found.significant:
             lines.append(f"Found with the help of {escape_markdown(found.guide)}")
         words.markdown("  \n".join(lines))

@@ -1,9 +1,9 @@
 """Several sets: the heat map of motif families, each set's first motif, and then one set in full."""
 
-import pandas as pd
 import streamlit as st
 
 from motifnest.engine.motifs.sets.result import Sets
+from motifnest.engine.report.discovery import shown_rows
 from motifnest.engine.report.parts import Table
 from motifnest.engine.report.sets import heat_map
 from motifnest.pages.widgets.sections import drawn, open_tab, show_notes, show_part
@@ -17,7 +17,7 @@ def show(result: Sets, *, key: str, private: bool) -> None:
     with tab:
         if title == "Overview":
             show_part(drawn(result, "heat map", lambda: heat_map(result)), f"{key}_heat")
-            show_part(Table(f"The first motif of each {kind}", pd.DataFrame(result.rows())), f"{key}_sets")
+            show_part(Table(f"The first motif of each {kind}", shown_rows(result.rows())), f"{key}_sets")
             show_notes(result.notes if private else ())
             return
         name = st.selectbox(kind.capitalize(), result.names, key=f"{key}_set", bind="query-params", width=420)

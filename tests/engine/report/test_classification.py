@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from plotly.offline import get_plotlyjs
 
+from motifnest.engine import read_input, run
 from motifnest.engine.formats.models import read_model
 from motifnest.engine.formats.source import Upload
 from motifnest.engine.report import classification, predictions
@@ -74,3 +75,13 @@ def test_an_overview_of_snps_that_do_not_vary():
     captions = [chart.caption for chart in overview(study).charts]
     assert "Below 1%: 3 SNPs, of which 3 do not vary." in captions
     assert "Missing: 33.33% in control, 33.33% in case." in captions
+
+
+def test_an_overview_counts_relatives_as_the_result_does(shared):
+    folder = shared / "genotypes" / "wheat"
+    job, reading = ("regress", folder / "wheat.bed"), {"labels": folder / "traits.tsv", "label": "yield1"}
+    said = [
+        next(note for note in notes if "relatives of others" in note).partition(". ")[0]
+        for notes in (overview(read_input(*job, **reading)).notes, run(*job, **reading).notes)
+    ]
+    assert said[0] == said[1]
