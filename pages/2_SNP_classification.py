@@ -24,8 +24,8 @@ with find_tab:
                 show_run(panel)
 
 with apply_tab:
-    with messages():
+    with links.input_panel("predict"), messages():
         predict_input(panel)
-    if "predict" in st.query_params and apply_tab.open:
+    if links.has_link("predict") and apply_tab.open:
         with messages():
             show_run(links.linked_run("predict"))

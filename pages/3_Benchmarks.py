@@ -13,16 +13,18 @@ REAL_DATA = "Real data"
 
 start_page("Benchmarks")
 titles = {suite.title: name for name, suite in SUITES.items()}
+if "suite" not in st.query_params:
+    named = links.named_run("benchmark")
+    st.session_state["suite"] = SUITES[named.recipe.files[0]].title if named and named.job == "benchmark" else REAL_DATA
 title = st.segmented_control(
     "Suite",
     [REAL_DATA, *titles],
-    default=REAL_DATA,
     required=True,
     key="suite",
     bind="query-params",
     label_visibility="collapsed",
 )
-if title == REAL_DATA:
+if title not in titles:
     real_data_view.show()
     st.stop()
 

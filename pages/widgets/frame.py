@@ -7,6 +7,7 @@ import streamlit as st
 
 from motifnest.engine.runtime.errors import InputError
 from motifnest.pages.widgets.text import escape_markdown
+from motifnest.pages.widgets.visitor import addresses
 from motifnest.pages.widgets.visitor.identity import Visitor, identify, warnings
 from motifnest.pages.widgets.visitor.server import service
 
@@ -47,9 +48,11 @@ def start_page(title: str) -> Visitor:
     st.set_page_config(page_title=title if title == "MotifNest" else f"{title} · MotifNest", layout="wide")
     st.set_option("client.showErrorDetails", "none")
     st.title(title, anchor=False)
+    addresses.record(title)
     with st.sidebar:
         for page, label, icon in _LINKS:
-            st.page_link(page, label=label, icon=f":material/{icon}:")
+            address = {} if label == title else addresses.last_address(label)
+            st.page_link(page, label=label, icon=f":material/{icon}:", query_params=address)
         st.markdown(_STYLE, unsafe_allow_html=True)
         visitor = identify()
         if visitor.local:

@@ -8,10 +8,29 @@ import streamlit as st
 from motifnest.datastore.store.run import Run
 from motifnest.engine.examples import EXAMPLE
 from motifnest.engine.jobs.registry import JOBS
+from motifnest.pages.widgets.text import escape_markdown
 
 
 def label(run: Run) -> str:
-    return " · ".join(filter(None, [run.name, JOBS[run.job].title, run.method, started(run)]))
+    return " · ".join(filter(None, [title(run), JOBS[run.job].title, run.method, started(run)]))
+
+
+def title(run: Run) -> str:
+    """The name, with any chosen label, which tells the runs of one study apart."""
+    column = run.recipe.reading.get("label")
+    return f"{run.name} ({column})" if column else run.name
+
+
+def status(run: Run) -> str:
+    """A run without its data is most often an imported copy, which reads like its original in all else."""
+    bare = run.status == "done" and not run.data_bytes
+    return ("result only" if bare else run.status) + ", shared" * bool(run.share)
+
+
+def heading(run: Run) -> None:
+    with st.container(gap=None, width="content"):
+        st.subheader(escape_markdown(run.name), anchor=False)
+        st.caption(f"{JOBS[run.job].title}, {started(run)}")
 
 
 def file_name(run: Run, name: str) -> str:

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from motifnest.engine import read_input
 from motifnest.engine.formats.sequences import write_fasta
 from motifnest.engine.motifs.simulate import random_sequences
-from tests.browser.steps import choose, press, upload
+from tests.browser.steps import choose, click, press, upload, verdict
 from tests.browser.visit import new_page, settle
 
 
@@ -30,11 +30,16 @@ def test_pasted_text_outlasts_an_example_and_the_first_click_runs_it_and_a_reloa
     page.get_by_role("textbox").first.fill(fasta("lexa").decode())
     press(page, "Example")
     press(page, "Paste")
+    click(page, "link", "Runs")
+    click(page, "link", "Motif discovery")
     expect(page.get_by_role("textbox").first).to_have_value(fasta("lexa").decode())
 
     page.get_by_role("textbox").first.fill(fasta("crp").decode())
     page.get_by_role("button", name="Find motifs").click(delay=150)
     expect(page.get_by_text(re.compile("significant motif.* of 18 sequences"))).to_be_visible()
+    click(page, "link", "Home")
+    click(page, "link", "Motif discovery")
+    expect(verdict(page)).to_contain_text("From pasted.fasta")
 
     page.reload()
     settle(page)

@@ -23,5 +23,6 @@ def test_the_cohort_outlasts_a_wrong_model_file(browser, site):
     page.get_by_role("button", name="Predict").click()
     expect(
         page.get_by_text("Predicted the score PGS999999 for 12 samples with 2 of the model's 2 SNPs")
-    ).to_be_visible()
+    ).to_be_in_viewport()
     settle(page)
+    expect(page.get_by_role("button", name="Predict", exact=True)).to_be_hidden()

@@ -1,5 +1,6 @@
 """What is on screen is what is in force: the selection, the address, and who may still read a run."""
 
+import json
 import re
 
 import pytest
@@ -9,7 +10,7 @@ from motifnest.datastore.runs import delete_runs, list_runs
 from motifnest.datastore.store.store import Store
 from motifnest.engine import read_input
 from motifnest.engine.formats.sequences import write_fasta
-from tests.browser.steps import PHONE, choose, click, enter, tick, unfold, upload
+from tests.browser.steps import PHONE, choose, click, download, enter, press, tick, unfold, upload, verdict
 from tests.browser.visit import TOKEN, new_page, settle
 
 
@@ -113,3 +114,25 @@ def test_a_reload_neither_stops_a_job_nor_starts_a_cancelled_one_and_a_deleted_f
     page.reload()
     expect(page.get_by_text(Store().runs(job="motifs")[0].message[:20])).to_be_visible()
     expect(page.get_by_text("was deleted")).to_be_hidden()
+
+
+def test_a_renamed_file_is_named_everywhere_and_an_imported_copy_is_the_same_data(browser, local, motifnest):
+    page, fasta = new_page(browser), write_fasta(read_input("front", "example:lexa"))
+    for name in ("old.fa", "new.fa"):
+        page.goto(f"{local}/Scan?own=data")
+        upload(page, "Sequences", {name: fasta})
+        press(page, "Type a word")
+        page.get_by_role("textbox", name="IUPAC words").fill("CTGT")
+        click(page, "button", "Scan")
+        expect(verdict(page)).to_contain_text(f"From CTGT, {name}.")
+    assert "From CTGT, new.fa." in download(page, "Report").path().read_text(encoding="utf-8")
+    assert json.loads(motifnest(f"runs show {list_runs()[0].id} --json")[1])["inputs"] == {"files": ["CTGT", "new.fa"]}
+
+    copy = download(page, "The run").path().read_bytes()
+    click(page, "link", "Runs")
+    click(page, "button", "Import a run")
+    upload(page, "A run's file", {"copy.motifnest-run": copy})
+    expect(verdict(page)).to_contain_text("new.fa")
+    page.keyboard.press("Escape")
+    tick(page, 2)
+    expect(page.get_by_text("These runs are on the same data, and have the same settings.")).to_be_visible()

@@ -7,6 +7,7 @@ from motifnest.engine.benchmarks.real_data import COMPARISONS
 from motifnest.engine.benchmarks.settings import SUITES
 from motifnest.engine.benchmarks.shipped import shipped
 from motifnest.engine.benchmarks.suites import BUILT_IN
+from motifnest.pages.widgets.frame import BENCHMARKS
 from motifnest.pages.widgets.text import escape_markdown
 from motifnest.pages.widgets.visitor.server import service
 from tests.engine.benchmarks.test_job import own_files
@@ -92,8 +93,9 @@ def test_a_bad_file_gets_a_message():
 
 
 def test_a_benchmark_is_a_run_that_can_be_shared_and_queried():
-    run_small(visit("planted"), "planted")
+    run_small(drive.visit(BENCHMARKS, suite="Planted motifs"), "planted")
     [run] = service().runs("local")
+    assert "Your run" in text_of(drive.visit(BENCHMARKS, benchmark=run.id))
     service().share(run)
     assert run.message in drive.text_of(
         drive.visit("pages/4_Runs.py", drive.BOB, share=service().runs("local")[0].share)

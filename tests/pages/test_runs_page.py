@@ -6,6 +6,7 @@ from motifnest.datastore.store.run import LOCAL
 from motifnest.engine.formats.source import Upload
 from motifnest.pages.widgets.frame import RUNS, SNPS
 from motifnest.pages.widgets.visitor.server import service
+from tests.cohort import SAMPLES, plink
 from tests.pages.drive import APP, BOB, link_of, named, press, settled, text_of, visit
 
 
@@ -34,6 +35,8 @@ def test_a_run_can_be_reopened_renamed_and_deleted(run):
 
 def test_a_rerun_with_changes_can_be_compared_with_the_first(run):
     app = visit(RUNS, run=run.id)
+    panel = named(app.number_input, "SNPs in the panel")
+    assert (panel.value, panel.placeholder) == (None, "The method decides")
     named(app.number_input, "Seed").set_value(2)
     second = link_of(press(app, "Run"))["run"]
     assert "the same data, and differ in Seed (1 | 2)" in text_of(visit(RUNS, run=run.id, beside=second))
@@ -67,8 +70,23 @@ def test_several_runs_are_compared_from_the_tables_and_an_imported_copy_is_the_s
     assert "on the same data, and differ in Method (auto | cbfs | auto)" in text_of(app)
     listed, scores = (table.value for table in app.dataframe[:2])
     assert list(listed["Method"]) == list(scores["Method"]) == ["auto", "cbfs", "auto"]
+    assert list(listed["Status"]) == ["result only", "done", "done"]
     assert list(scores["auc"]) == [service().result(each).as_json()["held_out"]["auc"] for each in (run, other, run)]
     assert not press(app, "Delete for good").dataframe
+
+
+def test_runs_on_two_labels_of_one_study_are_told_apart():
+    sheet = "id,ill,tall\n" + "".join(f"{name},{at % 2},{at // 2 % 2}\n" for at, name in enumerate(SAMPLES))
+    app = visit(SNPS, own="data")
+    app.file_uploader(key="study_files").set_value([(file.name, file.content, "text/plain") for file in plink()]).run()
+    app.file_uploader(key="study_labels").set_value(("traits.csv", sheet.encode(), "text/plain")).run()
+    for label in ("ill", "tall"):
+        named(app.selectbox, "Label").set_value(label).run()
+        press(app, "Find a panel")
+    second, first = service().runs(LOCAL)
+    app = visit(RUNS, run=first.id, beside=second.id)
+    assert list(app.dataframe[0].value["Name"]) == ["set.bed (tall)", "set.bed (ill)"]
+    assert "with another Label (ill | tall), and have the same settings" in text_of(app)
 
 
 def test_a_results_view_checks_access_in_each_fragment_and_download():

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
@@ -14,7 +15,10 @@ from motifnest.engine.formats.source import Source, Upload, name_of
 from motifnest.engine.runtime.errors import InputError
 from motifnest.pages.widgets.forms import settings_form
 from motifnest.pages.widgets.inputs.chosen import Chosen
+from motifnest.pages.widgets.inputs.data_set import launch_button
+from motifnest.pages.widgets.inputs.file_input import typed_path
 from motifnest.pages.widgets.inputs.study_input import study_input
+from motifnest.pages.widgets.inputs.uploads import kept_uploads
 from motifnest.pages.widgets.visitor.background import read_in_worker
 from motifnest.pages.widgets.visitor.identity import current_visitor
 from motifnest.pages.widgets.visitor.links import start_runs
@@ -38,9 +42,12 @@ def show(suite: str) -> None:
             seconds = (study.data if study else BenchmarkInput(suite)).cpu_seconds(settings)
             cost = f"About {max(1, round(seconds / 60)):,} min of CPU time. "
         st.caption(f"{cost}Each finished cell is stored, so a stopped benchmark goes on from where it stopped.")
-        if st.button("Run the benchmark", type="primary", disabled=own_data and not (files or study)):
+        if not launch_button("Run the benchmark"):
+            return
+        if files or study or not own_data:
             chosen = study or _read(suite, files, imports)
             start_runs([Request("benchmark", chosen.data, settings, chosen.name, chosen.files, chosen.reading)])
+        st.warning("There is nothing to compare the methods on yet. Give your data above.")
 
 
 def _read(suite: str, files: list[Source], imports: list[Source]) -> Chosen:
@@ -64,15 +71,16 @@ def _files(suite: str) -> list[Source]:
         return _uploads("FASTA files, and BED files of their known sites", "sequence_files")
     if suite == "tompa":
         st.caption("Running downloads the sets (130 KB) from a fixed commit on GitHub, and checks each file's sha256.")
-        if current_visitor().local and (folder := st.text_input("Or read them from this folder").strip().strip("\"'")):
+        if current_visitor().local and (folder := typed_path("Or read them from this folder", "tompa_folder")):
             return [Path(folder).expanduser()]
     return []
 
 
 def _settings(suite: str) -> BenchmarkSettings:
-    methods = st.multiselect("Methods", SUITES[suite].methods, placeholder="All", key=f"{suite}_methods")
+    common: dict[str, Any] = {"placeholder": "All", "persist_state": "session"}
+    methods = st.multiselect("Methods", SUITES[suite].methods, key=f"{suite}_methods", **common)
     offered = BUILT_IN.get(suite)
-    sets = st.multiselect("Data sets", offered, placeholder="All", key=f"{suite}_sets") if offered else []
+    sets = st.multiselect("Data sets", offered, key=f"{suite}_sets", **common) if offered else []
     unused = ["method", "sets", *(["folds"] if SUITES[suite].of_motifs else ["strands"])]
     unused += ["max_snps"] * (suite != "simulated")
     settings = settings_form(BenchmarkSettings, key=suite, fold=False, without=unused)
@@ -82,8 +90,8 @@ def _settings(suite: str) -> BenchmarkSettings:
 def _uploads(label: str, key: str, help: str | None = None) -> list[Source]:
     """Files that share one upload's allowance between them."""
     visitor = current_visitor()
-    files = st.file_uploader(label, key=key, help=help, accept_multiple_files=True, max_upload_size=visitor.upload_mb)
+    files = kept_uploads(label, key, visitor.upload_limit, several=True, help=help)
     if not visitor.local and len(files) > MAX_FILES:
         raise InputError(f"This server takes up to {MAX_FILES} files at once. Remove some.")
     limit = visitor.upload_limit and visitor.upload_limit // max(1, len(files))
-    return [Upload(file.name, file.getvalue(), limit) for file in files]
+    return [replace(file.source(), limit=limit) for file in files]

@@ -16,6 +16,7 @@ from motifnest.pages.widgets.inputs.kept import forget_refusals
 from motifnest.pages.widgets.inputs.uploads import forget_uploads
 from motifnest.pages.widgets.text import escape_markdown
 from motifnest.pages.widgets.visitor import links
+from motifnest.pages.widgets.visitor.addresses import just_arrived
 from motifnest.pages.widgets.visitor.server import service
 
 EXAMPLES, SHOWN = "Example", "As in the run below"
@@ -58,12 +59,13 @@ def choose_data(key: str, jobs: Sequence[str], ways: Sequence[str], examples: Ma
     state = st.session_state
     run = next((run for run in map(links.named_run, jobs) if run and service().has_data(run)), None)
     offered = [EXAMPLES, *ways, *[SHOWN] * bool(run)]
-    if _went_to_another_run(key, jobs) or state.get(f"{key}_way") not in offered:
+    invited = "own" in st.query_params and just_arrived()
+    if _went_to_another_run(key, jobs) or invited or state.get(f"{key}_way") not in offered:
         own = any(name in st.query_params for name in ("own", *jobs))
         state[f"{key}_way"] = SHOWN if run else ways[0] if own else EXAMPLES
         if st.query_params.get("example") in examples:
             state[f"{key}_example"] = st.query_params["example"]
-    way = str(st.segmented_control("Data", offered, required=True, key=f"{key}_way"))
+    way = str(st.segmented_control("Data", offered, required=True, key=f"{key}_way", persist_state="session"))
     if run and way == SHOWN:
         st.caption(escape_markdown(run.recipe.sources(run.job)))
         return DataSet(key, way, run=run)
@@ -71,7 +73,7 @@ def choose_data(key: str, jobs: Sequence[str], ways: Sequence[str], examples: Ma
         return DataSet(key, way)
     titles = {name: example.title for name, example in examples.items()}
     example = st.selectbox(
-        "Example", titles, format_func=titles.__getitem__, key=f"{key}_example", persist_state="page", width=520
+        "Example", titles, format_func=titles.__getitem__, key=f"{key}_example", persist_state="session", width=520
     )
     st.caption(escape_markdown(examples[example].description))
     return DataSet(key, way, example)

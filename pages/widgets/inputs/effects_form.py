@@ -30,7 +30,7 @@ _KEY, _PANEL = "effects", "A SNP panel"
 
 def effects_form() -> None:
     with messages():
-        if origin := arrived_from(_KEY):
+        if origin := arrived_from():
             _start_from(origin)
     data = data_set.choose_data(_KEY, ["effects"], [*file_input.ways(), _PANEL], EXAMPLES)
     files, reading, motifs = _own(data.way) if data.own else ([], {}, None)
@@ -101,9 +101,24 @@ def _panel() -> list[File]:
             "A panel's SNP may only tag the cause." if kept else "This needs the run's genotypes, which are not kept."
         )
         linked = st.checkbox(
-            "With neighbours in linkage", kept, help=help, disabled=not kept, key=f"{_KEY}_linked_{kept}"
+            "With neighbours in linkage",
+            kept,
+            help=help,
+            disabled=not kept,
+            key=f"{_KEY}_linked_{kept}",
+            persist_state="session",
         )
-        r2 = st.number_input("Minimum r²", 0.1, 1.0, MIN_R2, 0.05, disabled=not linked, key=f"{_KEY}_r2", width=160)
+        r2 = st.number_input(
+            "Minimum r²",
+            0.1,
+            1.0,
+            MIN_R2,
+            0.05,
+            disabled=not linked,
+            key=f"{_KEY}_r2",
+            persist_state="session",
+            width=160,
+        )
 
     def variants() -> Any:
         return panel_variants(service().result(run), service().data(run) if linked else None, r2)

@@ -33,7 +33,7 @@ def given_files(key: str, way: str, *, what: str, pasted: str, sample: str, seve
 
 def typed_path(label: str, key: str, help: str | None = None) -> str:
     """A path, without the quotes that a file manager copies with it."""
-    text = st.text_input(label, key=key, help=help, placeholder="The file's path", persist_state="session")
+    text = st.text_input(label, key=key, help=help, placeholder="Its path", persist_state="session")
     return text.strip().strip("\"'")
 
 

@@ -46,7 +46,9 @@ def predict_input(panel: Run | None) -> None:
 
 
 def _choose_model(panel: Run | None) -> tuple[Any, str]:
-    if panel and st.segmented_control("Model", [SHOWN, SAVED], default=SHOWN, required=True) == SHOWN:
+    state: dict[str, Any] = {"key": "model_way", "persist_state": "session"}
+    if panel and st.segmented_control("Model", [SHOWN, SAVED], default=SHOWN, required=True, **state) == SHOWN:
+        st.caption(escape_markdown(panel.recipe.origin(panel.job)))
         return service().result(panel).model, file_name(panel, "panel.motifnest-model")
     label = "A model, as downloaded from a panel or saved by the command, or a PGS Catalog scoring file"
     files = kept_uploads(label, "model", current_visitor().upload_limit)
@@ -61,5 +63,6 @@ def _class_names(ours: tuple[str, ...], theirs: tuple[str, ...]) -> PredictSetti
         return PredictSettings()
     option = PredictSettings.options()["rename"]
     example = f"{theirs[-1]}={ours[-1]},{theirs[0]}={ours[0]}"
-    text = st.text_input(option.label, placeholder=example, help=option.help, key=f"rename_{hash((ours, theirs))}")
+    key = f"rename_{hash((ours, theirs))}"
+    text = st.text_input(option.label, placeholder=example, help=option.help, key=key, persist_state="session")
     return PredictSettings(rename=text)

@@ -6,6 +6,7 @@ import streamlit as st
 
 from motifnest.datastore.store.run import Run
 from motifnest.pages.widgets.run_labels import label
+from motifnest.pages.widgets.visitor.addresses import just_arrived
 from motifnest.pages.widgets.visitor.background import under_way, watch
 from motifnest.pages.widgets.visitor.identity import current_visitor
 from motifnest.pages.widgets.visitor.links import own_run
@@ -38,11 +39,6 @@ def run_input(title: str, jobs: Sequence[str], key: str, advice: str, wait: bool
     return run
 
 
-def arrived_from(key: str) -> Run | None:
-    """The run whose result linked to this page, once: after that, the choices are the visitor's."""
-    linked = st.query_params.get("from")
-    if linked == st.session_state.get(f"{key}_from"):
-        return None
-    run = own_run(linked) if linked else None
-    st.session_state[f"{key}_from"] = linked
-    return run
+def arrived_from() -> Run | None:
+    """The run whose result linked to this page, on arrival: after that, the choices are the visitor's."""
+    return own_run(st.query_params["from"]) if "from" in st.query_params and just_arrived() else None

@@ -29,7 +29,7 @@ _KEY, _GENOME = "scan", "A whole genome"
 
 def scan_form() -> None:
     with messages():
-        if (origin := arrived_from(_KEY)) and origin.job in DISCOVERIES:
+        if (origin := arrived_from()) and origin.job in DISCOVERIES:
             _start_from(origin)
     examples = {"ctcf": EXAMPLES["ctcf"]} | EXAMPLES | GENE_LISTS
     data = choose_data(_KEY, ["scan"], [*file_input.ways(), STORED, _GENOME], examples)
@@ -75,7 +75,8 @@ def _files(data: DataSet) -> tuple[list[File], dict[str, Any]]:
         return [File(EXAMPLE + data.example, "", lambda: EXAMPLE + data.example)], {}
     if data.way == _GENOME:
         genome = genome_input(_KEY, "It is read a chunk at a time, so its size costs time but no memory.")
-        mask = st.checkbox("Mask lower case", help=SCAN.keywords["mask_lower_case"].help, key=f"{_KEY}_mask")
+        help = SCAN.keywords["mask_lower_case"].help
+        mask = st.checkbox("Mask lower case", help=help, key=f"{_KEY}_mask", persist_state="session")
         return [genome] if genome else [], {"whole_genome": True} | ({"mask_lower_case": True} if mask else {})
     files = sequence_input.sequence_files(_KEY, data.way)
     return files, sequence_input.reading_input(_KEY, "scan", files)

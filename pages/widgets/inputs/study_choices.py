@@ -114,12 +114,12 @@ def _picks(
         if need_labels:
             raise InputError("These files hold no labels. Add a file of labels above, or name the column of classes.")
         return {}
-    first, second, third = st.columns(3)
+    first, second = st.columns(2)
     label = first.selectbox(
         "Label" if need_labels else "Known labels, to score the predictions",
         labels,
         index=labels.index(usual) if usual else None,
-        format_func=lambda name: _with_values(name, [*counts[name]]),
+        format_func=lambda name: _with_values(name, counts[name]),
         placeholder="Choose what to predict" if need_labels else "None",
         **_state(f"{key}_label"),
     )
@@ -134,11 +134,13 @@ def _picks(
     if outcome is None:
         return None
     others = [name for name in varied if name != label]
-    with third:
-        return picks | outcome | _other_roles(others, default_covariates(free), counts, key)
+    return picks | outcome | _other_roles(others, default_covariates(free), counts, key)
 
 
-def _with_values(name: str, values: list[str]) -> str:
+def _with_values(name: str, counts: Counter[str]) -> str:
+    values = [*counts]
+    if len(values) > _MANY_VALUES and all(map(is_number, values)):
+        return f"{name} ({len(values):,} different numbers)"
     return f"{name} ({', '.join(value[:12] for value in values[:3])}{', …' * (len(values) > 3)})"
 
 
@@ -182,14 +184,17 @@ def _outcome(label: str, column: Column, counts: Counter[str], key: str) -> Keyw
 
 def _other_roles(names: list[str], usual: list[str], counts: dict[str, Counter[str]], key: str) -> Keywords:
     picks: Keywords = {}
+    left, right = st.columns(2)
     pedigree = {*headings.IDS, *headings.FATHERS, *headings.MOTHERS}
     if offered := [name for name in names if headings.key(name) not in pedigree]:
         hint = "These enter the model, so that the panel holds the SNPs that add to them."
         given = [name for name in usual if name in offered]
-        picks["covariate_columns"] = st.multiselect(
-            "Covariates", offered, given, help=hint, **_state(f"{key}_covariates_{given}")
+        picks["covariate_columns"] = left.multiselect(
+            "Covariates", offered, given, placeholder="None", help=hint, **_state(f"{key}_covariates_{given}")
         )
     if shared := [name for name in names if len(counts[name]) < counts[name].total()]:
         hint = "Samples with the same value, such as a family, a herd or a patient, stay in one fold."
-        picks["groups"] = st.selectbox("Groups", shared, None, placeholder="None", help=hint, **_state(f"{key}_groups"))
+        picks["groups"] = right.selectbox(
+            "Groups", shared, None, placeholder="None", help=hint, **_state(f"{key}_groups")
+        )
     return {keyword: value for keyword, value in picks.items() if value}

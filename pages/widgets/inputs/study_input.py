@@ -42,10 +42,10 @@ def study_input(*, key: str, local: bool, limit: int | None, need_labels: bool =
             files = kept_uploads(_FORMATS, f"{key}_files", limit, several=True, help=_SEVERAL)
     names = [file.name for file in files]  # a corrected file of the same name keeps its labels
     data_set.follow(key, names)
-    sheets, options = _more(key, limit)
     if not files:
         forget(*(f"{key}_{slot}" for slot in ("cohort", "settled", "columns", "study")))
         return None
+    sheets, options = _sheets(key, limit), _layout(key)
     with messages():
         # This loads Numba, which the first page must not wait for.
         from motifnest.pages.widgets.inputs.study_choices import choose_study
@@ -56,23 +56,28 @@ def study_input(*, key: str, local: bool, limit: int | None, need_labels: bool =
     return None
 
 
-def _more(key: str, limit: int | None) -> tuple[dict[str, File], dict[str, Any]]:
-    """The files that describe the samples, and the reader's keywords for a table's layout."""
+def _sheets(key: str, limit: int | None) -> dict[str, File]:
+    """The files that describe the samples."""
     sheets = {}
-    with st.expander("Labels or covariates in another file, and the roles of columns"):
-        for column, keyword in zip(st.columns(2), _SHEETS, strict=True):
-            with column:
-                hint = f"{keyword.capitalize()}: a table with a column of sample ids"
-                if given := kept_uploads(hint, f"{key}_{keyword}", limit):
-                    sheets[keyword] = given[0]
+    for column, keyword in zip(st.columns(2), _SHEETS, strict=True):
+        with column:
+            label, help = f"{keyword.capitalize()}, if in another file", "A table with a column of sample ids."
+            if given := kept_uploads(label, f"{key}_{keyword}", limit, help=help):
+                sheets[keyword] = given[0]
+    return sheets
 
-        def state(keyword: str) -> dict[str, Any]:
-            return {"key": f"{key}_{keyword}_{data_set.number(key)}", "persist_state": "session"}
 
-        def names(column: Any, keyword: str, label: str, hint: str) -> list[str]:
-            text = column.text_input(label, help=f"Separate them with commas. {hint}", **state(keyword))
-            return [name.strip() for name in text.split(",") if name.strip()]
+def _layout(key: str) -> dict[str, Any]:
+    """The reader's keywords for a table's layout."""
 
+    def state(keyword: str) -> dict[str, Any]:
+        return {"key": f"{key}_{keyword}_{data_set.number(key)}", "persist_state": "session"}
+
+    def names(column: Any, keyword: str, label: str, hint: str) -> list[str]:
+        text = column.text_input(label, help=f"Separate them with commas. {hint}", **state(keyword))
+        return [name.strip() for name in text.split(",") if name.strip()]
+
+    with st.expander("The roles of columns, and failed records"):
         left, right = st.columns(2)
         options = {
             "rows": left.selectbox("The table's rows are", [*_ROWS], format_func=_ROWS.__getitem__, **state("rows")),
@@ -81,7 +86,7 @@ def _more(key: str, limit: int | None) -> tuple[dict[str, File], dict[str, Any]]
             "snp_columns": names(right, "snps", "Columns that are SNPs", "They are then SNPs whatever their names."),
             "keep_failed": st.checkbox("Keep records that failed a FILTER or were badly imputed", **state("failed")),
         }
-    return sheets, {keyword: value for keyword, value in options.items() if value}
+    return {keyword: value for keyword, value in options.items() if value}
 
 
 def _path(key: str) -> list[File]:

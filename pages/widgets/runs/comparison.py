@@ -1,31 +1,35 @@
 """Several runs in a few tables, read from the store's own."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import streamlit as st
 
 from motifnest.datastore.store.run import Run
 from motifnest.engine.jobs.registry import JOBS
+from motifnest.pages.widgets.run_labels import title
 from motifnest.pages.widgets.text import escape_markdown
 from motifnest.pages.widgets.visitor.server import service
 
 RANKS_SHOWN = 10
+_SYMBOLS = {"auc": "AUC", "r": "r", "r2": "R²", "rmse": "RMSE"}
 
 
 def compare(runs: Sequence[Run]) -> None:
-    if len({run.job for run in runs}) == 1:
-        st.info(escape_markdown(f"These runs {_data_of(runs)}, and {_settings_of(runs)}."))
+    alike = len({run.job for run in runs}) == 1
+    verdict = f"{_data_of(runs)}, and {_settings_of(runs)}" if alike else "are of different jobs"
+    st.markdown(f"**These runs {escape_markdown(verdict)}.**")
     scores = service().facts("scores", runs)
-    numbers = ("Seconds", *(row["measure"] for row in scores))
+    numbers = [*dict.fromkeys(row["measure"] for row in scores), "Seconds"]
     st.dataframe(
         [
-            {"Run": number, "Name": run.name, "Job": JOBS[run.job].title, "Method": run.method}
+            {"Run": number, "Name": title(run), "Job": JOBS[run.job].title, "Method": run.method}
             | {row["measure"]: row["value"] for row in scores if row["key"] == run.key and run.status == "done"}
             | {"Seconds": run.seconds}
             for number, run in enumerate(runs, 1)
         ],
         hide_index=True,
+        column_order=["Run", "Name", *["Job"] * (not alike), *["Method"] * any(run.method for run in runs), *numbers],
         column_config={name: st.column_config.NumberColumn(_titled(name), format="%.3g") for name in numbers},
         placeholder="",
     )
@@ -34,12 +38,18 @@ def compare(runs: Sequence[Run]) -> None:
 
 
 def _titled(measure: str) -> str:
-    return measure.upper() if measure in ("auc", "rmse") else measure.replace("_", " ").capitalize()
+    return _SYMBOLS.get(measure) or measure.replace("_", " ").capitalize()
 
 
 def _data_of(runs: Sequence[Run]) -> str:
     hashes = {run.data for run in runs}
     if len(hashes - {""}) > 1:
+        same_files = len({run.recipe.files for run in runs}) == 1
+        read = [run.recipe.reading for run in runs]
+        names = dict.fromkeys(name for reading in read for name in reading)
+        values = {_titled(name): [reading.get(name, "default") for reading in read] for name in names}
+        if same_files and (differences := _differences(values)):
+            return f"read files of the same names with another {differences}"
         return "are on different data"
     return "include one whose file does not say what its data was" if "" in hashes else "are on the same data"
 
@@ -47,13 +57,22 @@ def _data_of(runs: Sequence[Run]) -> str:
 def _settings_of(runs: Sequence[Run]) -> str:
     settings = [run.settings for run in runs]
     values = {
-        option.label: [str(getattr(each, name)) for each in settings] for name, option in settings[0].options().items()
+        option.label: [getattr(each, name) for each in settings] for name, option in settings[0].options().items()
     }
-    changed = [f"{label} ({' | '.join(each)})" for label, each in values.items() if len(set(each)) > 1]
-    return f"differ in {', '.join(changed)}" if changed else "have the same settings"
+    return f"differ in {differences}" if (differences := _differences(values)) else "have the same settings"
 
 
-def _ranked(runs: Sequence[Run], table: str, column: str, title: str) -> None:
+def _differences(values: Mapping[str, Sequence[Any]]) -> str:
+    """Each label whose values differ, with the value of each run."""
+    worded = {label: [*map(_worded, each)] for label, each in values.items()}
+    return ", ".join(f"{label} ({' | '.join(each)})" for label, each in worded.items() if len(set(each)) > 1)
+
+
+def _worded(value: Any) -> str:
+    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
+def _ranked(runs: Sequence[Run], table: str, column: str, heading: str) -> None:
     ranks: dict[tuple[str, int], dict[str, Any]] = {}
     rows = [row for row in service().facts(table, runs) if row["rank"] <= RANKS_SHOWN]
     for number, run in enumerate(runs, 1):
@@ -63,5 +82,5 @@ def _ranked(runs: Sequence[Run], table: str, column: str, title: str) -> None:
             text = row[column] + " (not significant)" * (row.get("significant") is False)
             ranks.setdefault((data_set, row["rank"]), start)[f"Run {number}"] = text
     if ranks:
-        st.markdown(f"**{title}**")
+        st.markdown(f"**{heading}**")
         st.dataframe([ranks[each] for each in sorted(ranks)], width="content", hide_index=True, placeholder="")

@@ -2,15 +2,28 @@
 
 import streamlit as st
 
-from motifnest.datastore.store.run import Run
+from motifnest.engine.jobs.declaration import Result
+from motifnest.engine.motifs.discovery.result import Discovery
+from motifnest.engine.motifs.sequences import PROTEIN
+from motifnest.engine.motifs.sets.result import Sets
+from motifnest.engine.snps.result import PanelResult
 from motifnest.pages.widgets.frame import EFFECTS, SCAN
 
-_OF_MOTIFS = ((SCAN, "Scan for these motifs"), (EFFECTS, "Score variants with them"))
-_OF_PANEL = ((EFFECTS, "Which sites does this panel break?"),)
-_STEPS = {"motifs": _OF_MOTIFS, "sets": _OF_MOTIFS, "classify": _OF_PANEL, "regress": _OF_PANEL}
 
-
-def next_steps(run: Run) -> None:
+def next_steps(run_id: str, result: Result) -> None:
     with st.container(horizontal=True):
-        for page, label in _STEPS.get(run.job, ()):
-            st.page_link(page, label=label, icon=":material/arrow_forward:", query_params={"from": run.id})
+        for page, label in _steps(result):
+            st.page_link(page, label=label, icon=":material/arrow_forward:", query_params={"from": run_id})
+
+
+def _steps(result: Result) -> list[tuple[str, str]]:
+    """Only those that the next page would not refuse."""
+    if isinstance(result, PanelResult) and any(snp.position and snp.counted for snp in result.panel):
+        return [(EFFECTS, "Which sites does this panel break?")]
+    searches = result.results if isinstance(result, Sets) else [result] if isinstance(result, Discovery) else []
+    if not any(search.motifs for search in searches):
+        return []
+    return [
+        (SCAN, "Scan for these motifs"),
+        *[(EFFECTS, "Score variants with them")] * (searches[0].alphabet != PROTEIN),
+    ]

@@ -6,9 +6,10 @@ from motifnest.datastore.store.run import Run
 from motifnest.engine.jobs.registry import JOBS
 from motifnest.pages.widgets.forms import settings_form
 from motifnest.pages.widgets.frame import messages
-from motifnest.pages.widgets.run_labels import label, started
+from motifnest.pages.widgets.run_labels import heading, label, started, status, title
 from motifnest.pages.widgets.runs.run_view import run_again
 from motifnest.pages.widgets.text import escape_markdown
+from motifnest.pages.widgets.visitor.addresses import forget_addresses
 from motifnest.pages.widgets.visitor.identity import current_visitor
 from motifnest.pages.widgets.visitor.server import service
 
@@ -37,15 +38,16 @@ def choose_runs(runs: list[Run]) -> None:
     st.dataframe(
         [
             {
-                "Name": run.name,
+                "Name": title(run),
                 "Job": JOBS[run.job].title,
                 "Method": run.method,
                 "Started": started(run),
-                "Status": f"{run.status}, shared" if run.share else run.status,
+                "Status": status(run),
                 "Result": run.message,
             }
             for run in runs
         ],
+        column_config={"Status": st.column_config.Column(width=100)},  # which would else be cut to fit "done"
         key=key,
         on_select=follow,
         height=min(36 * len(runs) + 38, 290),
@@ -55,16 +57,20 @@ def choose_runs(runs: list[Run]) -> None:
 def delete(runs: list[Run]) -> None:
     key = f"delete_{'_'.join(run.id[:8] for run in runs)}"
     with st.popover("Delete", icon=":material/delete:", key=key), messages():
-        st.markdown("\n".join(f"- {escape_markdown(f'{label(run)}. {run.recipe.origin(run.job)}')}" for run in runs))
-        st.caption("Each is deleted with its shared link, and with its data unless another run uses it.")
+        for run in runs:
+            st.markdown(f"- **{escape_markdown(label(run))}**  \n  {escape_markdown(run.recipe.origin(run.job))}")
+        st.caption("A run is deleted with its shared link, and with its data unless another run uses it.")
         if st.button("Delete for good", type="primary", key=f"{key}_confirm"):
             service().delete(*runs)
+            forget_addresses()
             open_runs()
             st.rerun()
 
 
 def manage(run: Run) -> None:
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="center"):
+        heading(run)
+        st.space("stretch")
         with st.popover("Rename", icon=":material/edit:"), st.form(f"rename_{run.id}", border=False), messages():
             name = st.text_input("Name", run.name, max_chars=200)
             if st.form_submit_button("Save"):
@@ -82,7 +88,7 @@ def manage(run: Run) -> None:
 
 
 def import_run() -> None:
-    with st.expander("Import a run"), messages():
+    with st.popover("Import a run", type="tertiary", icon=":material/upload:"), messages():
         visitor, what = current_visitor(), "A run's file, from the Download menu of its result"
         file = st.file_uploader(what, key="run_file", max_upload_size=visitor.upload_mb)
         if file and st.session_state.get("imported") != file.file_id:

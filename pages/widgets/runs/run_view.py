@@ -12,12 +12,13 @@ from motifnest.datastore.store.run import Run
 from motifnest.datastore.store.run_file import SUFFIX
 from motifnest.engine.report.export import Export
 from motifnest.engine.runtime.settings import Settings
+from motifnest.pages.widgets.downloads import show_exports
 from motifnest.pages.widgets.frame import messages
 from motifnest.pages.widgets.run_labels import file_name
 from motifnest.pages.widgets.runs.next_steps import next_steps
 from motifnest.pages.widgets.text import escape_markdown
 from motifnest.pages.widgets.views.result_view import show_result
-from motifnest.pages.widgets.visitor.access import download_button, fragment, only_while
+from motifnest.pages.widgets.visitor.access import fragment, only_while
 from motifnest.pages.widgets.visitor.background import watch
 from motifnest.pages.widgets.visitor.browser import bring_into_view
 from motifnest.pages.widgets.visitor.identity import current_visitor
@@ -45,8 +46,6 @@ def show_run(run: Run, *, private: bool = True, side: str = "") -> None:
         with only_while(partial(service().is_open, run, shared=not private)):
             _actions(run, key, private)
             _show_result(run, key, private)
-        if private:
-            next_steps(run)
 
 
 def run_again(run: Run, settings: Settings) -> Run:
@@ -105,7 +104,10 @@ def _menu(label: str, icon: str, **state: Any) -> Any:
 @fragment
 def _show_result(run: Run, key: str, private: bool) -> None:
     with messages():
-        changes = show_result(service().result(run), key=key, private=private, run=run if private else None)
+        result = service().result(run)
+        changes = show_result(result, key=key, private=private, run=run if private else None)
+        if private:
+            next_steps(run.id, result)
         if changes and private:
             _show_instead(run, run_again(run, replace(run.settings, **changes)))
 
@@ -115,7 +117,7 @@ def _downloads(run: Run, key: str, private: bool) -> None:
     menu = _menu("Download", "download", key=f"{key}_downloads", on_change="rerun")
     if not menu.open:
         return
-    with menu, st.container(gap=None), messages():
+    with menu, messages():
         exports = run.recipe.exports(run.job, service().result(run), private=private)
         if private:
             exports.append(
@@ -123,11 +125,7 @@ def _downloads(run: Run, key: str, private: bool) -> None:
             )
         if not exports:
             st.caption("This result's files hold rows of samples, so only its owner can download them.")
-        for export in sorted(exports, key=lambda export: export.private):
-            if export is next((each for each in exports if each.private), None):
-                st.caption("Take care whom you send these: they hold a model, or rows of your samples or sequences.")
-            name = file_name(run, export.name)
-            download_button(escape_markdown(export.label), export.build, name, f"{key}_{export.name}")
+        show_exports([replace(export, name=file_name(run, export.name)) for export in exports], key)
 
 
 @fragment
@@ -149,10 +147,7 @@ def _sharing(run: Run, key: str) -> None:
             "but not your files, nor any row of a sample or a sequence."
         )
         if current_visitor().local:
-            st.caption(
-                "This dashboard serves only this computer. To reach others, send a file from the top of the "
-                "Download menu: those below its warning may hold rows of your data."
-            )
+            st.caption("This dashboard serves only this computer. To reach others, send a file from the Download menu.")
 
 
 def _recipe(run: Run) -> None:

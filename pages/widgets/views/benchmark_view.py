@@ -10,7 +10,8 @@ from motifnest.engine.benchmarks.tables import BenchmarkTable
 from motifnest.engine.report.benchmarks import as_latex, exports, front_figure, origin, table_parts
 from motifnest.engine.report.export import as_csv
 from motifnest.engine.report.logo import logo_svg
-from motifnest.pages.widgets.sections import drawn, show_chart, show_part
+from motifnest.pages.widgets.downloads import show_exports
+from motifnest.pages.widgets.sections import drawn, show_chart, show_notes, show_part
 from motifnest.pages.widgets.text import escape_markdown
 from motifnest.pages.widgets.visitor.access import download_button, fragment
 
@@ -27,10 +28,9 @@ def _shipped(suite: str) -> tuple[Benchmark, str, dict[str, list[BenchmarkTable]
 def show_shipped(suite: str) -> None:
     result, headline, sections = _shipped(suite)
     st.markdown(f"**{escape_markdown(headline)}**")
+    with st.popover("Download", type="tertiary", icon=":material/download:"):
+        show_exports(exports(result), "shipped")
     _show(result, sections, "Our shipped run", "")
-    with st.popover("Download", icon=":material/download:"):
-        for export in exports(result):
-            download_button(export.label, export.build, export.name, export.name)
 
 
 def show(result: Benchmark, *, key: str, private: bool) -> None:
@@ -39,15 +39,14 @@ def show(result: Benchmark, *, key: str, private: bool) -> None:
 
 
 def _show(result: Benchmark, sections: dict[str, list[BenchmarkTable]], whose: str, key: str) -> None:
-    st.caption(f"{whose}. {escape_markdown(origin(result))}")
-    for note in result.notes:
-        st.info(escape_markdown(note))
     titles = [*sections, *[EACH_SET] * bool(result.pooled)]
     tabs = st.tabs(titles, key=f"{key}section", on_change="rerun", bind="query-params")
     for title, tab in zip(titles, tabs, strict=True):
         if tab.open:
             with tab:
                 _each_set(result, key) if title == EACH_SET else _section(result, sections[title], key)
+    show_notes(result.notes)
+    st.caption(f"{whose}. {escape_markdown(origin(result))}")
 
 
 def _section(result: Benchmark, tables: list[BenchmarkTable], key: str) -> None:

@@ -21,15 +21,15 @@ def show() -> None:
     with tab:
         if title == OVERVIEW:
             table = overview(scores)
-            st.caption(escape_markdown(table.caption))
             st.table(table.rows.map(escape_markdown), hide_index=True, border="horizontal")
+            st.caption(escape_markdown(table.caption))
             table_downloads(table, "real_")
             return
         name = names[title]
-        st.caption(escape_markdown(f"{COMPARISONS[name].method} Data: {COMPARISONS[name].source}"))
         for measured in measures(scores[scores["comparison"] == name]):
             table = measured.table()
             for at, part in enumerate(measure_parts(measured)):
                 show_part(part, f"{table.name}_{at}")
             table_downloads(table, "real_")
+        st.caption(escape_markdown(f"{COMPARISONS[name].method} Data: {COMPARISONS[name].source}"))
         st.caption(f"In a clone, `python -m tests.speed.real_data {name}` measures this again.")

@@ -33,21 +33,19 @@ def open_example(example: str, settings: dict[str, Settings]) -> None:
     for job, chosen in settings.items():
         link |= as_link(job, chosen)
     st.session_state.update(example_runs={}, asked_for=set(settings))
-    _replace_link(link)
+    _point_at(link)
 
 
 def start_runs(requests: Sequence[Request], *, beside: bool = False) -> None:
     """Start runs and point the page at them, in place of what it shows or beside it."""
     link = {request.job: service().start(request, current_visitor().id).id for request in requests}
     reveal(*link.values())
-    if beside:
-        st.query_params.update(link)
-        st.rerun()
-    _replace_link(link)
+    _point_at(link, beside)
 
 
 def has_link(job: str) -> bool:
-    return job in st.query_params or "example" in st.query_params
+    """An example stands for the runs of its page, but for a prediction, which needs samples of the visitor's."""
+    return job in st.query_params or ("example" in st.query_params and job != "predict")
 
 
 def input_panel(job: str) -> Any:
@@ -102,7 +100,10 @@ def reveal(*run_ids: str) -> None:
     st.session_state.setdefault("unseen", set()).update(run_ids)
 
 
-def _replace_link(link: dict[str, str]) -> None:
-    st.query_params.from_dict(link)  # one step of the browser's history, which keeps what widgets have bound
+def _point_at(link: dict[str, str], beside: bool = False) -> None:
+    if beside:
+        st.query_params.update(link)
+    else:
+        st.query_params.from_dict(link)  # one step of the browser's history, which keeps what widgets have bound
     st.session_state["launches"] = launches() + 1
     st.rerun()
