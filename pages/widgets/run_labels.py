@@ -35,7 +35,8 @@ def heading(run: Run) -> None:
 
 def file_name(run: Run, name: str) -> str:
     """The name under which a run's file is downloaded, and by which a later run names it as its input."""
-    stem = re.sub(r"[^\w-]+", "_", run.name.removeprefix(EXAMPLE).partition(".")[0]).strip("_")[:40]
+    words = re.sub(r"\.[\w.]*", "", title(run).removeprefix(EXAMPLE))  # without the files' extensions
+    stem = re.sub(r"[^\w-]+", "_", words).strip("_")[:40]
     return f"{stem}.{name}" if stem else name
 
 

@@ -1,10 +1,12 @@
 import re
+from dataclasses import replace
 
 import pytest
 
 from motifnest.datastore.store.run import LOCAL
 from motifnest.engine.formats.source import Upload
 from motifnest.pages.widgets.frame import RUNS, SNPS
+from motifnest.pages.widgets.run_labels import file_name
 from motifnest.pages.widgets.visitor.server import service
 from tests.cohort import SAMPLES, plink
 from tests.pages.drive import APP, BOB, link_of, named, press, settled, text_of, visit
@@ -84,6 +86,8 @@ def test_runs_on_two_labels_of_one_study_are_told_apart():
         named(app.selectbox, "Label").set_value(label).run()
         press(app, "Find a panel")
     second, first = service().runs(LOCAL)
+    assert file_name(first, "panel.csv") == "set_ill.panel.csv"
+    assert file_name(replace(first, name="a.bed.gz and 3 more"), "panel.csv") == "a_and_3_more_ill.panel.csv"
     app = visit(RUNS, run=first.id, beside=second.id)
     assert list(app.dataframe[0].value["Name"]) == ["set.bed (tall)", "set.bed (ill)"]
     assert "with another Label (ill | tall), and have the same settings" in text_of(app)

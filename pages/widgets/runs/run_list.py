@@ -67,16 +67,21 @@ def delete(runs: list[Run]) -> None:
             st.rerun()
 
 
+def _rename(run: Run) -> None:
+    with st.popover("Rename", icon=":material/edit:"), st.form(f"rename_{run.id}", border=False), messages():
+        name = st.text_input("Name", run.name, max_chars=200)
+        if st.form_submit_button("Save"):
+            service().rename(run, name)
+            st.rerun()
+
+
 def manage(run: Run) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         heading(run)
         st.space("stretch")
-        with st.popover("Rename", icon=":material/edit:"), st.form(f"rename_{run.id}", border=False), messages():
-            name = st.text_input("Name", run.name, max_chars=200)
-            if st.form_submit_button("Save"):
-                service().rename(run, name)
-                st.rerun()
-        delete([run])
+        with st.container(horizontal=True, width="content"):
+            _rename(run)
+            delete([run])
     with st.expander("Rerun with changes", key=f"rerun_{run.id}"), messages():
         if not service().has_data(run):
             st.caption("This run's data is not kept here. Load its file on the job's page to run it again.")
