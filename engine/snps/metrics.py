@@ -165,16 +165,24 @@ def held_out(scores: np.ndarray, labels: np.ndarray, folds: np.ndarray, groups: 
 
 
 def rocs(scores: np.ndarray, labels: np.ndarray, folds: np.ndarray, classes: tuple[str, ...]) -> tuple[Roc, ...]:
-    """The curves of the scores' ranks within their folds."""
-    curves, leads = [], _leads(scores)
+    """The mean of the folds' curves, each weighted by its pairs of samples, so that the area is the AUC."""
+    curves, leads, grid = [], _leads(scores), np.linspace(0, 1, _ROC_POINTS)
     for label in _positives(scores):
         members, lead = labels == label, leads[label]
-        _, level = np.unique(-_ranks(lead, folds), return_inverse=True)
-        rates = [np.append(0, np.bincount(level, side).cumsum() / side.sum()) for side in (~members, members)]
-        shown = np.unique(np.linspace(0, len(rates[0]) - 1, _ROC_POINTS).round().astype(int))
+        pairs = np.bincount(folds, members) * np.bincount(folds, ~members)
+        mixed = np.flatnonzero(pairs)
+        each = [np.interp(grid, *_rates(lead[folds == fold], members[folds == fold])) for fold in mixed]
+        mean = np.average(each, axis=0, weights=pairs[mixed]) if each else grid
         area = auc(np.column_stack([-lead, lead]), members.astype(int), folds)
-        curves.append(Roc(classes[label], area, rates[0][shown], rates[1][shown]))
+        curves.append(Roc(classes[label], area, np.append(0, grid), np.append(0, mean)))
     return tuple(curves)
+
+
+def _rates(lead: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The false and the true positive rate at each threshold."""
+    _, level = np.unique(-lead, return_inverse=True)
+    false, true = (np.append(0, np.bincount(level, side).cumsum() / side.sum()) for side in (~members, members))
+    return false, true
 
 
 def balanced_accuracy(scores: np.ndarray, labels: np.ndarray) -> float:

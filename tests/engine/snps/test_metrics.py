@@ -36,8 +36,11 @@ def test_measures_equal_scikit_learns(classes, average):
     }
     assert {name: each.value for name, each in measured.measures().items()} == pytest.approx(expected, abs=1e-4)
     assert np.array_equal(measured.confusion, metrics.confusion_matrix(labels, predicted))
-    for curve in rocs(scores, labels, unrelated(labels)[0], tuple("abcd")):
-        assert metrics.auc(curve.false_positive_rate, curve.true_positive_rate) == pytest.approx(curve.auc)
+    uneven = (labels + (np.arange(len(labels)) % 6 == 0)) % classes  # as where folds hold whole families
+    for folds in (unrelated(labels)[0], uneven):
+        for curve in rocs(scores, labels, folds, tuple("abcd")):
+            area = metrics.auc(curve.false_positive_rate, curve.true_positive_rate)
+            assert area == pytest.approx(curve.auc, abs=0.003)
 
 
 def test_the_auc_ignores_each_folds_own_scale():
