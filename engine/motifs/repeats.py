@@ -6,8 +6,9 @@ Each function gives a mask with one flag for each letter of the sequences.
 import numpy as np
 
 from motifnest.engine.motifs.sequences import Sequences, complement
+from motifnest.engine.motifs.shuffle import known_runs
 from motifnest.engine.runtime.jit import lean_kernel
-from motifnest.engine.runtime.simd import maximum, minimum, popcount
+from motifnest.engine.runtime.simd import minimum, popcount
 
 # For each period, how many letters in a row must equal the letter one period before. Chance gives under one such
 # run in a million letters.
@@ -20,6 +21,8 @@ SEED = 10  # letters in the middle of that window which must all agree
 MAX_SLOTS = 2**18  # windows that are remembered; a common repeat has a recent copy among them
 
 _HASH = np.uint64(0x9E3779B97F4A7C15)
+_LAST, _FLANK = WINDOW - 1, (WINDOW - SEED) // 2
+_ONE, _SEED_BITS = np.uint64(1), np.uint64(2**SEED - 1 << _FLANK)
 _CHUNK = 2**17  # letters
 _PROBES = 24
 
@@ -51,35 +54,34 @@ def interspersed_repeats(sequences: Sequences, min_matches: int = MATCHES) -> np
     """The windows of DNA or RNA in which this many letters match an earlier window's, on either strand."""
     mask = np.zeros(len(sequences.codes), bool)
     seen = np.zeros((min(MAX_SLOTS, 2 << len(mask).bit_length()), 2), np.uint64)
-    _mark_repeats(sequences.codes, sequences.offsets, min_matches, seen, mask)
+    _mark_last_letters(sequences.codes, known_runs(sequences, WINDOW), WINDOW - min_matches, seen, mask)
+    for power in range(WINDOW.bit_length() - 1):
+        mask[: -(2**power)] |= mask[2**power :]
     return mask
 
 
 @lean_kernel
-def _mark_repeats(codes: np.ndarray, offsets: np.ndarray, min_matches: int, seen: np.ndarray, mask: np.ndarray) -> None:
+def _mark_last_letters(
+    codes: np.ndarray, runs: np.ndarray, mismatches: int, seen: np.ndarray, mask: np.ndarray
+) -> None:
     """A window is kept as the low and the high bits of its letters, on the strand where its seed is the lesser."""
-    one, last, flank = np.uint64(1), np.uint64(WINDOW - 1), np.uint64((WINDOW - SEED) // 2)
-    seed_bits, slots = np.uint64(2**SEED - 1), np.uint64(len(seen) - 1)
-    low = high = back_low = back_high = np.uint64(0)
-    for sequence in range(len(offsets) - 1):
-        marked = known_from = offsets[sequence]
-        for position in range(offsets[sequence], offsets[sequence + 1]):
-            letter = np.uint64(codes[np.uint64(position)])
-            low, high = low << one | letter & one, high << one | letter >> one & one
-            back_low, back_high = back_low >> one | ~letter << last, back_high >> one | ~letter >> one << last
-            if letter > 3:
-                known_from = position + 1
-            if position + 1 - known_from < WINDOW:
-                continue
-            seed = (low >> flank & seed_bits) << np.uint64(SEED) | high >> flank & seed_bits
-            back_seed = (back_low >> flank & seed_bits) << np.uint64(SEED) | back_high >> flank & seed_bits
-            first, second = low if seed < back_seed else back_low, high if seed < back_seed else back_high
-            slot = minimum(seed, back_seed) * _HASH >> np.uint64(40) & slots
-            if popcount((first ^ seen[slot, 0]) | (second ^ seen[slot, 1])) <= WINDOW - min_matches:
-                for covered in range(maximum(marked, position + 1 - WINDOW), position + 1):
-                    mask[covered] = True
-                marked = position + 1
-            seen[slot, 0], seen[slot, 1] = first, second
+    low = high = back_low = back_high = _ONE
+    slots = np.uint64(len(seen) - 1)
+    for run in range(len(runs)):
+        position, end = runs[run, 0], runs[run, 1]
+        whole = position + WINDOW - 1
+        while position < end:
+            letter = codes[position]
+            low, high = low << 1 | letter & _ONE, high << 1 | letter >> 1
+            back_low, back_high = back_low >> 1 | ~low << _LAST, back_high >> 1 | ~high << _LAST
+            if position >= whole:
+                seed = (low & _SEED_BITS) >> _FLANK - SEED | (high & _SEED_BITS) >> _FLANK
+                back_seed = (back_low & _SEED_BITS) >> _FLANK - SEED | (back_high & _SEED_BITS) >> _FLANK
+                first, second = low if seed < back_seed else back_low, high if seed < back_seed else back_high
+                slot = minimum(seed, back_seed) * _HASH >> 40 & slots
+                mask[position] = popcount(first ^ seen[slot, 0] | second ^ seen[slot, 1]) <= mismatches
+                seen[slot, 0], seen[slot, 1] = first, second
+            position += 1
 
 
 def overlaps(sequences: Sequences) -> np.ndarray:
@@ -120,23 +122,34 @@ def _ends_elsewhere(sequences: Sequences) -> np.ndarray:
     if not len(ends):
         return np.empty((7, 0), np.int64)
     letters = np.lib.stride_tricks.sliding_window_view(codes, END)[ends]
-    ends, letters = (each[letters.max(axis=1) < 4] for each in (ends, letters))
-    spelled = np.stack([letters, 3 - letters[:, ::-1]], axis=1).ravel()
-    keys, owners = np.unique(_words(spelled)[::END], return_index=True)
-    bits = min(26, 6 + len(keys).bit_length())
+    known = np.ones(len(ends), bool)
+    known[np.flatnonzero(letters > 3) // END] = False
+    ends, letters = ends[known], letters[known].ravel()
+    spelled = np.column_stack([_words(letters)[::END], ~_words(letters[::-1].copy())[::END][::-1]]).ravel()
+    keys, owners = _in_order(spelled, np.arange(len(spelled)))  # of equal keys, a search finds the first owner's
+    bits = min(26, 5 + len(keys).bit_length())
     maybe = np.zeros(2**bits, bool)
     maybe[_slots(keys, bits)] = True
     parts = []
     for first in range(0, len(codes) - END + 1, _CHUNK):
         words = _words(codes[first : first + _CHUNK + END - 1] & 3)
-        at = np.flatnonzero(maybe.take(_slots(words, bits)))
-        key = keys.searchsorted(words[at]) % max(1, len(keys))
-        parts.append(np.stack([first + at, owners[key]])[:, keys[key] == words[at]])
-    here, owner = np.hstack(parts)
+        at = np.flatnonzero(maybe.take(_slots(words, bits), mode="wrap"))
+        parts.append((words[at], first + at))
+    words, here = _in_order(*map(np.concatenate, zip(*parts, strict=True)))
+    key = keys.searchsorted(words) % max(1, len(keys))
+    owner = owners[key]
     there = ends[owner // 2]
+    found = (keys[key] == words) & (here != there)
+    here, there, owner = here[found], there[found], owner[found]
     one, other = (offsets.searchsorted(each, "right") for each in (here, there))
     rows = [here, offsets[one - 1], offsets[one], there, offsets[other - 1], offsets[other], owner % 2]
     return np.stack(rows)[:, (one != other) & (here + END <= offsets[one])]
+
+
+def _in_order(words: np.ndarray, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Words with their numbers, sorted by both. Sorting them as one value is ten times as quick as argsort."""
+    both = np.sort(words.astype(np.uint64) << 32 | numbers.astype(np.uint64))
+    return (both >> 32).astype(np.uint32), (both & 2**32 - 1).astype(np.int64)
 
 
 def _words(codes: np.ndarray) -> np.ndarray:

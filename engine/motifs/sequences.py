@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count, pairwise
 from typing import Any
 
 import numpy as np
@@ -47,7 +48,7 @@ PROTEIN = Alphabet("protein", "ACDEFGHIKLMNPQRSTVWY")
 
 def complement(codes: np.ndarray) -> np.ndarray:
     """The letters that pair with these nucleotides. An unknown letter stays unknown."""
-    return np.where(codes < 4, 3 - codes, codes)
+    return codes ^ (codes < 4) * np.uint8(3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,7 +148,7 @@ class Sequences:
         """For each sequence, the index of the first that is identical to it."""
         letters, offsets = self.codes.tobytes(), self.offsets.tolist()
         first: dict[bytes, int] = {}
-        return np.array([first.setdefault(letters[offsets[i] : offsets[i + 1]], i) for i in range(len(self))], int)
+        return np.fromiter(map(first.setdefault, [letters[a:b] for a, b in pairwise(offsets)], count()), int, len(self))
 
     def without(self, letters: np.ndarray) -> "Sequences":
         """The sequences with these letters, given as positions in `codes` or as a mask, made unknown."""

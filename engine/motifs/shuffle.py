@@ -48,7 +48,7 @@ def shuffled(sequences: Sequences, seed: int, order: int = 1, period: int = 1) -
         _permute(codes, starts, ends, state)
     else:
         successors = np.empty(int((ends - starts).max(initial=0)), np.uint8)
-        _walk(codes, starts, ends, order, period, successors, np.empty((4, period * 4**order), np.int64), state)
+        _walk(codes, starts, ends, order, period, successors, np.zeros((5, period * 4**order), np.int64), state)
     return replace(sequences, codes=codes, notes=(), truth=None)
 
 
@@ -77,49 +77,46 @@ def _walk(
     state: np.ndarray,
 ) -> None:
     """A node is a frame and the last `order` letters. Those after node a are `successors[first[a]:stop[a]]`."""
-    first, stop, last_exit, rooted = work[0], work[1], work[2], work[3]
+    counts, first, stop, last_exit, rooted = work[0], work[1], work[2], work[3], work[4]
     nodes, words = len(first), 1 << 2 * order
     for segment in range(len(starts)):
-        start, end = starts[segment] + order - 1, ends[segment]
-        if end - start < 4:
+        start, end = starts[segment] + order - 1, ends[segment] - 1
+        if end - start < 3:
             continue
-        for node in range(nodes):
-            stop[node] = rooted[node] = 0
-        word, frame = np.int64(codes[starts[segment]]), 0
-        for position in range(start, end):
+        word, frame = codes[starts[segment]] + 0, 0
+        for position in range(start, end + 1):
             word = (word << 2 | codes[position]) & words - 1
             codes[position] = frame + word
-            stop[frame + word] += position < end - 1
+            counts[frame + word] += position < end
             frame = frame + words if frame + words < nodes else 0
         total = 0
         for node in range(nodes):
-            first[node] = total
-            total += stop[node]
-            stop[node] = first[node]
-        for position in range(start, end - 1):
+            first[node] = stop[node] = total
+            total += counts[node]
+            rooted[node], counts[node], last_exit[node] = counts[node] == 0, 0, -1
+        for position in range(start, end):
             successors[stop[codes[position]]] = codes[position + 1]
             stop[codes[position]] += 1
 
-        rooted[codes[end - 1]] = 1
+        rooted[codes[end]] = 1
         for origin in range(nodes):
-            node = origin
-            while not rooted[node] and stop[node] > first[node]:
-                last_exit[node] = first[node] + below(state, stop[node] - first[node])
-                node = np.int64(successors[last_exit[node]])  # type: ignore[assignment]
-            node = origin
-            while not rooted[node] and stop[node] > first[node]:
-                rooted[node] = 1
-                node = np.int64(successors[last_exit[node]])  # type: ignore[assignment]
+            reached = origin
+            while not rooted[reached]:
+                last_exit[reached] = first[reached] + below(state, stop[reached] - first[reached])
+                reached = successors[last_exit[reached]]
+            reached = origin
+            while not rooted[reached]:
+                rooted[reached] = 1
+                reached = successors[last_exit[reached]]
 
         for node in range(nodes):
-            free = stop[node]
-            if node != codes[end - 1] and free > first[node]:
+            free, last = stop[node], last_exit[node]
+            if last >= 0:
                 free -= 1
-                successors[free], successors[last_exit[node]] = successors[last_exit[node]], successors[free]
+                successors[free], successors[last] = successors[last], successors[free]
             _permute_segment(successors, first[node], free, state)
-        reached = codes[start]
-        codes[start] &= 3
-        for position in range(start + 1, end):
-            first[reached] += 1
-            reached = successors[first[reached] - 1]
-            codes[position] = reached & 3
+        letter = codes[start]
+        for position in range(start, end + 1):
+            codes[position] = letter & 3
+            first[letter] += 1
+            letter = successors[first[letter] - 1]

@@ -26,6 +26,7 @@ R = TypeVar("R")
 _CACHE_ROOT = Path(numba.config.CACHE_DIR or user_cache_path("motifnest") / "kernels")
 _ENGINE = Path(__file__).parents[1]
 _ENGINE_IMPORT = re.compile(r"^from motifnest\.engine\.([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
+_LEAN = {"_nrt": False, "no_rewrites": True}  # the rewrites serve expressions of whole arrays
 _choosing_folder = threading.Lock()
 
 
@@ -63,12 +64,12 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
 
 def lean_kernel(function: Callable[P, R]) -> Callable[P, R]:
     """A kernel that allocates nothing. Without reference counts it compiles sooner, and takes views for free."""
-    return kernel(_nrt=False)(function)
+    return kernel(**_LEAN)(function)
 
 
 def inner_kernel(function: Callable[P, R]) -> Callable[P, R]:
     """A lean kernel that only other kernels call, and so needs no wrapper for Python."""
-    return kernel(_nrt=False, no_cpython_wrapper=True)(function)
+    return kernel(**_LEAN, no_cpython_wrapper=True)(function)
 
 
 @cache

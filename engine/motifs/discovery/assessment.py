@@ -4,7 +4,8 @@ Random windows of a genome favour neither their centre nor a strand. So a motif 
 """
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from motifnest.engine.motifs.centrality import best_sites, central_enrichment
 from motifnest.engine.motifs.discovery.candidate import Candidate, Question
 from motifnest.engine.motifs.discovery.flanks import WIDEST_USUAL, frame_signal, in_broken_repeat, in_long_repeat
 from motifnest.engine.motifs.discovery.similarity import is_low_complexity, is_simple_repeat
-from motifnest.engine.motifs.null import Null, genomic_margin, shuffle_null
+from motifnest.engine.motifs.null import Margin, Null, genomic_margin, shuffle_null
 from motifnest.engine.motifs.scanner import best_scores
 from motifnest.engine.motifs.sequences import Sequences, Sites
 from motifnest.engine.motifs.shuffle import cut, known_runs
@@ -31,11 +32,32 @@ IN_FRAME = 5.0  # how many times stronger than by chance the flanks' period of t
 SOME_FRAME, ONE_FRAME = 0.02, 0.2
 
 
-def assessed(candidate: Candidate, question: Question, searched: Sequences) -> Candidate:
-    """The candidate with its centrality, turned to the strand that it favours, and with what explains it, if anything.
+@dataclass(frozen=True, eq=False)
+class Searched:
+    """A question's sequences without their copies, and without the sites of earlier findings.
 
-    `searched` is the question's sequences without their copies, and without the sites of earlier findings.
+    Several candidates in a row may be held to its null hypothesis, which is made once.
     """
+
+    sequences: Sequences
+    seed: int
+
+    @cached_property
+    def margin(self) -> Margin:
+        return genomic_margin(self.sequences)
+
+    @cached_property
+    def null(self) -> Null:
+        sequences, step = self.sequences, 1 + len(self.sequences.codes) // TESTED_LETTERS
+        return shuffle_null(sequences.take(np.arange(0, len(sequences), step)) if step > 1 else sequences, self.seed)
+
+    def without(self, sites: Sites) -> "Searched":
+        return Searched(self.sequences.without(self.sequences.covered(sites)), self.seed)
+
+
+def assessed(candidate: Candidate, question: Question, left: Searched) -> Candidate:
+    """The candidate with its centrality, turned to the strand that it favours, and with whatever explains it."""
+    searched = left.sequences
     sites, size = candidate.sites, searched.alphabet.size
     counted = sites.take((searched.codes[searched.covered(sites)] < size).all(axis=1))
     sites = counted.take(best_sites(searched, candidate.counts, counted))
@@ -53,7 +75,7 @@ def assessed(candidate: Candidate, question: Question, searched: Sequences) -> C
     one_sided = simple and _favours(favoured, sum(strands), ONE_SIDED)
     if question.control is not None or candidate.log10_central <= CENTRAL or one_sided:
         return replace(candidate, specific=not candidate.in_long_repeat)
-    if candidate.significant and (cause := _explanation(candidate, question, searched, sites)):
+    if candidate.significant and (cause := _explanation(candidate, question, left, sites)):
         return replace(candidate, log_p=0.0, explained_by=cause)
     return candidate
 
@@ -76,21 +98,19 @@ def _favours(hits: int, total: int, fraction: float) -> bool:
     return hits >= fraction * total and binomial_log_p(hits, total, 0.5) <= math.log(STRAND_P / 2)
 
 
-def _explanation(candidate: Candidate, question: Question, searched: Sequences, sites: Sites) -> str:
+def _explanation(candidate: Candidate, question: Question, searched: Searched, sites: Sites) -> str:
     if question.keep_repeats and candidate.is_repeat:
         return ""
     if candidate.is_repeat:
         return INTERSPERSED if candidate.in_long_repeat else SIMPLE
-    if not (question.large and genomic_margin(searched)):
+    if not (question.large and searched.margin):
         return ""
-    step = 1 + len(searched.codes) // TESTED_LETTERS
-    null = shuffle_null(searched.take(np.arange(0, len(searched), step)) if step > 1 else searched, question.seed)
     sites = sites.take(np.arange(0, len(sites), 1 + len(sites) // FRAMED_SITES))
-    frames = frame_signal(searched, sites)
+    frames = frame_signal(searched.sequences, sites)
     needed = MARGIN_EVIDENCE + COLUMN_COST * len(candidate.counts)
     if (
         frames < max(IN_FRAME, ONE_FRAME * len(sites))
-        and -_margin_log_p(candidate, null, question.both_strands) >= needed
+        and -_margin_log_p(candidate, searched.null, question.both_strands) >= needed
     ):
         return ""
     if frames >= max(IN_FRAME, SOME_FRAME * len(sites)):

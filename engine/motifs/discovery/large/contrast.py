@@ -9,7 +9,6 @@ from motifnest.engine.motifs.null import NO_MARGIN, Margin, genomic_shuffle
 from motifnest.engine.motifs.scanner import Layout
 from motifnest.engine.motifs.sequences import Alphabet, Sequences
 from motifnest.engine.motifs.shuffle import LONGEST_PIECE, cut, known_runs, shuffled
-from motifnest.engine.runtime.jit import lean_kernel
 from motifnest.engine.runtime.tasks import Progress, run_tasks, silent
 
 SPACER = 4  # unknown letters after each piece: a scan takes four windows at a time
@@ -66,17 +65,9 @@ def lay_out(codes: np.ndarray, pieces: np.ndarray, alphabet: Alphabet) -> tuple[
     lengths = pieces[:, 1] - pieces[:, 0]
     ends = np.cumsum(lengths + SPACER)
     placed = np.column_stack([ends - lengths, ends])
-    spaced = np.full(int(lengths.sum()) + SPACER * len(pieces) + TAIL + SPACER, alphabet.size, np.uint8)
-    _copy(codes, pieces, spaced, placed)
-    return spaced, placed
-
-
-@lean_kernel
-def _copy(codes: np.ndarray, pieces: np.ndarray, spaced: np.ndarray, placed: np.ndarray) -> None:
-    for piece in range(len(pieces)):
-        source, target = codes[pieces[piece, 0] : pieces[piece, 1]], spaced[placed[piece, 0] : placed[piece, 1]]
-        for position in range(len(source)):
-            target[position] = source[position]
+    letters, unknown = np.ascontiguousarray(codes).data, bytearray([alphabet.size])
+    parts = [letters[start:end] for start, end in zip(*pieces.T.tolist(), strict=True)]
+    return np.frombuffer((unknown * SPACER).join([b"", *parts, unknown * TAIL]), np.uint8), placed
 
 
 def against_shuffles(

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from motifnest.engine.motifs.discovery.assessment import CENTRAL, assessed
+from motifnest.engine.motifs.discovery.assessment import CENTRAL, Searched, assessed
 from motifnest.engine.motifs.discovery.candidate import Candidate, Question
 from motifnest.engine.motifs.discovery.large.contrast import (
     CHUNK,
@@ -20,7 +20,7 @@ from motifnest.engine.motifs.discovery.large.polish import polished
 from motifnest.engine.motifs.discovery.large.scoring import BestSites, level_of, sites_above
 from motifnest.engine.motifs.discovery.large.seeds import Seed, best_seeds
 from motifnest.engine.motifs.discovery.similarity import is_new
-from motifnest.engine.motifs.null import NO_MARGIN, Margin, genomic_margin
+from motifnest.engine.motifs.null import NO_MARGIN, Margin
 from motifnest.engine.motifs.scanner import Layout
 from motifnest.engine.motifs.sequences import Sequences, Sites
 from motifnest.engine.motifs.significance import LEVEL, fisher_log_p
@@ -55,7 +55,7 @@ class _Search:
     def __init__(self, question: Question, whole: Contrast) -> None:
         self.wanted, self.rounds = question.count, question.count + SPARE_ROUNDS
         self.candidates: list[Candidate] = []
-        self._question, self._whole, self._searched = question, whole, question.counted
+        self._question, self._whole, self._searched = question, whole, Searched(question.counted, question.seed)
         self._trained = 1 - float(np.clip(HELD_OUT_PIECES / len(whole.data), *HELD_OUT_FRACTIONS))
         self._grower, self._uncut = Grower(question, _letter_frequencies(whole)), _uncut(question.sequences)
         self._rng = np.random.default_rng([question.seed, 1])
@@ -85,7 +85,7 @@ class _Search:
         if not self.wanted:
             return False
         # Where ordinary DNA leads it would go on leading, so the rest of the search has to beat it.
-        margin = genomic_margin(self._searched) if ordinary else self._whole.margin
+        margin = self._searched.margin if ordinary else self._whole.margin
         if not (ordinary and margin) or (found and found.is_repeat):
             self._tested.append(draft.probabilities)
             self._erase(found, final if self._real else draft)
@@ -125,7 +125,7 @@ class _Search:
         in_long_repeat = self._real and found and found.in_long_repeat
         whole.layout.erase(holders if in_long_repeat else holders[:, :1] + np.column_stack([sites.start, sites.end]))
         if found and found.significant:
-            self._searched = self._searched.without(self._searched.covered(found.sites))
+            self._searched = self._searched.without(found.sites)
 
 
 def _backed(candidate: Candidate) -> Candidate:

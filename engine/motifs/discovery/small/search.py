@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from motifnest.engine.motifs.background import letter_frequencies, log_background
-from motifnest.engine.motifs.discovery.assessment import assessed
+from motifnest.engine.motifs.discovery.assessment import Searched, assessed
 from motifnest.engine.motifs.discovery.candidate import Candidate, Question
 from motifnest.engine.motifs.discovery.copies import long_copies
 from motifnest.engine.motifs.discovery.similarity import is_new
@@ -69,7 +69,8 @@ def search_small(question: Question, progress: Progress = silent) -> list[Candid
                 log_p = min(0.0, max(log_p, -evidence))
         counts = Motif.from_words("", sequences.alphabet, sequences.words(sites)).counts
         guide = "" if model.guides[0] == NEW else question.known[model.guides[0]].name
-        candidate = assessed(Candidate(counts, sites, log_p, guide, evidence=evidence), question, searched.sequences)
+        candidate = Candidate(counts, sites, log_p, guide, evidence=evidence)
+        candidate = assessed(candidate, question, Searched(searched.sequences, question.seed))
         if is_new(counts, (earlier.counts for earlier in found), both_strands):
             found.append(candidate)
             set_aside = strong and (not candidate.significant or candidate.is_incidental)
