@@ -33,8 +33,13 @@ _choosing_folder = threading.Lock()
 class _Cache(FunctionCache):
     """Numba's cache, less its start-up: it readies the whole compiler (0.4 s) before it loads finished code."""
 
+    def __init__(self, function: Any, allocates: bool) -> None:
+        super().__init__(function)
+        self._allocates = allocates
+
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        rtsys.initialize(target_context)
+        if self._allocates:
+            rtsys.initialize(target_context)
         with suppress(OSError, EOFError, UnpicklingError):  # a damaged entry is compiled again
             return self._load_overload(sig, target_context)
 
@@ -56,7 +61,7 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
         with _choosing_folder:
             users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
             try:
-                compiled._cache = _Cache(function)
+                compiled._cache = _Cache(function, options.get("_nrt", True))
             finally:
                 numba.config.CACHE_DIR = users_folder
     return compiled
