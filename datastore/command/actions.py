@@ -11,13 +11,20 @@ from motifnest.datastore.command.outputs import Outputs
 from motifnest.datastore.command.terminal import as_table, progress_line, say, show_text
 from motifnest.datastore.downloads.named import read_named
 from motifnest.datastore.jobs.cluster import cluster, local_workers
+from motifnest.datastore.jobs.request import Request, history, run_now, stored_example
+from motifnest.datastore.jobs.work import recalled
+from motifnest.datastore.runs import delete_runs, export_run, find_run, list_runs, open_run
 from motifnest.datastore.store.kernels import prune_kernels
 from motifnest.datastore.store.run import LOCAL, Recipe
+from motifnest.datastore.store.store import Store
+from motifnest.engine.examples import is_example
 from motifnest.engine.jobs.declaration import Job, Result
 from motifnest.engine.jobs.registry import JOBS
 from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.settings import Settings
 from motifnest.engine.runtime.stored import VERSION
 from motifnest.engine.runtime.tasks import CORES, threads
+from motifnest.engine.runtime.wording import without_samples
 
 SHOWN_ROWS = 25
 SHOWN_ID = 8  # characters
@@ -35,7 +42,7 @@ def perform(arguments: Namespace) -> None:
 def _job(job: Job, arguments: Namespace) -> None:
     if arguments.threads is not None and arguments.threads < 1:
         raise InputError("--threads must be at least 1.")
-    given, files, cores = vars(arguments), tuple(arguments.files), arguments.threads or CORES
+    given, files = vars(arguments), tuple(arguments.files)
     settings = job.settings(**{name: given[name] for name in job.settings.options()})
     reading = {name: given[name] for name in job.keywords if given[name] not in (None, "")}
     job = JOBS[job.hands_over(files, reading) or job.name]
@@ -46,23 +53,8 @@ def _job(job: Job, arguments: Namespace) -> None:
     if arguments.out:
         outputs.check_folder(arguments.out, job.writes)
 
-    with threads(cores):
-        data = _recalled(job, read_named(job.name, files, reading))
-        said = [note for part in (data, *vars(data).values()) for note in getattr(part, "notes", ())]
-        for note in said:
-            say(note)
-        estimate = job.cpu_seconds(data, settings) if job.cpu_seconds else 0.0
-        with cluster(given["scheduler"]) if given.get("scheduler") else local_workers(cores, estimate):
-            if arguments.no_cache:
-                result, seconds, cached = *job.timed(data, settings, progress_line()), False
-            else:
-                from motifnest.datastore.jobs.request import Request, run_now
-
-                request = Request(job.name, data, settings, Path(files[-1]).name, files, reading)
-                result, seconds, cached = run_now(request, progress_line(), say)
-    for note in result.notes:
-        if not any(each.startswith(note.rstrip(".")) for each in said):  # a result repeats them without sample ids
-            say(note)
+    with threads(arguments.threads or CORES):
+        result, seconds, cached = _outcome(job, files, reading, settings, arguments)
     recipe = Recipe.of(files, reading, asdict(settings), VERSION)
     try:
         for path, output in saved.items():
@@ -73,13 +65,33 @@ def _job(job: Job, arguments: Namespace) -> None:
         _print(result, recipe, arguments.json, seconds, cached)
 
 
-def _recalled(job: Job, data: Any) -> Any:
-    if not job.recall:
-        return data
-    from motifnest.datastore.jobs.request import history
-    from motifnest.datastore.jobs.work import recalled
-    from motifnest.datastore.store.store import Store
+def _outcome(
+    job: Job, files: tuple[str, ...], reading: dict[str, Any], settings: Settings, arguments: Namespace
+) -> tuple[Result, float, bool]:
+    """The result, its seconds, and whether it was stored before. Notes are said as soon as they are known."""
+    example, scheduler = all(map(is_example, files)) and not reading, vars(arguments).get("scheduler")
+    said: list[str] = []
+    outcome = stored_example(job.name, files, settings) if example and not arguments.no_cache else None
+    if outcome is None:
+        data = _recalled(job, read_named(job.name, files, reading))
+        said = [note for part in (data, *vars(data).values()) for note in getattr(part, "notes", ())]
+        for note in said:
+            say(note)
+        estimate = job.cpu_seconds(data, settings) if job.cpu_seconds else 0.0
+        with cluster(scheduler) if scheduler else local_workers(arguments.threads or CORES, estimate):
+            if arguments.no_cache:
+                outcome = *job.timed(data, settings, progress_line()), False
+            else:
+                request = Request(job.name, data, settings, Path(files[-1]).name, files, reading, example)
+                outcome = run_now(request, progress_line(), say)
+    repeated = {*said, *map(without_samples, said)}
+    for note in outcome[0].notes:
+        if note not in repeated:
+            say(note)
+    return outcome
 
+
+def _recalled(job: Job, data: Any) -> Any:
     earlier = history(Store(), job.name, LOCAL)
     return recalled(job.name, data, earlier) if earlier else data
 
@@ -93,8 +105,6 @@ def _compile() -> None:
 
 
 def _list(arguments: Namespace) -> None:
-    from motifnest.datastore.runs import list_runs
-
     rows = [
         {"id": run.id, "job": run.job, "name": run.name, "status": run.status, "method": run.method or None}
         | {"started": datetime.fromtimestamp(run.created).astimezone().isoformat(timespec="seconds")}
@@ -111,8 +121,6 @@ def _list(arguments: Namespace) -> None:
 
 
 def _show(arguments: Namespace) -> None:
-    from motifnest.datastore.runs import find_run, open_run
-
     run, result = find_run(arguments.id), open_run(arguments.id)
     for note in result.notes:
         say(note)
@@ -123,15 +131,11 @@ def _show(arguments: Namespace) -> None:
 
 
 def _export(arguments: Namespace) -> None:
-    from motifnest.datastore.runs import export_run
-
     Outputs(()).write_file(arguments.file, export_run(arguments.id))
     say(f"Wrote {arguments.file}.")
 
 
 def _delete(arguments: Namespace) -> None:
-    from motifnest.datastore.runs import delete_runs
-
     for run in delete_runs(*arguments.ids):
         say(f"Deleted {run.id[:SHOWN_ID]}: {run.job} on {run.name}.")
 

@@ -67,7 +67,7 @@ def _add_job(parser: argparse.ArgumentParser, job: Job) -> None:
         form: dict[str, Any] = {"type": kind, "metavar": {int: "N", float: "X"}.get(kind, "NAME")}
         if kind is bool:
             form = {"action": argparse.BooleanOptionalAction}
-        text = _help(f"{option.help}{allowed} (default: {option.default})")
+        text = _help(f"{option.label}. {option.help}{allowed} (default: {option.default})")
         group.add_argument(f"--{job.flag(name)}", default=option.default, help=text, **form)
 
 

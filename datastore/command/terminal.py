@@ -60,7 +60,9 @@ def as_table(rows: Sequence[dict[str, Any]]) -> str:
 
 
 def _as_cell(value: Any) -> str:
-    return "" if value is None else f"{value:.3g}" if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return f"{value:.0f}" if 100 <= abs(value) < 1e9 else f"{value:.3g}"
+    return "" if value is None else str(value)
 
 
 def _is_terminal() -> bool:

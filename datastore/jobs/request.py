@@ -32,8 +32,7 @@ class Request:
 
     def as_run(self, owner: str) -> Run:
         data_hash = fingerprint(self.data)
-        scope = LOCAL if self.example else owner
-        key = fingerprint([self.job, data_hash, self.settings, engine_version(), scope])
+        key = _key(self.job, self.files if self.example else (data_hash, owner), self.settings)
         recipe = Recipe.of(self.files, self.reading, asdict(self.settings), VERSION)
         return Run(owner, printable(self.name), self.job, recipe, data_hash, key)
 
@@ -41,6 +40,20 @@ class Request:
         """The job's own estimate of its work, or 0 where it makes none."""
         estimate = JOBS[self.job].cpu_seconds
         return estimate(self.data, self.settings) if estimate else 0.0
+
+
+def _key(job: str, data: tuple[str, ...], settings: Settings) -> str:
+    """`data` is its hash and owner, or the names of examples. Those may take longer to make than a job takes."""
+    return fingerprint([job, data, settings, engine_version()])
+
+
+def stored_example(job: str, files: tuple[str, ...], settings: Settings) -> tuple[Any, float, bool] | None:
+    """What `run_now` would give for these examples, if the local owner has their result already."""
+    store, key = Store(), _key(job, files, settings)
+    with suppress(StoreError):
+        if store.runs(key=key, owner=LOCAL, status="done") and (stored := store.outcome(key)):
+            return load(stored.content, JOBS[job].result), stored.seconds, True
+    return None
 
 
 def history(store: Store, job: str, owner: str) -> list[StoredRun]:

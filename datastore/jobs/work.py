@@ -1,14 +1,15 @@
 """What a worker process does. It opens no database."""
 
+from __future__ import annotations
+
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from motifnest.datastore.jobs.cluster import local_workers
-from motifnest.datastore.jobs.limits import Limits
 from motifnest.datastore.store.run import Outcome
 from motifnest.engine.jobs.registry import JOBS
 from motifnest.engine.runtime.cache import Cache, caching
@@ -16,6 +17,9 @@ from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.settings import Settings
 from motifnest.engine.runtime.stored import load
 from motifnest.engine.runtime.tasks import Progress, threads
+
+if TYPE_CHECKING:
+    from motifnest.datastore.jobs.limits import Limits
 
 
 @dataclass(frozen=True)

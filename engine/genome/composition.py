@@ -3,7 +3,6 @@
 import numpy as np
 
 from motifnest.engine.formats.genomes.letters import REPEAT, UNKNOWN
-from motifnest.engine.runtime.jit import lean_kernel
 
 GC, CPG, REPEATS, LENGTH, UNKNOWNS = range(5)
 
@@ -14,24 +13,21 @@ def composition(letters: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     The rows are the fraction of G and C, the square root of the CpG density, the soft-masked fraction, log2 of the
     length, and the fraction of unknown letters.
     """
-    counts = np.zeros((4, len(lengths)), np.int64)
-    _count(letters, np.append(0, lengths.cumsum()), counts)
-    strong, cpg, masked, unknown = counts
+    codes, ends = letters & REPEAT - 1, lengths.cumsum()
+    starts, is_c, is_g = ends - lengths, codes == 1, codes == 2
+    kinds = is_c | is_g, letters >= REPEAT, codes == UNKNOWN
+    strong, masked, unknown = (_count(flags, starts, ends) for flags in kinds)
+    cpg = _count(is_c[:-1] & is_g[1:], starts, np.maximum(starts, ends - 1))
     known = np.maximum(1, lengths - unknown)
     rows = strong / known, np.sqrt(cpg / known), masked / lengths, np.log2(lengths), unknown / lengths
     return np.array(rows, np.float32)
 
 
-@lean_kernel
-def _count(letters: np.ndarray, offsets: np.ndarray, counts: np.ndarray) -> None:
-    for index in range(len(offsets) - 1):
-        own = letters[offsets[index] : offsets[index + 1]]
-        strong = cpg = masked = unknown = 0
-        for position in range(len(own)):
-            code = own[position] & (REPEAT - 1)
-            strong += (code == 1) | (code == 2)
-            masked += own[position] >= REPEAT
-            unknown += code == UNKNOWN
-        for position in range(len(own) - 1):
-            cpg += (own[position] & (REPEAT - 1) == 1) & (own[position + 1] & (REPEAT - 1) == 2)
-        counts[0, index], counts[1, index], counts[2, index], counts[3, index] = strong, cpg, masked, unknown
+def _count(flags: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """How many flags are set between each start and end. They are summed 64 at a time."""
+    packed = np.packbits(flags, bitorder="little")
+    words = np.pad(packed, (0, 16 - len(packed) % 8)).view("<u8")
+    word, bit = np.divmod(np.stack([starts, ends]), 64)
+    before = np.bitwise_count(words).cumsum(dtype=np.int64)[word]
+    before -= np.bitwise_count(words[word] >> bit.astype(np.uint64))
+    return before[1] - before[0]

@@ -99,13 +99,12 @@ class Reader:
         """The matching part of a given control, or else a control from the genome, if there is one."""
         if not (given or self.genome):
             return None
-        from motifnest.engine.genome.controls import genomic_control, matched_part, promoter_control  # loads Numba
+        from motifnest.engine.genome.controls import genomic_control, matched_part, promoter_control
 
         sequences = selection.sequences
         if given:
-            return matched_part(
-                sequences, given.sequences, self.genome if selection.covered and given.covered else None
-            )
+            offered = replace(given.sequences, notes=tuple(f"Control: {note}" for note in given.sequences.notes))
+            return matched_part(sequences, offered, self.genome if selection.covered and given.covered else None)
         assert self.genome
         if selection.are_promoters and self._promoters and selection.covered:
             found = promoter_control(sequences, self.genome, self._promoters.regions, selection.covered)

@@ -4,15 +4,37 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from motifnest.engine.jobs.declaration import Function, Job
-from motifnest.engine.jobs.sequence_inputs import discovery_input, motifs_from, reader_for, selection_from
-from motifnest.engine.jobs.sets import FILES, KEYWORDS, SETS, are_sets
+from motifnest.engine.examples import EXAMPLE
+from motifnest.engine.jobs.declaration import Function, Job, Keyword
+from motifnest.engine.jobs.sequence_inputs import CONTROL, MASK, REGIONS, motifs_from, reader_for, selection_from
 from motifnest.engine.motifs.discovery.settings import DiscoverySettings
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator, Mapping, Sequence
+
     from motifnest.engine.formats.source import Source
+    from motifnest.engine.genome.reading import Reader, Selection
     from motifnest.engine.motifs.discovery.result import Discovery, DiscoveryInput
     from motifnest.engine.report.export import Export
+
+SEVERAL_SETS = f"{EXAMPLE}yeast-sets"  # the example that stands for several
+
+
+def are_sets(files: Sequence[Any], keywords: Mapping[str, Any]) -> bool:
+    return len(files) > 1 or keywords.get("bins") is not None or SEVERAL_SETS in files
+
+
+def discovery_inputs(
+    selections: Iterable[Selection], reader: Reader, control: Source | None, library: Source | None
+) -> Iterator[DiscoveryInput]:
+    """Each set with its own part of the control."""
+    from motifnest.engine.motifs.discovery.result import DiscoveryInput
+
+    given, known = selection_from(control, reader) if control else None, motifs_from(library) if library else ()
+    for selection in selections:
+        matched = reader.control(selection, given)
+        whole = given.sequences if given and matched and len(matched) < len(given.sequences) else None
+        yield DiscoveryInput(selection.sequences, matched, known, whole)
 
 
 def _read(
@@ -20,8 +42,7 @@ def _read(
 ) -> DiscoveryInput:
     """With bins or further files, the job of several sets has taken over."""
     reader = reader_for([fasta], **keywords)
-    selection, given = selection_from(fasta, reader), selection_from(control, reader) if control else None
-    return discovery_input(selection, reader, given, motifs_from(library) if library else ())
+    return next(discovery_inputs([selection_from(fasta, reader)], reader, control, library))
 
 
 def _types() -> tuple[type[DiscoveryInput], type[Discovery]]:
@@ -46,15 +67,24 @@ MOTIFS = Job(
     name="motifs",
     title="Significant motifs",
     summary="Find the significant motifs in sequences.",
-    files=FILES,
+    files={
+        "FASTA...": "The sequences; with --genome, also peaks or a list of genes; or an example such as example:crp. "
+        "Several files are searched apart, and compared."
+    },
     downloads=("genome",),
-    keywords=KEYWORDS,
+    keywords=REGIONS
+    | CONTROL
+    | {
+        "library": Keyword("file", "Known motifs to match against, in place of JASPAR CORE."),
+        "bins": Keyword("number", "Split peaks or genes by their score into this many bins, and compare the bins."),
+    }
+    | MASK,
     read=_read,
     settings=DiscoverySettings,
     types=_types,
     load=_load,
     writes=("report.html", "motifs.csv", "known.csv", "spacings.csv", "sites.bed", "sites.csv", "motifs.meme"),
     exports=_exports,
-    distributes=SETS.distributes,
-    hands_over=lambda files, keywords: SETS.name * are_sets(files, keywords),
+    distributes="the sets",
+    hands_over=lambda files, keywords: "sets" * are_sets(files, keywords),
 )

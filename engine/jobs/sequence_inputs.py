@@ -12,7 +12,6 @@ from motifnest.engine.jobs.declaration import Keyword
 if TYPE_CHECKING:
     from motifnest.engine.formats.source import Source
     from motifnest.engine.genome.reading import Reader, Selection
-    from motifnest.engine.motifs.discovery.result import DiscoveryInput
     from motifnest.engine.motifs.motif import Motif
     from motifnest.engine.motifs.sequences import Sequences
 
@@ -75,16 +74,6 @@ def with_control(source: Source, control: Source | None = None, **keywords: Any)
     reader = reader_for([source], **keywords)
     selection = selection_from(source, reader)
     return selection.sequences, reader.control(selection, selection_from(control, reader) if control else None)
-
-
-def discovery_input(
-    selection: Selection, reader: Reader, given: Selection | None, library: tuple[Motif, ...]
-) -> DiscoveryInput:
-    from motifnest.engine.motifs.discovery.result import DiscoveryInput
-
-    control = reader.control(selection, given)
-    whole = given.sequences if given and control and len(control) < len(given.sequences) else None
-    return DiscoveryInput(selection.sequences, control, library, whole)
 
 
 def motifs_from(source: Source | Sequence[Motif]) -> tuple[Motif, ...]:

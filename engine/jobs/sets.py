@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 from motifnest.engine.examples import EXAMPLE, is_example, load_example
-from motifnest.engine.jobs.declaration import Function, Job, Keyword
+from motifnest.engine.jobs.declaration import Function, Job
+from motifnest.engine.jobs.motifs import MOTIFS, SEVERAL_SETS, discovery_inputs
 from motifnest.engine.jobs.sequence_inputs import (
-    CONTROL,
-    MASK,
-    REGIONS,
-    discovery_input,
-    motifs_from,
     reader_for,
     selection_from,
 )
@@ -21,32 +18,13 @@ from motifnest.engine.motifs.discovery.settings import DiscoverySettings
 from motifnest.engine.runtime.errors import InputError
 
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Sequence
 
     from motifnest.engine.formats.source import Source
     from motifnest.engine.motifs.sets.result import Sets, SetsInput
     from motifnest.engine.report.export import Export
 
 MAX_SETS = 500
-SEVERAL_SETS = f"{EXAMPLE}yeast-sets"  # the example that stands for several
-
-FILES = {
-    "FASTA...": "The sequences; with --genome, also peaks or a list of genes; or an example such as example:crp. "
-    "Several files are searched apart, and compared."
-}
-KEYWORDS = (
-    REGIONS
-    | CONTROL
-    | {
-        "library": Keyword("file", "Known motifs to match against, in place of JASPAR CORE."),
-        "bins": Keyword("number", "Split peaks or genes by their score into this many bins, and compare the bins."),
-    }
-    | MASK
-)
-
-
-def are_sets(files: Sequence[Any], keywords: Mapping[str, Any]) -> bool:
-    return len(files) > 1 or keywords.get("bins") is not None or SEVERAL_SETS in files
 
 
 def _read(
@@ -70,8 +48,7 @@ def _read(
     selections = dict(zip(_names(sources), (selection_from(source, reader) for source in sources), strict=True))
     if bins is not None:
         selections = split_by_score(next(iter(selections.values())), bins, name_of(sources[0]))
-    given, known = selection_from(control, reader) if control else None, motifs_from(library) if library else ()
-    sets = (discovery_input(each, reader, given, known) for each in selections.values())
+    sets = discovery_inputs(selections.values(), reader, control, library)
     return SetsInput(tuple(selections), tuple(sets), bins is not None)
 
 
@@ -105,19 +82,15 @@ def _exports(result: Sets) -> list[Export]:
     return exports(result)
 
 
-SETS = Job(
+SETS: Job[Any, DiscoverySettings, Any] = replace(
+    MOTIFS,
     name="sets",
     title="Motifs of several sets",
     summary="Compare the motifs of several sets or bins. `motifs` does the same with several files.",
-    files=FILES,
-    downloads=("genome",),
-    keywords=KEYWORDS,
     read=_read,
-    settings=DiscoverySettings,
     types=_types,
     load=_load,
     writes=("report.html", "motifs.csv", "families.csv", "heat_map.pdf", "heat_map.svg"),
     exports=_exports,
-    distributes="the sets",
     cpu_seconds=lambda data, _: sum(0.25 + 2e-7 * len(each.sequences.codes) for each in data.sets),
 )

@@ -1,5 +1,6 @@
 """What a search for significant motifs is given, and what it finds."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -145,7 +146,10 @@ class Discovery:
 
     def further_findings(self) -> list[str]:
         """A line on the enriched known motifs, and one on each of the leading spacings."""
-        enriched = [f"{row.motif.name} ({row.fold:.1f}-fold)" for row in self.known if row.significant]
+        motifs = [(row.motif, row.fold) for row in self.known if row.significant]
+        uses = Counter(motif.name for motif, _ in motifs)  # a factor of several species may lead several families
+        names = (f"{motif.name} {motif.accession * (uses[motif.name] > 1)}".strip() for motif, _ in motifs)
+        enriched = [f"{name} ({fold:.1f}-fold)" for name, (_, fold) in zip(names, motifs, strict=True)]
         lines = [f"Enriched known motifs, one for each family: {listed(enriched, 5, str)}."] * bool(enriched)
         return lines + [
             f"Preferred spacing: {each.first} and {each.second}, with a gap of {each.gap} (p = {p_text(each.log10_p)})."

@@ -1,10 +1,10 @@
 """A study: samples, their labels, and their genotypes or real-valued features."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 
+from motifnest.engine.runtime.wording import without_samples
 from motifnest.engine.snps.data.genotypes import Genotypes
 
 UNLABELLED = -1
@@ -83,5 +83,5 @@ class Study:
 
 
 def reader_notes(study: Study) -> list[str]:
-    """What the reader did, for a result that may be shared: a note about samples loses its list of them."""
-    return [re.sub(r"""(samples?[a-z ]*|one fold|one family): ['"].*""", r"\1.", note) for note in study.notes]
+    """What the reader did, for a result that may be shared."""
+    return list(map(without_samples, study.notes))
