@@ -5,7 +5,7 @@ from contextlib import suppress
 import streamlit as st
 
 from motifnest.engine.examples import EXAMPLE
-from motifnest.engine.jobs.sets import are_sets
+from motifnest.engine.jobs.motifs import are_sets
 from motifnest.engine.runtime.errors import InputError
 from motifnest.pages.widgets.frame import SCAN, messages, start_page
 from motifnest.pages.widgets.inputs.discovery_form import discovery_form

@@ -78,7 +78,7 @@ for page in ("1_Motif_discovery", "2_SNP_classification", "4_Runs"):
 
 def test_a_command_loads_only_what_it_needs_and_a_stored_result_no_numba_or_duckdb(tmp_path, monkeypatch):
     monkeypatch.setenv("MOTIFNEST_HOME", str(tmp_path))
-    commands = [["motifs", "example:crp"], ["scan", "jaspar:CTCF", "example:crp"]]
+    commands = [["motifs", "example:crp"], ["scan", "jaspar:CTCF", "example:crp", "--control", "example:lexa"]]
     code = f"from motifnest import cli; assert not any(map(cli.main, {commands}))"
     unneeded = {"pandas", "matplotlib", "plotly", "sklearn", "Bio", "requests", "joblib", "streamlit"}
     assert not modules_after(code) & unneeded

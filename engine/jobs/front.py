@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from motifnest.engine.jobs.declaration import Function, Job
-from motifnest.engine.jobs.sequence_inputs import CONTROL, FASTA, MASK, REGIONS, with_control
+from motifnest.engine.jobs.sequence_inputs import CONTROL, FASTA, MASK, MOTIF_FILES, REGIONS, pictures, with_control
 from motifnest.engine.motifs.front.settings import FrontSettings
 
 if TYPE_CHECKING:
@@ -49,6 +49,6 @@ FRONT = Job(
     settings=FrontSettings,
     types=_types,
     load=_load,
-    writes=("report.html", "front.csv", "front.svg", "front.png", "sites.bed", "sites.csv", "motifs.meme"),
+    writes=(*MOTIF_FILES, "front.csv", "front.svg", "front.png", *pictures("point_1")),
     exports=_exports,
 )

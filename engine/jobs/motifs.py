@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING, Any
 
 from motifnest.engine.examples import EXAMPLE
 from motifnest.engine.jobs.declaration import Function, Job, Keyword
-from motifnest.engine.jobs.sequence_inputs import CONTROL, MASK, REGIONS, motifs_from, reader_for, selection_from
+from motifnest.engine.jobs.sequence_inputs import (
+    CONTROL,
+    MASK,
+    MOTIF_FILES,
+    REGIONS,
+    motifs_from,
+    pictures,
+    reader_for,
+    selection_from,
+)
 from motifnest.engine.motifs.discovery.settings import DiscoverySettings
 
 if TYPE_CHECKING:
@@ -83,7 +92,7 @@ MOTIFS = Job(
     settings=DiscoverySettings,
     types=_types,
     load=_load,
-    writes=("report.html", "motifs.csv", "known.csv", "spacings.csv", "sites.bed", "sites.csv", "motifs.meme"),
+    writes=(*MOTIF_FILES, "motifs.csv", "known.csv", "spacings.csv", *pictures("motifs", "positions", "motif_[0-9]*")),
     exports=_exports,
     distributes="the sets",
     hands_over=lambda files, keywords: "sets" * are_sets(files, keywords),

@@ -6,7 +6,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from motifnest.engine.jobs.declaration import Function, Job, Keyword
-from motifnest.engine.jobs.sequence_inputs import CONTROL, FASTA, MASK, MOTIFS, REGIONS, motifs_from, with_control
+from motifnest.engine.jobs.sequence_inputs import (
+    CONTROL,
+    FASTA,
+    MASK,
+    MOTIF_FILES,
+    MOTIFS,
+    REGIONS,
+    motifs_from,
+    with_control,
+)
 from motifnest.engine.motifs.scan.settings import ScanSettings
 from motifnest.engine.runtime.errors import InputError
 
@@ -82,6 +91,6 @@ SCAN = Job(
     settings=ScanSettings,
     types=_types,
     load=_load,
-    writes=("report.html", "motifs.csv", "sites.bed", "sites.csv", "motifs.meme"),
+    writes=(*MOTIF_FILES, "motifs.csv"),
     exports=_exports,
 )

@@ -45,6 +45,15 @@ REGIONS = GENOME | {
     ),
     "whole_regions": Keyword("switch", "Read each region from its start to its end, in place of a window."),
 }
+# The exports of every job that has motifs and sites.
+MOTIF_FILES = (
+    *(f"motifs.{suffix}" for suffix in ("meme", "jaspar", "transfac", "homer")),
+    *("report.html", "sites.bed", "sites.csv", "genome_sites.bed"),
+)
+
+
+def pictures(*stems: str) -> list[str]:
+    return [f"{stem}.{kind}" for stem in stems for kind in ("svg", "png", "pdf")]
 
 
 def reader_for(sources: Sequence[Source], genome: Source | None = None, **keywords: Any) -> Reader:

@@ -82,15 +82,19 @@ def _exports(result: Sets) -> list[Export]:
     return exports(result)
 
 
-SETS: Job[Any, DiscoverySettings, Any] = replace(
-    MOTIFS,
+_SHARED: Job[Any, Any, Any] = MOTIFS
+SETS = replace(
+    _SHARED,
     name="sets",
     title="Motifs of several sets",
     summary="Compare the motifs of several sets or bins. `motifs` does the same with several files.",
     read=_read,
     types=_types,
     load=_load,
-    writes=("report.html", "motifs.csv", "families.csv", "heat_map.pdf", "heat_map.svg"),
+    writes=(
+        *("report.html", "motifs.csv", "families.csv", "heat_map.pdf", "heat_map.svg"),
+        *(f"set_[0-9]*.{name}" for name in ("motifs.meme", "sites.bed", "genome_sites.bed", "sites.csv")),
+    ),
     exports=_exports,
     cpu_seconds=lambda data, _: sum(0.25 + 2e-7 * len(each.sequences.codes) for each in data.sets),
 )

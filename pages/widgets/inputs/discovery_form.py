@@ -6,7 +6,7 @@ from motifnest.datastore.jobs.request import Request
 from motifnest.engine.examples import EXAMPLE
 from motifnest.engine.examples.sequences import EXAMPLES, GENE_LISTS, SEVERAL
 from motifnest.engine.jobs.front import FRONT
-from motifnest.engine.jobs.sets import are_sets
+from motifnest.engine.jobs.motifs import are_sets
 from motifnest.engine.motifs.front.result import FrontInput
 from motifnest.engine.runtime.settings import Settings
 from motifnest.pages.widgets.frame import messages
