@@ -92,7 +92,15 @@ SETS = replace(
     types=_types,
     load=_load,
     writes=(
-        *("report.html", "motifs.csv", "families.csv", "heat_map.pdf", "heat_map.svg"),
+        *(
+            "report.html",
+            "motifs.csv",
+            "significant.meme",
+            "motifs.meme",
+            "families.csv",
+            "heat_map.pdf",
+            "heat_map.svg",
+        ),
         *(f"set_[0-9]*.{name}" for name in ("motifs.meme", "sites.bed", "genome_sites.bed", "sites.csv")),
     ),
     exports=_exports,

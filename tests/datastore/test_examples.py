@@ -16,7 +16,7 @@ from motifnest.engine.jobs.registry import JOBS
         "motifs example:ctcf",
         "sets example:crp example:ctcf",
         "scan jaspar:CTCF example:ctcf",
-        "front example:ctcf",
+        "front example:crp",
         "classify example:noise",
     ],
 )

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from motifnest.engine.motifs.background import log_background
-from motifnest.engine.motifs.discovery.assessment import INTERSPERSED, assessed
+from motifnest.engine.motifs.discovery.assessment import INTERSPERSED, Searched, assessed
 from motifnest.engine.motifs.discovery.candidate import Candidate, Question
 from motifnest.engine.motifs.discovery.flanks import WIDEST_USUAL
 from motifnest.engine.motifs.discovery.small.prior import Prior, motif_prior
@@ -109,7 +109,7 @@ class _Null:
         spare = max(0, len(counts) - WIDEST_USUAL + 1) // 2
         middles = replace(sites, start=sites.start + spare, end=sites.end - spare)
         candidate = Candidate(counts[spare : len(counts) - spare], middles, -lead)
-        found = assessed(candidate, self.question, self.windows.sequences)
+        found = assessed(candidate, self.question, Searched(self.windows.sequences, self.question.seed))
         if found.explained_by or found.in_long_repeat:
             return found.explained_by or INTERSPERSED
         searched = self.windows.without(np.arange(len(front.sequences.codes), len(self.windows.room)))
