@@ -1,7 +1,7 @@
 """Gene annotations (GFF3 or GTF), and lists of genes."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice, zip_longest
@@ -10,7 +10,10 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from motifnest.engine.formats.source import MEGABYTE, Source, name_of, read_blocks, read_text
+from motifnest.engine.formats.cells import numbers
+from motifnest.engine.formats.kinds import expecting
+from motifnest.engine.formats.lines import line_blocks
+from motifnest.engine.formats.source import MEGABYTE, Source, name_of, read_text
 from motifnest.engine.motifs.regions import Regions
 from motifnest.engine.runtime.errors import InputError
 
@@ -47,9 +50,10 @@ class Annotation:
 
 def read_annotation(source: Source) -> Annotation:
     """The genes in a GFF3 or GTF file. A named genome's, which come as a Path, are read once for many lists."""
-    if isinstance(source, Path) and source.is_file():
-        return _unchanged_annotation(source.absolute(), source.stat().st_mtime_ns, source.stat().st_size)
-    return _annotation(source)
+    with expecting(source, "genes"):
+        if isinstance(source, Path) and source.is_file():
+            return _unchanged_annotation(source.absolute(), source.stat().st_mtime_ns, source.stat().st_size)
+        return _annotation(source)
 
 
 @lru_cache(maxsize=1)
@@ -63,13 +67,18 @@ def _annotation(source: Source) -> Annotation:
         attributes: dict[str, list[str]] = {}
         for key, value in _ATTRIBUTE.findall(text):
             attributes.setdefault(key, []).extend(map(unquote, map(str.strip, value.split(","))))
+        if not attributes and re.fullmatch(r"[^\s;=]{2,}", text := text.strip()):  # as AUGUSTUS and BRAKER write a gene
+            attributes["ID"] = [text]
         if gene := next((attributes[key][0] for key in _GROUPING if key in attributes), None):
             low, high, known = genes.get((chromosome, reverse, gene), (start, end, {"ID": [gene]}))
             for key, values in attributes.items():
                 known[key] = list(dict.fromkeys(known[key] + values)) if key in known else values
             genes[chromosome, reverse, gene] = min(low, start), max(high, end), known
     if not genes:
-        raise InputError(f"{name_of(source)} holds no genes. Give an annotation as GFF3 or GTF, with tabs.")
+        raise InputError(
+            f"{name_of(source)} holds no genes. Give GFF3 or GTF, with tabs, whose lines of genes, transcripts or "
+            "exons have an ID or a gene_id."
+        )
 
     chromosomes, strands, ids = zip(*genes, strict=True)
     starts, ends, described = zip(*genes.values(), strict=True)
@@ -98,8 +107,7 @@ def read_gene_list(source: Source, is_gene: Callable[[str], object]) -> tuple[li
     columns = list(islice(zip_longest(*rows, fillvalue=""), _COLUMNS))
     hits = [sum(bool(is_gene(cell)) for cell in column) for column in columns]
     names = columns.pop(hits.index(max(hits)))
-    numbers = (np.array([_score(cell) for cell in column]) for column in columns)
-    scores = [column for column in numbers if np.isfinite(column).mean() >= 0.5]
+    scores = [column for column in map(numbers, columns) if np.isfinite(column).mean() >= 0.5]
     # A list holds different genes throughout. A table holds them in one column, or the same ones in two.
     if not scores and len({str(found) for cell in cells if (found := is_gene(cell))}) > 1.2 * max(hits):
         return cells, None
@@ -118,13 +126,6 @@ def _cells(line: str, is_gene: Callable[[str], object]) -> list[str]:
     return [cell for word in words for cell in ([word] if is_gene(word) else word.split(","))]
 
 
-def _score(cell: str) -> float:
-    try:
-        return float(cell.replace(",", ".").replace("−", "-"))
-    except ValueError:
-        return np.nan
-
-
 def _unversioned(key: str) -> str:
     """Ensembl's and RefSeq's ids end in a version. In a name such as the worm's F35G12.3, the number is no version."""
     return key.partition(".")[0] if _VERSIONED.match(key) else key
@@ -134,24 +135,15 @@ def _features(source: Source) -> list[tuple[str, int, int, bool, str]]:
     """The chromosome, start, end, strand and attributes of each feature of the best kind that the file has."""
     features: list[tuple[str, int, int, bool, str]] = []
     best = len(_FEATURES) - 1
-    for block in _whole_lines(source):
+    for block in line_blocks(source, ANNOTATION_LIMIT):
         for kind, pattern in enumerate(_FEATURES[: best + 1]):
             if matches := list(pattern.finditer(block)):
                 features, best = features if kind == best else [], kind
                 for match in matches:
-                    line = block[block.rfind(b"\n", 0, match.start()) + 1 : match.start()].decode(
-                        "utf-8-sig", "replace"
-                    )
+                    line = block[block.rfind(b"\n", 0, match.start()) + 1 : match.start()].decode(errors="replace")
                     if not line.startswith("#"):
-                        place = line.partition("\t")[0].strip(), int(match[1]) - 1, int(match[2]), match[3] == b"-"
+                        low, high = sorted(map(int, match.group(1, 2)))
+                        place = line.partition("\t")[0].strip(), low - 1, high, match[3] == b"-"
                         features.append((*place, match[4].decode(errors="replace").lstrip('"')))
                 break
     return features
-
-
-def _whole_lines(source: Source) -> Iterator[bytes]:
-    rest = b""
-    for block in read_blocks(source, ANNOTATION_LIMIT):
-        lines, _, rest = (rest[-MEGABYTE:] + block).replace(b"\r", b"\n").rpartition(b"\n")
-        yield lines
-    yield rest

@@ -3,18 +3,20 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from motifnest.engine.formats.cells import numbers
+from motifnest.engine.formats.cells import positions as cell_positions
 from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.wording import quoted
 from motifnest.engine.snps.data.study import Markers
 from motifnest.engine.snps.models.encoding import NO_PAIRS, Coding
 from motifnest.engine.snps.models.fitted import Classifier, Polynomial
 from motifnest.engine.snps.models.model import Model
 
 _HEADER = re.compile(r"^(?!\"?#).*effect_weight.*$", re.MULTILINE | re.IGNORECASE)
-_SEPARATOR = re.compile(r"[,.\s](?=\d{3}\b)")  # of thousands
 _UNSUPPORTED = ("is_haplotype", "is_diplotype", "is_interaction")
 _MISSING = {"", "NA", "NR", "None", "nan", "."}
 
@@ -64,22 +66,32 @@ def scoring_model(text: str, name: str) -> Model:
         present = [columns[each] for each in names if each in columns] or [("",) * len(columns["effect_allele"])]
         return [next((cell for cell in row if cell not in _MISSING), "") for row in zip(*present, strict=True)]
 
+    def checked(column: str, parse: Callable[[list[str]], np.ndarray]) -> np.ndarray:
+        """NaN where a cell is empty."""
+        values = parse(texts := cells(column))
+        if wrong := [texts[row] for row in np.flatnonzero(np.isnan(values)) if texts[row]]:
+            raise InputError(f"The column {column} of {name} must hold numbers, but has {quoted(wrong[0])}. Fix it.")
+        return values
+
     def flags(column: str) -> np.ndarray:
-        return np.isin(columns.get(column, ""), ("True", "TRUE", "true", "1"))
+        """pgsc_calc's files say the same in their column effect_type."""
+        said = np.isin(columns.get("effect_type", ""), (column, column.removeprefix("is_")))
+        return said | np.isin(columns.get(column, ""), ("True", "TRUE", "true", "1"))
 
     if kinds := [each for each in _UNSUPPORTED if flags(each).any()]:
         raise InputError(f"{name} has rows marked {kinds[0]}. Only scores of single variants can be applied.")
+    if len(scores := set(columns.get("accession", ()))) > 1:
+        raise InputError(f"{name} holds {len(scores):,} scores, by its column accession. Keep the rows of one.")
     if "" in columns["effect_allele"]:
         row = columns["effect_allele"].index("") + 1
         raise InputError(f"Row {row:,} below the header of {name} has no effect_allele. Fill it in, or remove the row.")
-    weights = _numbers(cells("effect_weight"), "effect_weight", name)
+    weights = checked("effect_weight", numbers)
     if not np.isfinite(weights).all():
         raise InputError(f"Variant {np.isfinite(weights).argmin() + 1:,} of {name} has no effect_weight. Fill it in.")
     # Harmonised positions are of another build than the author's, so the two are never mixed.
     chromosome, position = ("hm_chr", "hm_pos") if "hm_pos" in columns else ("chr_name", "chr_position")
     chromosomes = cells(chromosome)
-    whole = [_SEPARATOR.sub("", cell) for cell in cells(position)]
-    positions = np.nan_to_num(_numbers(whole, position, name), posinf=0).astype(np.int64)
+    positions = np.nan_to_num(checked(position, cell_positions)).astype(np.int64)
     ids = zip(cells("hm_rsid", "rsid"), chromosomes, positions.tolist(), strict=True)
     others = cells("other_allele", "reference_allele", "hm_inferotherallele")
     markers = Markers(
@@ -89,7 +101,7 @@ def scoring_model(text: str, name: str) -> Model:
         chromosomes=tuple(chromosomes) if any(chromosomes) else (),
         positions=positions if positions.any() else None,
     )
-    frequencies = _numbers(cells("allelefrequency_effect"), "allelefrequency_effect", name, strict=False)
+    frequencies = numbers(cells("allelefrequency_effect"))
     # A dominant allele counts once in 1 or 2 copies, and a recessive one once in 2: each is a parabola.
     bends = (flags("is_recessive") / 2 - flags("is_dominant") / 2) * weights
     slopes = weights * (1 + flags("is_dominant") / 2 - 1.5 * flags("is_recessive"))
@@ -124,13 +136,3 @@ def _columns(text: str, name: str) -> dict[str, tuple[str, ...]]:
     padding = [""] * len(names)
     cells = zip(*((row + padding)[: len(names)] for row in rows), strict=True)
     return {each: tuple(map(str.strip, column)) for each, column in zip(names, cells, strict=True)}
-
-
-def _numbers(cells: list[str], column: str, name: str, strict: bool = True) -> np.ndarray:
-    """NaN where a cell is empty. A column that is not `strict` is passed over if it holds anything but numbers."""
-    try:
-        return np.array([float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-") or "nan") for cell in cells])
-    except ValueError as error:
-        if strict:
-            raise InputError(f"The column {column} of {name} must hold numbers: {error}.") from error
-        return np.full(len(cells), np.nan)

@@ -1,10 +1,12 @@
 """The names and letters of a file's records, in each layout that sequences come in."""
 
 import csv
+import io
 import re
 import string
 from itertools import islice
 
+from motifnest.engine.formats.source import check_count
 from motifnest.engine.runtime.errors import InputError
 
 SEQUENCE_LIMIT = 2_000_000
@@ -13,41 +15,44 @@ Records = tuple[list[str], list[str]]  # the names, and each one's letters
 _SEQUENCE_CELL = re.compile(r"[ACGTUNacgtun-]{4,}|[A-Z_*-]{7,}|[A-Z_]{3,}[sty][A-Z_]{3,}")
 _NAME = re.compile(r"[A-Za-z]{1,9}\d[\w.-]{0,20}")  # such as GAL1, YAL001C or ENSG00000141510
 _OPENING, _MAX_HEADINGS = 10**6, 5  # the letters that show whether a file is a table, and the rows above its first
-# What the opening of another kind of file looks like, and what to say of it.
+_FLAT_FILES = {"LOCUS ": "\nORIGIN", "ID   ": "\nSQ   "}  # GenBank and EMBL, with what their letters follow
+_FLAT_FILE = re.compile(r"\s*(?:.*Genetic Sequence Data Bank(?:.*\n){1,20}?)?(LOCUS |ID   (?=.*\n[A-Z]{2}\s))")
+_ALIGNMENT = re.compile(r"\s*(CLUSTAL|MUSCLE|# STOCKHOLM|\w.*(multiple sequence alignment|alignment in Clustal))")
+# What a file that is refused may be, by signs too weak to tell it from a table of genotypes.
 _OTHER_FILES = {
-    r"##fileformat=VCF|!Series_|FID\s+IID|(\S+[ \t]+){4}[012][ \t]+-?\d([ \t]+[ACGT]){4}\s": (
+    r"(\S+[ \t]+){4}[012][ \t]+-?\d([ \t]+[ACGT]){4}\s": (
         "holds genotypes, not sequences. Open it with SNP classification."
     ),
-    r"##gff-version|[^\t\n]+\t[^\t\n]+\t[^\t\n]+\t\d+\t\d+\t[^\t\n]+\t[-+.]\t": (
-        "holds gene annotations, not sequences. Give it as the annotation, with a genome and a list of genes."
-    ),
-    r"\s*<(?i:!DOCTYPE|html|\?xml)": "is a web page or XML, not sequences. Download the FASTA file itself.",
-    r"\{\\rtf": "is rich text, not plain text. Save it as plain text.",
-    r"MEME version|P[0O]\s+A\s|>.*\s+(A[\s\[|:]+)?[\d.]+[ \t]+[\d.]+\s": (
-        "holds motifs, not sequences. Use it to scan sequences, or as the known motifs."
-    ),
-    r"\A[^>]*^\S+\t\d+\t\d+\s[^>]*\Z": ("holds BED intervals, not sequences. Give their genome too."),
+    r">.*\n([\d. \t]+\n){4}(>|\Z)": "holds motifs, not sequences. Scan sequences with it.",
+    r"\A[^>]*^\S+\t\d+\t\d+\s[^>]*\Z": "holds numbers, not sequences. For BED intervals, give the genome too.",
     r"\A[^>]*\w\"?[,;\t]\"?[\w.-][^>]*\Z": (
         "is a table with no single column of sequences. Save sequences as FASTA; genotypes go to SNP classification."
     ),
 }
 
 
+def holds_sequences(opening: str) -> bool:
+    """Whether a file that opens so holds letters, where it could also name peaks or genes."""
+    start = re.match(r"\s*(@|\Z)|(.*\n)*?[ \t]*>|\s*([A-Za-z]{20,}|([ACGTUNacgtun]{4,}\s+){2}\w+) *(\n|\Z)", opening)
+    return bool(start or _FLAT_FILE.match(opening) or _ALIGNMENT.match(opening))
+
+
 def records_of(text: str, file: str, notes: list[str]) -> Records:
     """The first word of each record's header, and its lines of letters."""
     # Files that were joined together carry a byte-order mark before each part.
     text = "\n" + text.replace("\ufeff", "").replace("\xa0", " ")
-    if re.match(r"\s*LOCUS ", text):
-        return _flat_records(text.strip(), "\nORIGIN", file)
-    if re.match(r"\s*ID   ", text):
-        return _flat_records(text.strip(), "\nSQ   ", file)
-    if re.match(r"\s*(CLUSTAL|MUSCLE|# STOCKHOLM)", text):
+    if flat := _FLAT_FILE.match(text):
+        return _flat_records(text[flat.start(1) :].strip(), _FLAT_FILES[flat[1]], file)
+    if _ALIGNMENT.match(text):
         return _aligned_records(text.strip())
     if table := _table_records(text, file, notes):
         return table
     if re.match(r"\s*@", text):
         return _fastq_records(text.strip(), file)
-    text = text.replace("\nSequence unavailable", "\n")  # BioMart's words for an empty record
+    if text.lstrip().startswith((">P1;", ">DL;")):
+        raise InputError(f"{file} is a PIR file, whose second lines are titles. Convert it to FASTA.")
+    for words in ("Sequence unavailable", "No UTR is annotated for this transcript"):  # BioMart's, for an empty record
+        text = text.replace(f"\n{words}", "\n")
     if "#" in text or ";" in text:
         text, comments = re.subn(r"\n[#;].*", "\n", text)
         notes += [f"Comment lines skipped: {comments:,}."] if comments else []
@@ -85,8 +90,12 @@ def _bare_records(text: str, file: str) -> Records:
 def _flat_records(text: str, opening: str, file: str) -> Records:
     """GenBank or EMBL, whose letters follow the line that starts with `opening`."""
     entries = [entry.partition(opening) for entry in text.removesuffix("//").split("\n//")]
-    if not text.endswith("//"):
+    head, _, letters = entries[-1]
+    stated = re.search(r"(\d{1,12}) (bp|aa)\b", head.lstrip().partition("\n")[0], re.IGNORECASE)
+    if not text.endswith("//") and not (stated and int(stated[1]) == sum(map(str.isalpha, letters.partition("\n")[2]))):
         raise InputError(f"{file} is cut short: its last record has no closing //. Copy or download it again.")
+    if not any(found for _, found, _ in entries):
+        raise InputError(f"{file} describes its records, but lacks their letters. Download them in full, or as FASTA.")
     names = ["".join(head.split(None, 2)[1:2]).rstrip(";") for head, _, _ in entries]
     return names, [letters.partition("\n")[2] for _, _, letters in entries]
 
@@ -94,19 +103,32 @@ def _flat_records(text: str, opening: str, file: str) -> Records:
 def _fastq_records(text: str, file: str) -> Records:
     _check_count(text.count("\n") // 4, file)
     lines = list(filter(None, text.split("\n")))
-    if "\n\n+" in text:  # a read that was trimmed to nothing has blank lines for its letters and their qualities
-        lines = list(filter(None, re.sub(r"(?m)^(@.*)\n\n+\+.*$", r"\1\n \n+\n ", text).split("\n")))
-    if len(lines) % 4 or not all(line[0] == "+" for line in lines[2::4]):
-        raise InputError(f"{file} is cut short, or is not FASTQ with four lines per read. Save it again, or as FASTA.")
-    return ["".join(line[1:].split()[:1]) for line in lines[::4]], lines[1::4]
+    headers, reads, marks, qualities = (lines[row::4] for row in range(4))
+    if len(lines) % 4 or {line[0] for line in marks} != {"+"} or list(map(len, reads)) != list(map(len, qualities)):
+        # Reads may be wrapped or empty. This parser follows those too, but is slower.
+        from Bio.SeqIO.QualityIO import FastqGeneralIterator
+
+        headers, reads = [], []
+        try:
+            for title, letters, _ in FastqGeneralIterator(io.StringIO(text + "\n\n")):
+                headers.append(f"@{title}")
+                reads.append(letters)
+        except ValueError as error:
+            raise InputError(
+                f"Read {len(reads) + 1:,} of {file} is cut short or damaged: FASTQ needs a header, letters, a + line "
+                "and a quality for each letter. Copy the file again, or save it as FASTA."
+            ) from error
+    names = ["".join(line[1:].split()[:1]) for line in headers]
+    return names, [read.replace(".", "N") for read in reads]  # old Illumina files have a dot for no call
 
 
 def _aligned_records(text: str) -> Records:
-    """Clustal or Stockholm, where each block of the alignment names every sequence again."""
-    records: dict[str, list[str]] = {}
-    for name, letters in re.findall(r"\n([^\s#]\S*)[ \t]+(\S+)", text):
-        records.setdefault(name, []).append(letters)
-    return list(records), ["".join(blocks) for blocks in records.values()]
+    """Clustal or Stockholm, where each block names every sequence again. A line of // ends an alignment."""
+    records: dict[tuple[int, str], list[str]] = {}
+    for number, alignment in enumerate(text.split("\n//")):
+        for name, letters in re.findall(r"\n([^\s#]\S*)[ \t]+(\S+)", alignment):
+            records.setdefault((number, name), []).append(letters)
+    return [name for _, name in records], ["".join(blocks) for blocks in records.values()]
 
 
 def _table_records(text: str, file: str, notes: list[str]) -> Records | None:
@@ -157,8 +179,7 @@ def _holds_sequence(row: list[str], column: int) -> bool:
 
 
 def _check_count(records: int, file: str) -> None:
-    if records > SEQUENCE_LIMIT:
-        raise InputError(f"{file} is over the limit of {SEQUENCE_LIMIT:,} sequences. Use a part of it.")
+    check_count(file, records, SEQUENCE_LIMIT, "sequences")
 
 
 def not_sequences(text: str, file: str, stray: str, wanted: str = "a sequence letter") -> InputError:
@@ -170,5 +191,7 @@ def not_sequences(text: str, file: str, stray: str, wanted: str = "a sequence le
     found = re.compile(rf"^(?![ \t]*[>#;@]).*?({stray})", re.MULTILINE).search(text, start)
     where = f"Line {text.count(chr(10), 0, found.start()) + 1:,} of {file}" if found else file
     character = found[1] if found else "text"
-    fix = "Start each header on a new line." if character == ">" else "Remove it, or start a header line with >."
+    fix = (
+        "Start each header with >, on a new line." if character == ">" else "Remove it, or start a header line with >."
+    )
     return InputError(f"{where} holds {character!r}, which is not {wanted}. {fix}")

@@ -6,6 +6,7 @@ from itertools import compress
 
 import numpy as np
 
+from motifnest.engine.formats.kinds import expecting
 from motifnest.engine.formats.sequence_records import not_sequences, records_of
 from motifnest.engine.formats.source import MEGABYTE, Source, name_of, read_text
 from motifnest.engine.motifs.regions import Regions
@@ -44,13 +45,13 @@ def read_fasta(source: Source, mask_lower_case: bool = False, alphabet: str = ""
     """
     if alphabet and alphabet.lower() not in ALPHABETS:
         raise InputError(f"The alphabet must be one of {', '.join(ALPHABETS)}, not {alphabet!r}.")
-    file = name_of(source)
-    text = read_text(source, SIZE_LIMIT)
-    notes: list[str] = []
-    names, bodies = records_of(text, file, notes)
-    joined = _END.join([*bodies, ""]).encode()
-    del bodies
-    letters = _alphabet(joined, ALPHABETS.get(alphabet.lower()), text, file, notes)
+    file, notes = name_of(source), list[str]()
+    with expecting(source, "sequences"):
+        text = read_text(source, SIZE_LIMIT)
+        names, bodies = records_of(text, file, notes)
+        joined = _END.join([*bodies, ""]).encode()
+        del bodies
+        letters = _alphabet(joined, ALPHABETS.get(alphabet.lower()), text, file, notes)
     records = joined.translate(_code_table(letters, mask_lower_case), _SKIPPED).split(b"\xff")[:-1]
     del text, joined
     names = _distinct_names(names, notes)

@@ -25,7 +25,7 @@ else:
     from backports import zstd
 
 MEGABYTE = 10**6
-_BLOCK = 16 * MEGABYTE
+_BLOCK, _OPENING = 16 * MEGABYTE, 2**14
 _FAILURES: tuple[Any, ...] = (
     OSError,
     EOFError,
@@ -65,7 +65,7 @@ def opened(source: Source) -> Iterator[Any]:
         # The decompressors raise an OSError too, but with no error number.
         if isinstance(error, OSError) and error.errno:
             raise InputError(f"Cannot read {name_of(source)}: {error.strerror}. Check its path.") from error
-        raise InputError(f"{name_of(source)} is cut short or damaged. Copy or download it again.") from error
+        raise damaged(name_of(source)) from error
 
 
 def _raw(source: Source) -> Any:
@@ -102,6 +102,35 @@ def _only_member(file: Any, name: str) -> Any:
         raise InputError(f"{name} needs a password, or is zipped by an unusual method. Unzip it first.") from error
 
 
+def opening(source: Source) -> bytes:
+    """The start of a file, which tells formats apart, also in UTF-16."""
+    with opened(source) as stream:
+        start = stream.read(_OPENING)
+    if start.startswith((b"\xff\xfe", b"\xfe\xff")):
+        start = start.decode("utf-16", "replace").encode()
+    return start.removeprefix(b"\xef\xbb\xbf").lstrip()
+
+
+def is_plain(path: Path) -> bool:
+    """Whether a file on the disk is read as it lies, with nothing to unzip."""
+    with opened(path) as stream:
+        return isinstance(stream, io.BufferedReader)
+
+
+def limit_on(source: Source, limit: int) -> int:
+    """A reader's limit on a file's size, or a shared server's if that is lower."""
+    return min(limit, source.limit) if isinstance(source, Upload) and source.limit else limit
+
+
+def check_count(name: str, count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise InputError(f"{name} is over the limit of {limit:,} {what}. Use a part of it.")
+
+
+def damaged(name: str) -> InputError:
+    return InputError(f"{name} is cut short or damaged. Copy or download it again.")
+
+
 def _stored_size(source: Source) -> int:
     if isinstance(source, Upload):
         return len(source.content)
@@ -110,8 +139,7 @@ def _stored_size(source: Source) -> int:
 
 def read_blocks(source: Source, limit: int, size: int = _BLOCK) -> Iterator[bytes]:
     """The unzipped file in blocks, refused as soon as it is known to pass the limit."""
-    if isinstance(source, Upload) and source.limit:
-        limit = min(limit, source.limit)
+    limit = limit_on(source, limit)
     with opened(source) as stream:
         stored = _stored_size(source)
         total = 0

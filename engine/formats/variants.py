@@ -1,4 +1,4 @@
-"""Variants from a VCF, a .pvar, a .bim, a table with headings, or a list such as chr1:12345:A:G."""
+"""Variants from a VCF or BCF, a .pvar, a .bim, a table with headings, or a list such as chr1:12345:A:G."""
 
 import csv
 import math
@@ -10,8 +10,11 @@ from itertools import chain, islice
 
 import numpy as np
 
-from motifnest.engine.formats.genotypes.tokenizer.lines import decoded, line_blocks
-from motifnest.engine.formats.source import Source, name_of
+from motifnest.engine.formats.bcf import BCF_MAGIC, bcf_blocks
+from motifnest.engine.formats.cells import key
+from motifnest.engine.formats.kinds import expecting
+from motifnest.engine.formats.lines import decoded, line_blocks
+from motifnest.engine.formats.source import Source, check_count, name_of, opening
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.wording import counted
 from motifnest.engine.snps.data.variants import Variants
@@ -26,10 +29,13 @@ Lines = Iterator[tuple[int, str]]  # each with its number
 _HEADINGS = {
     "id": ("id", "rsid", "snp", "variant", "variantid", "name", "marker", "markername"),
     "chromosome": ("chrom", "chr", "chromosome", "chrname", "contig"),
-    "position": ("pos", "position", "bp", "chrposition", "basepairlocation", "genpos"),
-    "REF": ("ref", "reference", "otherallele", "refallele", "other", "a2", "allele0", "nea"),
-    "ALT": ("alt", "alternative", "effectallele", "altallele", "countedallele", "counted", "a1", "allele1", "ea"),
-}
+    "position": ("pos", "position", "bp", "chrposition", "basepairlocation", "genpos", "startposition"),
+    "REF": ("ref", "reference", "otherallele", "refallele", "referenceallele", "other", "a2", "allele0", "nea"),
+    "ALT": (
+        "alt", "alternative", "effectallele", "altallele", "alternateallele", "tumorseqallele2", "countedallele",
+        "counted", "a1", "allele1", "ea",
+    ),
+}  # fmt: skip
 _LISTED = re.compile(
     r"(?P<chromosome>[^\s:,;]+?)[-:_\s,;]+(?:g\.)?(?P<position>\d{1,3}(?:,\d{3})+|\d+)[-:_\s,;]*"
     r"(?P<ref>[ACGTN]+)[-:_/>\s,;]+(?P<alt>[ACGTN]+(?:,[ACGTN]+)*)(?:_b3\d)?",
@@ -53,8 +59,9 @@ def read_variants(*sources: Source, effect: str | None = None) -> Variants:
     split, ref_is_reference = 0, True
     for source in sources:
         name, before = name_of(source), len(columns[0])
-        parse, oriented, lines = _recognise(_lines(source, name), name, effect)
-        split += _collect(lines, parse, name, bool(effect), columns)
+        with expecting(source, "variants"):
+            parse, oriented, lines = _recognise(_lines(source, name), name, effect)
+            split += _collect(lines, parse, name, bool(effect), columns)
         ref_is_reference &= oriented
         if len(columns[0]) == before:
             raise InputError(f"{name} has a header but no variants. Choose another file.")
@@ -95,7 +102,8 @@ def _collect(lines: Lines, parse: Parser, name: str, measures: bool, columns: tu
                 effects += _numbers(measured, len(alleles))
                 of_refs += [of_ref] * len(alleles)
         except (ValueError, IndexError, csv.Error) as error:
-            cause = str(error) if isinstance(error, InputError) else f"It may be cut short. {_FORMS}"
+            short = "It has fewer cells than the header: complete or remove it."
+            cause = str(error) if isinstance(error, InputError) else short if isinstance(error, IndexError) else _FORMS
             raise InputError(f"Line {number:,} of {name} cannot be read: {line[:40]!r}. {cause}") from error
         split += len(alleles) > 1
         for alt in alleles:
@@ -104,29 +112,27 @@ def _collect(lines: Lines, parse: Parser, name: str, measures: bool, columns: tu
             positions.append(at)
             refs.append(sys.intern(ref.upper()))
             alts.append(sys.intern(alt))
-        if len(ids) > MAX_VARIANTS:
-            raise InputError(f"{name} is over the limit of {MAX_VARIANTS:,} variants. Use a part of it.")
+        check_count(name, len(ids), MAX_VARIANTS, "variants")
     return split
 
 
 def _lines(source: Source, name: str) -> Lines:
     """Each line that has cells and is no ## comment, with its number."""
-    texts = chain.from_iterable(decoded(block, name)[:-1].split("\n") for block in line_blocks(source))
+    blocks = bcf_blocks(source) if opening(source).startswith(BCF_MAGIC) else line_blocks(source)
+    texts = chain.from_iterable(decoded(block, name)[:-1].split("\n") for block in blocks)
     return ((number, line) for number, line in enumerate(texts, 1) if line.strip(' \t,;"') and "##" not in line[:3])
 
 
 def _recognise(lines: Lines, name: str, effect: str | None) -> tuple[Parser, bool, Lines]:
     """The parser of the file's records, whether its REF means the genome's allele, and the records."""
-    opening = list(islice(lines, _OPENING_LINES))
-    for at, (_, line) in enumerate(opening):
+    head = list(islice(lines, _OPENING_LINES))
+    for at, (_, line) in enumerate(head):
         if table := _table(line, name, effect):
-            return *table, (each for each in chain(opening[at + 1 :], lines) if each[1][0] != "#")
-    records = (each for each in chain(opening, lines) if each[1].lstrip()[0] != "#")
-    first = next((line.strip() for _, line in opening if line.lstrip()[0] != "#"), "")
+            return *table, (each for each in chain(head[at + 1 :], lines) if each[1][0] != "#")
+    records = (each for each in chain(head, lines) if each[1].lstrip()[0] != "#")
+    first = next((line.strip() for _, line in head if line.lstrip()[0] != "#"), "")
     if not first:
         raise InputError(f"{name} has no variants. {_FORMS}")
-    if first[0] == ">":
-        raise InputError(f"{name} holds sequences, not variants. Give it as the genome, or scan it.")
     if re.fullmatch(r"rs\d+", first, re.IGNORECASE):
         raise InputError(f"{name} has rs numbers alone. Add each one's position and alleles, as in chr1:12345:A:G.")
     if len(cells := first.split()) == 6 and cells[3].lstrip("-").isdecimal() and cells[5] not in "+-":
@@ -153,7 +159,7 @@ def _table(header: str, name: str, effect: str | None) -> tuple[Parser, bool] | 
         return line.split(separator, count)
 
     titles = [cell.strip(' #"') for cell in cells_of(header)]
-    plain = [re.sub(r"[\W_]", "", title.lower()) for title in titles]
+    plain = list(map(key, titles))
     found = {
         column: next((plain.index(each) for each in names if each in plain), -1) for column, names in _HEADINGS.items()
     }

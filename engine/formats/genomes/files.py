@@ -12,7 +12,7 @@ from typing import BinaryIO
 from motifnest.engine.formats.genomes.fasta import IndexedFasta, Record, index_in_place, read_index, unwrap, write_index
 from motifnest.engine.formats.genomes.letters import GenomeFile
 from motifnest.engine.formats.genomes.twobit import BYTE_ORDERS, TwoBit
-from motifnest.engine.formats.source import MEGABYTE, Upload, name_of, opened, read_blocks, read_bytes
+from motifnest.engine.formats.source import MEGABYTE, Upload, is_plain, name_of, opened, read_blocks, read_bytes
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.home import home
 
@@ -26,9 +26,7 @@ def open_genome_file(source: Path | Upload) -> GenomeFile:
     with opened(source) as stream:
         is_2bit = stream.read(4) in BYTE_ORDERS
     if isinstance(source, Path) and source.stat().st_size > IN_MEMORY:
-        with source.open("rb") as file:
-            is_plain_2bit = file.read(4) in BYTE_ORDERS
-        if is_2bit and not is_plain_2bit:
+        if is_2bit and not is_plain(source):
             raise InputError(f"{name} is a zipped 2bit file. Unzip it.")
         return TwoBit(name, partial(_open, source)) if is_2bit else _large_fasta(source)
     if is_2bit:
@@ -71,20 +69,15 @@ def _large_fasta(path: Path) -> IndexedFasta:
     return IndexedFasta(path.name, partial(_open, copy if copy.is_file() else path), index)
 
 
-def _is_plain(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(1) == b">"
-
-
 def _index_of_plain(path: Path) -> list[Record] | None:
     with path.open("rb") as file:
-        return index_in_place(file) if _is_plain(path) else None
+        return index_in_place(file) if is_plain(path) else None
 
 
 def _index_beside(path: Path) -> list[Record] | None:
     beside = path.with_name(f"{path.name}.fai")
     with suppress(OSError, ValueError, TypeError):
-        if _is_plain(path) and beside.stat().st_mtime >= path.stat().st_mtime:
+        if is_plain(path) and beside.stat().st_mtime >= path.stat().st_mtime:
             return read_index(beside.read_text("utf-8"))
     return None
 

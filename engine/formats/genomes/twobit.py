@@ -7,7 +7,7 @@ from typing import BinaryIO
 import numpy as np
 
 from motifnest.engine.formats.genomes.letters import REPEAT, UNKNOWN, covered, read_ranges
-from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.formats.source import damaged
 
 BYTE_ORDERS = {b"\x43\x27\x41\x1a": "<", b"\x1a\x41\x27\x43": ">"}  # by the file's signature
 
@@ -64,7 +64,7 @@ class TwoBit:
 
     def _read(self, file: BinaryIO, size: int) -> bytes:
         if len(content := file.read(min(size, 2**28))) < size:
-            raise InputError(f"{self._name} is cut short or damaged. Copy or download it again.")
+            raise damaged(self._name)
         return content
 
 

@@ -6,12 +6,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.formats.source import check_count
 from motifnest.engine.runtime.wording import listed
 from motifnest.engine.snps.data.genotypes import Genotypes
 from motifnest.engine.snps.data.study import Markers
 
-MAX_BYTES = 50 * 10**9
 MAX_SNPS = 5_000_000
 MAX_SAMPLES = 500_000
 MAX_CALLS = 20 * 10**9
@@ -66,8 +65,7 @@ class Roles:
 def check_size(name: str, snps: int, samples: int, numbers: bool = False) -> None:
     cells = (snps * samples, MAX_VALUES, "real values") if numbers else (snps * samples, MAX_CALLS, "calls")
     for count, limit, what in ((snps, MAX_SNPS, "SNPs"), (samples, MAX_SAMPLES, "samples"), cells):
-        if count > limit:
-            raise InputError(f"{name} is over the limit of {limit:,} {what}. Use a part of it.")
+        check_count(name, count, limit, what)
 
 
 def with_distinct_snps(cohort: Cohort) -> Cohort:

@@ -6,8 +6,11 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 
+from motifnest.engine.formats.bcf import BCF_MAGIC, bcf_blocks
+from motifnest.engine.formats.cells import find
 from motifnest.engine.formats.genotypes.cohort import Cohort, Roles
-from motifnest.engine.formats.genotypes.file_sets import first_bytes, grouped, suffix_of
+from motifnest.engine.formats.genotypes.file_sets import grouped, suffix_of
+from motifnest.engine.formats.genotypes.headings import SAMPLE_IDS
 from motifnest.engine.formats.genotypes.merging import merged
 from motifnest.engine.formats.genotypes.plink.bed import BED_MAGIC, read_plink_binary
 from motifnest.engine.formats.genotypes.plink.oxford import read_gen
@@ -17,23 +20,16 @@ from motifnest.engine.formats.genotypes.table.long import layout_of, read_lgen, 
 from motifnest.engine.formats.genotypes.table.series_matrix import read_series_matrix
 from motifnest.engine.formats.genotypes.table.sheet import Sheet, open_sheet, sheet_of
 from motifnest.engine.formats.genotypes.table.tables import read_table
-from motifnest.engine.formats.genotypes.tokenizer.lines import line_blocks
-from motifnest.engine.formats.genotypes.vcf.bcf import bcf_blocks
 from motifnest.engine.formats.genotypes.vcf.calls import PADDING
 from motifnest.engine.formats.genotypes.vcf.reader import read_vcf
-from motifnest.engine.formats.source import Source, name_of
+from motifnest.engine.formats.kinds import refuse_other_kinds
+from motifnest.engine.formats.lines import line_blocks
+from motifnest.engine.formats.source import Source, name_of, opening
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.wording import counted
 
-_MOTIF_PAGE = "It belongs on the Motif discovery page."
-_BARE_SEQUENCE = re.compile(rb"(@.*\s+)?[ACGTUN]{8,}(\r|\n|$)", re.IGNORECASE)
-_OTHER_FILES = {
-    (b">", b"MEME version", b"LOCUS  "): f"holds sequences or motifs, not genotypes. {_MOTIF_PAGE}",
-    (b"\xd0\xcf\x11\xe0",): "is an old or encrypted Excel workbook. Save it as .xlsx or CSV.",
-    (b"^DATABASE", b"^SERIES"): "is a GEO SOFT file. Use the series matrix file of that series.",
-    (b"IDAT",): "holds an array's raw intensities. Call the genotypes first, and export a Final Report.",
-    (BED_MAGIC,): "holds PLINK's binary genotypes. Give it as .bed with .bim and .fam, or .pgen with .pvar and .psam.",
-}
+_HAPMAP = re.compile(rb'"?rs[#.]?\W+alleles\W+chrom')
+_CONVERTED = {".bgen": "--bgen", ".haps": "--haps", ".hap": "--haps"}  # with the flag by which PLINK 2 reads each
 
 
 def read_genotypes(sources: Sequence[Source], roles: Roles, keep_failed: bool = False) -> Cohort:
@@ -59,8 +55,8 @@ def _cohorts(sets: list[list[Source]], roles: Roles, keep_failed: bool) -> Itera
             yield readers[suffix_of(name)](source, *lists)
             continue
         start = _checked_start(source)
-        if start.startswith(b"BCF\2"):
-            yield read_vcf(bcf_blocks(source), name, keep_failed)
+        if start.startswith(BCF_MAGIC):
+            yield read_vcf(bcf_blocks(source, PADDING), name, keep_failed)
         elif start.lstrip(b'"').startswith((b"##fileformat=VCF", b"#CHROM\tPOS\tID\tREF")) or suffix_of(name) == ".vcf":
             yield read_vcf(line_blocks(source, padding=PADDING), name, keep_failed)
         elif start.lstrip(b'"').startswith((b"!Series_", b"!Sample_", b"!series_matrix")):
@@ -70,21 +66,22 @@ def _cohorts(sets: list[list[Source]], roles: Roles, keep_failed: bool) -> Itera
             yield replace(read_long(calls, roles.sample_ids), headings=roles.among(sheet.header))
             return
         else:
-            is_report = _is_report(start)  # in its matrix form
+            if (is_report := _is_report(start)) and find(sheet.header, SAMPLE_IDS):  # its matrix form has no such
+                raise InputError(f"{name} has no columns of alleles. Export a Final Report with Allele1 and Allele2.")
             sheets = chain([sheet], map(_sheet, [source]))
             own = replace(roles, rows=roles.rows or "snps") if is_report else roles
             yield replace(read_table(partial(next, sheets), own), headings=roles.among(sheet.header))
 
 
 def _checked_start(source: Source) -> bytes:
-    name, start = name_of(source), first_bytes(source)
-    for openings, what in _OTHER_FILES.items():
-        if start.startswith(openings):
-            raise InputError(f"{name} {what}")
-    if suffix_of(name) == ".bgen":
-        raise InputError(f"{name} is a BGEN file. Convert it with plink2 --bgen and --make-pgen.")
-    if _BARE_SEQUENCE.match(start):
-        raise InputError(f"{name} holds sequences, not genotypes. {_MOTIF_PAGE}")
+    refuse_other_kinds(source, "genotypes")
+    name, start = name_of(source), opening(source)
+    if flag := _CONVERTED.get(suffix_of(name)):
+        raise InputError(f"{name} is in a format that is not read. Convert it with plink2 {flag} and --make-pgen.")
+    if start.startswith(BED_MAGIC):
+        raise InputError(
+            f"{name} holds PLINK's binary genotypes. Give it as .bed with .bim and .fam, or .pgen with .pvar and .psam."
+        )
     return start
 
 
@@ -93,7 +90,7 @@ def _is_report(start: bytes) -> bool:
 
 
 def _sheet(source: Source, vocabulary: str = "table") -> Sheet:
-    if not _is_report(_checked_start(source)):
-        return open_sheet(source, vocabulary=vocabulary)
+    if not _is_report(start := _checked_start(source)):
+        return open_sheet(source, vocabulary="hapmap" if _HAPMAP.match(start) else vocabulary)
     blocks, line = report_blocks(source)
     return sheet_of(blocks, name_of(source), line=line, vocabulary=vocabulary)

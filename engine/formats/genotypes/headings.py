@@ -1,7 +1,9 @@
 """What the name of a column, or of a row, says that it holds."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+
+from motifnest.engine.formats.cells import key
 
 # Each list is in order of preference, and spelled as `key` gives it.
 SAMPLE_IDS = (
@@ -25,16 +27,17 @@ LABELS = (
     "cc", "affected", "affection", "affectionstatus", "diagnosis", "disease", "diseasestate", "diseasestatus",
     "outcome", "condition", "group", "target", "trait", "response", "y",
 )  # fmt: skip
-CHROMOSOMES = ("chr", "chrom", "chromosome")
+CHROMOSOMES = ("chr", "chrom", "chromosome", "chrid")
 POSITIONS = ("pos", "position", "bp", "physicalposition", "mapinfo")
 COUNTED_ALLELES = ("counted", "countedallele", "effectallele", "a1", "alt")
 OTHER_ALLELES = ("otherallele", "a2", "ref", "alt")
-SUMMARIES = frozenset(("total", "totals", "grandtotal", "subtotal", "sum", "mean", "average", "count"))
+SUMMARIES = frozenset((
+    "total", "totals", "grandtotal", "subtotal", "sum", "mean", "average", "median", "count", "maf", "callrate",
+))  # fmt: skip
 ANNOTATIONS = {
     *SNP_IDS, *ANY_IDS, *CHROMOSOMES, *POSITIONS, "counted", "countedallele", "effectallele", "otherallele", "ref",
     "alt", "cm", "alleles", "allele1", "allele2", "allelea", "alleleb", "strand", "assembly", "center", "qccode",
-    "protlsid", "assaylsid", "panellsid", "qual", "filter", "info", "format", "maf", "af", "freq", "callrate",
-    *SUMMARIES,
+    "protlsid", "assaylsid", "panellsid", "qual", "filter", "info", "format", "af", "freq", *SUMMARIES,
 }  # fmt: skip
 
 _GROUPINGS = {
@@ -53,16 +56,6 @@ _AFFECTION = {
 }  # fmt: skip
 _SNP = re.compile(r"(rs|ss|kgp|exm|snp|snp_a-|ax-|affx-|gsa-rs)[_-]?\d|(chr)?(\d\d?|x|y|mt)[:_]\d{3}", re.IGNORECASE)
 _DIGITS = "0123456789"
-
-
-def key(name: str) -> str:
-    return re.sub(r"[\W_]", "", name).casefold()
-
-
-def find(names: Iterable[str], wanted: Sequence[str]) -> str | None:
-    """The name that is first among the wanted ones."""
-    by_key = {key(name): name for name in reversed(list(names))}
-    return next((by_key[each] for each in wanted if each in by_key), None)
 
 
 def is_snp(name: str) -> bool:

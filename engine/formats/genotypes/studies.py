@@ -7,6 +7,7 @@ from difflib import get_close_matches
 
 import numpy as np
 
+from motifnest.engine.formats.cells import find, key
 from motifnest.engine.formats.genotypes import headings
 from motifnest.engine.formats.genotypes.cohort import Cohort, Column, Roles, with_distinct_snps
 from motifnest.engine.formats.genotypes.files import read_genotypes
@@ -124,9 +125,9 @@ def as_study(
     overwrite: bool = False,
 ) -> Study:
     """The quick half of `read_study`, which gives the columns their roles. `overwrite` spends the cohort's calls."""
-    ignored, keys = set(map(headings.key, ignore)), set(map(headings.key, cohort.columns))
-    _require_found(cohort, "--ignore", [name for name in ignore if headings.key(name) not in keys], ())
-    free = {name: column for name, column in cohort.columns.items() if headings.key(name) not in ignored}
+    ignored, keys = set(map(key, ignore)), set(map(key, cohort.columns))
+    _require_found(cohort, "--ignore", [name for name in ignore if key(name) not in keys], ())
+    free = {name: column for name, column in cohort.columns.items() if key(name) not in ignored}
     groups = groups and _column_named(cohort, groups)
     free.pop(groups or "", None)
     label = _column_named(cohort, label) if label is not None else label_column(free)
@@ -152,7 +153,7 @@ def as_study(
         notes.append(f"Listed more than once, and so kept in one fold: {listed(twice)}.")
     families, family_notes = read_families(cohort.samples, free, labels.indices)
     if covariate_columns and not need_labels:  # `predict` reports those of its model that the files lack
-        covariate_columns = [name for name in covariate_columns if headings.find(cohort.columns, [headings.key(name)])]
+        covariate_columns = [name for name in covariate_columns if find(cohort.columns, [key(name)])]
     covariates, covariate_notes = _covariates(cohort, free, label, covariate_columns)
     checks = read_checks(free, [label or "", *(covariate.name for covariate in covariates)])
     data = cohort.data
@@ -178,7 +179,7 @@ def as_study(
 
 
 def _column_named(cohort: Cohort, name: str) -> str:
-    if found := name if name in cohort.columns else headings.find(cohort.columns, [headings.key(name)]):
+    if found := name if name in cohort.columns else find(cohort.columns, [key(name)]):
         return found
     choices = f"Choose from {listed(cohort.columns, 20)}." if cohort.columns else "Give a file that holds it."
     raise InputError(f"There is no column named {quoted(name)} beside the genotypes of {cohort.name}. {choices}")
@@ -187,8 +188,8 @@ def _column_named(cohort: Cohort, name: str) -> str:
 def _require_found(cohort: Cohort, flag: str, names: Sequence[str], others: Sequence[str]) -> None:
     """Refuse a name that is neither in a table's header nor among the others, as its column would keep its role."""
     if unknown := sorted(set(names).difference(cohort.headings, others) if names else ()):
-        some = {headings.key(name): name for name in (*cohort.markers.ids[:_SUGGESTED], *cohort.columns)}
-        close = [some[each] for each in get_close_matches(headings.key(unknown[0]), some, 1)]
+        some = {key(name): name for name in (*cohort.markers.ids[:_SUGGESTED], *cohort.columns)}
+        close = [some[each] for each in get_close_matches(key(unknown[0]), some, 1)]
         fix = f"Did you mean {quoted(close[0])}?" if set(close) - set(unknown) else "Correct it, or leave it out."
         raise InputError(f"{cohort.name} has no column {quoted(unknown[0])} that {flag} could apply to. {fix}")
 
@@ -198,7 +199,7 @@ def _require_roles(cohort: Cohort, label: str | None) -> None:
     if label is None:
         pedigree = {*headings.IDS, *headings.FATHERS, *headings.MOTHERS}
         varied = [name for name, column in cohort.columns.items() if len(value_counts(column)) > 1]
-        choices = [name for name in varied if headings.key(name) not in pedigree and name != "SEX"]
+        choices = [name for name in varied if key(name) not in pedigree and name != "SEX"]
         if choices := [*choices, *cohort.doubtful]:
             raise InputError(
                 f"Say which of {listed(choices, 20)} is the label (--label), or give a file of labels (--labels)."
@@ -253,6 +254,6 @@ def _covariates(
     read = [read_covariate(name, cohort.columns[name]) for name in dict.fromkeys(chosen)]
     notes = [note for _, each in read for note in each]
     given = [name for name, column in free.items() if column.origin == "covariates" and names is None]
-    if passed := [name for name in given if name not in chosen and headings.key(name) not in ("fid", "pat", "mat")]:
+    if passed := [name for name in given if name not in chosen and key(name) not in ("fid", "pat", "mat")]:
         notes.append(f"These look like ids, labels or free text, and are no covariates unless named: {listed(passed)}.")
     return [covariate for covariate, _ in read], notes

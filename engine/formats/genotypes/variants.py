@@ -7,6 +7,7 @@ from itertools import compress
 
 import numpy as np
 
+from motifnest.engine.formats import cells
 from motifnest.engine.formats.genotypes.cohort import Tally
 from motifnest.engine.snps.data.study import Markers
 
@@ -17,7 +18,6 @@ _BADLY_IMPUTED = ("record", f" with an imputation R2 under {MIN_R2}, left out (-
 
 _PASSES = {"PASS", ".", "", "GENOTYPED", "GENOTYPED_ONLY"}  # Minimac 3 marks its typed variants in FILTER
 _R2 = re.compile(r"(?:^|;)(?:R2|DR2|RSQ|INFO|IMPINFO|MACH_R2)=(-?\d*\.?\d+(?:[eE][-+]?\d+)?)")
-_THOUSANDS = re.compile(r"[\s,'’_]|\.(?=\d{3}(\.\d{3})*$)")
 
 
 class MarkerBlocks:
@@ -65,14 +65,4 @@ def of_kept(columns: Sequence[list[str]], kept: np.ndarray) -> Sequence[list[str
 
 def positions_of(texts: Sequence[str]) -> np.ndarray:
     """Positions as int64, with PLINK's 0 for one that is unknown."""
-    try:
-        return np.fromiter(map(int, texts), np.int64, len(texts))
-    except (ValueError, OverflowError):
-        return np.array([_position(text) for text in texts], np.int64)
-
-
-def _position(text: str) -> int:
-    try:
-        return int(np.int64(int(float(_THOUSANDS.sub("", text)))))  # R writes 100000 as 1e+05
-    except (ValueError, OverflowError):
-        return 0
+    return np.nan_to_num(cells.positions(texts)).astype(np.int64)

@@ -26,10 +26,19 @@ class Entry:
     width: int = 0  # where the file states it
 
     def matrix(self, file: str) -> np.ndarray:
-        """The numbers, the way round that the file has them."""
+        """The counts or probabilities, the way round that the file has them."""
         if not self.rows:
-            raise InputError(f"{self._where(file)} has a header but no matrix. Add its matrix, or remove the header.")
-        return np.array([_row(number, cells, len(self.rows[0][1]), file) for number, cells in self.rows])
+            raise InputError(f"{self._where(file)} has a header but no matrix of counts. Add one, or remove it.")
+        matrix = np.array([_row(number, cells, len(self.rows[0][1]), file) for number, cells in self.rows])
+        if (matrix >= 0).all():
+            return matrix
+        # Log odds against equal frequencies, as HOCOMOCO's are, give back probabilities whose sums prove it.
+        for base in (np.e, 2):
+            chances = base ** np.minimum(matrix, 9) / DNA.size
+            if any(each.shape[1] == DNA.size and sums_to_one(each, 0.01) for each in (chances, chances.T)):
+                return chances
+        where = _where(self.rows[(matrix < 0).any(axis=1).argmax()][0], file)
+        raise InputError(f"{where} has a negative value. Give counts or probabilities, not log odds or energies.")
 
     def motif(self, matrix: np.ndarray, file: str) -> Motif:
         """`matrix` has a row for each position."""
@@ -65,21 +74,22 @@ def alphabet_of(letters: str) -> Alphabet | None:
     return next((each for each in (DNA, RNA, PROTEIN) if sorted(letters) == list(each.letters)), None)
 
 
-def sums_to_one(matrix: np.ndarray) -> bool:
-    return bool(abs(matrix.sum(axis=1) - 1).max() < 0.05)
+def sums_to_one(matrix: np.ndarray, within: float = 0.05) -> bool:
+    return bool(abs(matrix.sum(axis=1) - 1).max() < within)
+
+
+def _where(line: int, file: str) -> str:
+    return f"Line {line:,} of {file}" if line else f"A row of {file}"
 
 
 def _row(number: int, cells: list[str], expected: int, file: str) -> list[float]:
-    where = f"Line {number:,} of {file}" if number else f"A row of {file}"
-    row = []
+    where, row = _where(number, file), []
     for cell in cells:
         try:
             row.append(float(cell))
         except ValueError:
             fault = "its bracket never closes" if cell == "[" else f"it holds {cell[:20]!r}"
             raise InputError(f"{where} is not a whole row of numbers: {fault}. {FORMATS}") from None
-    if any(value < 0 for value in row):
-        raise InputError(f"{where} has a negative value. Give counts or probabilities, not log odds or energies.")
     if not all(value < 1e12 for value in row):
         raise InputError(f"{where} has a huge or undefined value. Give counts or probabilities.")
     if len(row) != expected:

@@ -19,6 +19,8 @@ def text_entries(text: str) -> Iterator[Entry]:
         if cells[0] == "MOTIF":
             yield from [entry] if entry else []
             titles = re.sub(r"\swidth\s*=.*", "", line).split()[1:]
+            if "width" in line and titles[1:] in ([], ["MEME"]) and "".join(titles[:1]).isdecimal():
+                titles = [f"MEME-{titles[0]}"]  # as later versions of MEME name it
             accession = titles.pop(0) if len(titles) > 1 else ""
             entry, in_matrix = Entry(number, " ".join(titles), accession, letters=letters), False
         elif line.startswith("letter-probability"):
@@ -46,10 +48,12 @@ def xml_entries(text: str, file: str) -> Iterator[Entry]:
             for row in motif.iterfind("probabilities/alphabet_matrix/alphabet_array")
         ] or [{key: cell for key, cell in row.items() if key != "i"} for row in motif.iterfind("pos")]
         named = [motif.get(key, "") for key in ("alt", "name", "seq", "id") if motif.get(key)] or [""]
-        sites = next((motif.attrib[key] for key in ("sites", "nsites", "total_sites") if key in motif.attrib), "")
+        # STREME's total_sites leaves out its held-out sequences, which its text and HTML count.
+        sites = sum(_count(motif.get(key, "")) for key in ("sites", "nsites", "train_pos_count", "test_pos_count"))
+        sites = sites or _count(motif.get("total_sites", ""))
         if columns:
             rows = [(0, list(column.values())) for column in columns]
-            yield Entry(0, named[0], "".join(named[1:2]), rows, "".join(columns[0]), _count(sites))
+            yield Entry(0, named[0], "".join(named[1:2]), rows, "".join(columns[0]), sites)
 
 
 def html_entries(text: str, file: str) -> Iterator[Entry]:

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from motifnest.engine.formats.kinds import expecting
 from motifnest.engine.formats.motifs import meme, tables, transfac
 from motifnest.engine.formats.motifs.entry import FORMATS, Entry
-from motifnest.engine.formats.source import MEGABYTE, Source, name_of, read_text
+from motifnest.engine.formats.source import MEGABYTE, Source, check_count, name_of, read_text
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.runtime.errors import InputError
 
@@ -22,13 +23,13 @@ def read_motifs(source: Source) -> tuple[Motif, ...]:
     (width, letters). Probabilities are scaled to the stated number of sites, or to 20. Raises `InputError`, with the
     line, for a file that holds no valid motif.
     """
-    file = name_of(source)
-    motifs = []
-    for entry, matrix in _matrices(read_text(source, SIZE_LIMIT).replace("\ufeff", "").replace("\xa0", " "), file):
-        motifs.append(entry.motif(matrix, file))
-        _check_count(len(motifs), file)
-    if not motifs:
-        raise InputError(f"{file} holds no motif. {FORMATS}")
+    file, motifs = name_of(source), []
+    with expecting(source, "motifs"):
+        for entry, matrix in _matrices(read_text(source, SIZE_LIMIT).replace("\ufeff", "").replace("\xa0", " "), file):
+            motifs.append(entry.motif(matrix, file))
+            check_count(file, len(motifs), MOTIF_LIMIT, "motifs")
+        if not motifs:
+            raise InputError(f"{file} holds no motif. {FORMATS}")
     return tuple(motifs)
 
 
@@ -42,11 +43,6 @@ def _matrices(text: str, file: str) -> Iterable[tuple[Entry, np.ndarray]]:
     elif transfac.MATRIX_START.search(text):
         entries = transfac.entries(text)
     else:
-        _check_count(len(re.findall(r"^>.*\n\s*(?![A-Za-z]{2})\S", text, re.MULTILINE)), file)
+        check_count(file, len(re.findall(r"^>.*\n\s*(?![A-Za-z]{2})\S", text, re.MULTILINE)), MOTIF_LIMIT, "motifs")
         return tables.matrices(text, file)
     return ((entry, entry.matrix(file)) for entry in entries)
-
-
-def _check_count(motifs: int, file: str) -> None:
-    if motifs > MOTIF_LIMIT:
-        raise InputError(f"{file} is over the limit of {MOTIF_LIMIT:,} motifs. Use a part of it.")

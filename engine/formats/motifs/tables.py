@@ -112,10 +112,11 @@ def _read_heading(table: _Table, title: str, cells: list[str]) -> None:
 
 
 def _titled(number: int, header: str) -> _Table:
-    for fields in (header.split("\t"), header.split()):
-        if len(fields) > 2 and re.fullmatch(r"[A-Z]*", fields[0]) and re.fullmatch(f"-?{NUMBER}", fields[2][:30]):
-            sites = re.search(r"\bT:(\d{1,12})", header)  # HOMER's consensus, name, threshold and counts
-            return _Table(number, fields[1].strip(), sites=int(sites[1]) if sites else 0, declared=True)
+    # HOMER's has a consensus or any other word, the name, a threshold, and perhaps counts.
+    fields = header.split("\t") if header.count("\t") > 1 else header.split() if re.match(r"[A-Z]+\s", header) else []
+    if len(fields) > 2 and re.fullmatch(f"-?{NUMBER}", fields[2][:30]):
+        sites = re.search(r"\bT:(\d{1,12})", header)
+        return _Table(number, fields[1].strip(), sites=int(sites[1]) if sites else 0, declared=True)
     titles = header.split()
     # After the name, ENCODE gives the experiment and ATtRACT the width.
     if len(titles) > 1 and (re.search(r"_(disc|known)\d+$", titles[0]) or titles[1].isdecimal()):

@@ -41,6 +41,35 @@ FILES = {
         [4.5, 9],
         False,
     ),
+    "narrowPeak with no signal": (
+        "chr1\t100\t200\ta\t5\t.\t0\t0\t0\t30\n2\t1000\t1300\tb\t7\t.\t0\t0\t0\t1\n",
+        [130, 1001],
+        [5, 7],
+        False,
+    ),
+    "IDR": (
+        "chr1 100 200 . 1000 . 4.5 -1 3 30 3.1 3.2 100 200\n2 1000 1300 . 900 . 9 -1 3 1 2.1 2.2 1000 1300\n",
+        [130, 1001],
+        [4.5, 9],
+        False,
+    ),
+    "UCSC's table": (
+        "585 chr1 100 200 . 0 . 4.5 -1 3 30\n586 2 1000 1300 . 0 . 9 -1 3 -1\n",
+        [130, -1],
+        [4.5, 9],
+        False,
+    ),
+    "SEACR": ("chr1 100 200 4.5 2 chr1:120-140\n2 1000 1300 9 3 2:1000-1002\n", [130, 1001], [4.5, 9], False),
+    "GFF": ("chr1\tx\tpeak\t101\t200\t5\t.\t.\tID=a\n2\tx\tpeak\t1001\t1300\t7\t-\t.\tID=b\n", NONE, [5, 7], True),
+    "R's row names": ("seqnames start end strand\n1 chr1 101 200 *\n2 2 1001 1300 -\n", NONE, None, True),
+    "BioMart": (
+        "Id,Chromosome/scaffold name,Gene start (bp),Gene end (bp),Strand\nE1,chr1,101,200,1\nE2,2,1001,1300,-1\n",
+        NONE,
+        None,
+        True,
+    ),
+    "peak names": ("chr1-101-200\n2_1001_1300\n", NONE, None, False),
+    "GRanges": ('"chr1:101-200:+"\n"2:1001-1300:-"\n', NONE, None, True),
     "positions": ("chr1:101-200\n2:1,001-1,300(-)\n", NONE, None, True),
 }
 

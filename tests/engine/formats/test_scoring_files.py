@@ -39,11 +39,18 @@ def test_a_scoring_file_gives_each_sample_its_sum(content):
     assert "PGS999999" in result.headline() and "AUC" in result.scores
 
 
+def test_the_effect_type_of_a_file_from_pgsc_calc():
+    text = SCORE.replace("is_dominant", "effect_type").replace("False", "additive").replace("True", "is_dominant")
+    result = predict(PredictInput(read_model(Upload("score.txt", text.encode())), PEOPLE))
+    assert result.trait.values == pytest.approx([0, 2.4, 2.8, 0.9])
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
         ("is_dominant", "is_haplotype", "marked is_haplotype"),
         ("effect_weight", "dosage_0_weight", "no effect_weight column"),
+        ("is_dominant", "accession", "holds 2 scores"),
         ("effect_allele", "allele", "needs the columns"),
         ("rs9\t1\t10\tG", "Total\t\t\t", "Row 4 .* no effect_allele"),
         ("0.5", "big", "must hold numbers.*big"),

@@ -76,7 +76,7 @@ def test_each_alt_of_a_record_is_a_variant_with_its_own_effect():
 @pytest.mark.parametrize(
     ("text", "effect", "message"),
     [
-        (VCF[:-25], None, "Line 4 .* cut short"),
+        (VCF[:-25], None, "Line 4 .* fewer cells than the header"),
         (VCF.split("chr1")[0], None, "no variants"),
         (VCF, "SLOPE", "No variant has a value of SLOPE"),
         (VCF.replace("=2", "=high"), "BETA", "Line 4 .* no number"),
@@ -85,7 +85,7 @@ def test_each_alt_of_a_record_is_a_variant_with_its_own_effect():
         ("chr,pos,ref,alt\n1,1.23E+08,A,G\n", None, "no whole number"),
         ("rs12\nrs13\n", None, "rs numbers alone"),
         (">a\nACGT\n", None, "holds sequences"),
-        ("chr1\t100\t200\tpeak\t0\t+\n", None, "alleles"),
+        ("chr1\t100\t200\tpeak\t0\t+\n", None, "holds BED intervals"),
         ("SNP,chr,pos\nrs1,1,5\n", None, "no REF or ALT column"),
     ],
     ids=range(11),

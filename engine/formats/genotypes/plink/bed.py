@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from motifnest.engine.formats.genotypes.cohort import MAX_BYTES, Cohort, check_size
+from motifnest.engine.formats.genotypes.cohort import Cohort, check_size
 from motifnest.engine.formats.genotypes.plink.lists import read_pedigree, read_variant_list, with_pedigree
+from motifnest.engine.formats.lines import MAX_BYTES
 from motifnest.engine.formats.source import Source, name_of, opened, read_blocks
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.snps.data.genotypes import Genotypes, pack_bits

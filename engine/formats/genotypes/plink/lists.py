@@ -7,17 +7,10 @@ from itertools import chain
 
 import numpy as np
 
-from motifnest.engine.formats.genotypes.cohort import (
-    MAX_BYTES,
-    MAX_SAMPLES,
-    MAX_SNPS,
-    Cohort,
-    Column,
-    Tally,
-)
-from motifnest.engine.formats.genotypes.tokenizer.lines import decoded, line_blocks, split_preamble
+from motifnest.engine.formats.genotypes.cohort import MAX_SAMPLES, MAX_SNPS, Cohort, Column, Tally
 from motifnest.engine.formats.genotypes.variants import MarkerBlocks, of_kept, passed, positions_of
-from motifnest.engine.formats.source import MEGABYTE, Source, name_of
+from motifnest.engine.formats.lines import MAX_BYTES, decoded, line_blocks, split_preamble
+from motifnest.engine.formats.source import MEGABYTE, Source, check_count, name_of
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.wording import quoted
 from motifnest.engine.snps.data.genotypes import Genotypes
@@ -112,8 +105,7 @@ def _fields(
         if len(cells) != lines * (width + 1) or set(cells[width :: width + 1]) != {"\0"} or "\n#" in text:
             cells = _uneven_cells(text, width, name, line)
         line, count = line + lines, count + len(cells) // (width + 1)
-        if count > most:
-            raise InputError(f"{name} is over the limit of {most:,} {what}. Use a part of it.")
+        check_count(name, count, most, what)
         yield {each: cells[column :: width + 1] for column, each in enumerate(names)}
 
 

@@ -9,10 +9,10 @@ from motifnest.engine.formats.genotypes.cohort import Cohort, Column, Tally, che
 from motifnest.engine.formats.genotypes.planes import SnpBlocks
 from motifnest.engine.formats.genotypes.plink.lists import pedigree_names
 from motifnest.engine.formats.genotypes.tokenizer.cells import SPACES
-from motifnest.engine.formats.genotypes.tokenizer.lines import line_blocks
 from motifnest.engine.formats.genotypes.tokenizer.numbers import parse_numbers
 from motifnest.engine.formats.genotypes.tokenizer.scanner import scan
 from motifnest.engine.formats.genotypes.variants import MarkerBlocks
+from motifnest.engine.formats.lines import line_blocks
 from motifnest.engine.formats.source import MEGABYTE, Source, name_of, read_text
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.wording import quoted

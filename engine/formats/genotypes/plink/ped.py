@@ -17,7 +17,6 @@ from motifnest.engine.formats.genotypes.plink.lists import (
 )
 from motifnest.engine.formats.genotypes.tokenizer.cells import SPACES
 from motifnest.engine.formats.genotypes.tokenizer.codes import BIT, ODD
-from motifnest.engine.formats.genotypes.tokenizer.lines import line_blocks, split_preamble
 from motifnest.engine.formats.genotypes.tokenizer.packing import (
     Calls,
     SampleRows,
@@ -28,6 +27,7 @@ from motifnest.engine.formats.genotypes.tokenizer.packing import (
 )
 from motifnest.engine.formats.genotypes.tokenizer.scanner import Rows, scan
 from motifnest.engine.formats.genotypes.variants import MarkerBlocks, positions_of
+from motifnest.engine.formats.lines import line_blocks, split_preamble
 from motifnest.engine.formats.source import Source, name_of
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.wording import quoted

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from motifnest.engine.formats.genotypes.cohort import MAX_VALUES, Cohort, check_size
-from motifnest.engine.formats.genotypes.on_disk import on_disk
 from motifnest.engine.formats.genotypes.planes import SnpBlocks
 from motifnest.engine.formats.genotypes.plink.lists import VariantList, read_pedigree, read_variant_list, with_pedigree
 from motifnest.engine.formats.genotypes.variants import MULTI_ALLELIC
+from motifnest.engine.formats.on_disk import on_disk
 from motifnest.engine.formats.source import Source, name_of
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.snps.data.genotypes import MISSING, Genotypes

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from motifnest.engine.formats.cells import key
 from motifnest.engine.formats.genotypes import headings
 from motifnest.engine.formats.genotypes.cohort import Column
 from motifnest.engine.formats.genotypes.samples.values import is_number, numbers, sexes, spelled, value_counts
@@ -22,7 +23,7 @@ def default_covariates(columns: dict[str, Column]) -> list[str]:
     return [
         name
         for name, column in columns.items()
-        if column.origin == "covariates" and headings.key(name) not in _NO_COVARIATES and not _is_free_text(column)
+        if column.origin == "covariates" and key(name) not in _NO_COVARIATES and not _is_free_text(column)
     ]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from motifnest.engine.formats.cells import key
 from motifnest.engine.formats.genotypes import headings
 from motifnest.engine.formats.genotypes.cohort import Column
 from motifnest.engine.formats.genotypes.samples.values import spelled
@@ -31,7 +32,7 @@ def read_families(
                 leader[root(sample)] = root(prefix + relative)
 
     def named(wanted: tuple[str, ...]) -> dict[str, list[str]]:
-        found = {name: column.cells for name, column in columns.items() if headings.key(name) in wanted}
+        found = {name: column.cells for name, column in columns.items() if key(name) in wanted}
         return {name: ["" if c in ("0", "-9", ".", "NA") else c for c in cells] for name, cells in found.items()}
 
     notes, count = [], len(samples)
@@ -39,7 +40,7 @@ def read_families(
     in_family = [False] * count
     for name, ids in named(headings.FAMILIES).items():
         # PLINK needs some FID, so it often holds a population or the label. Other columns mean what they say.
-        required = headings.key(name) == "fid"
+        required = key(name) == "fid"
         sizes = Counter(filter(None, ids))
         crowds = {family for family, size in sizes.items() if size > (largest if required else max(largest, count / 3))}
         if required and len(sizes) == len(set(labels.tolist())) == len(set(zip(ids, labels.tolist(), strict=True))):

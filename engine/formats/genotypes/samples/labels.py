@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from motifnest.engine.formats.cells import find, key
 from motifnest.engine.formats.genotypes import headings
 from motifnest.engine.formats.genotypes.cohort import Column
 from motifnest.engine.formats.genotypes.samples.values import WHOLE, is_number, numbers, sexes, spelled, value_counts
@@ -38,12 +39,12 @@ def label_column(columns: dict[str, Column]) -> str | None:
     """The column that is clearly the label, if only one is. A file of labels comes before the genotypes' own."""
     for origin in ("labels", "genotypes", "covariates"):
         names = [name for name, column in columns.items() if column.origin == origin]
-        likely = [name for name in names if headings.key(name) in headings.LABELS and value_counts(columns[name])]
+        likely = [name for name in names if key(name) in headings.LABELS and value_counts(columns[name])]
         if origin == "labels" and not likely:
-            others = [name for name in names if headings.key(name) not in headings.IDS] or names
+            others = [name for name in names if key(name) not in headings.IDS] or names
             likely = others if len(others) == 1 else [name for name in others if not headings.traits([name])]
         if likely or (origin == "labels" and names):
-            return likely[0] if len(likely) == 1 else headings.find(likely, ("label",))
+            return likely[0] if len(likely) == 1 else find(likely, ("label",))
     return None
 
 

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass, replace
 
+from motifnest.engine.formats.cells import find, key
 from motifnest.engine.formats.genotypes import headings
 from motifnest.engine.formats.genotypes.cohort import MAX_SAMPLES, Cohort, Column
-from motifnest.engine.formats.genotypes.headings import find
 from motifnest.engine.formats.genotypes.plink.lists import PEDIGREE
 from motifnest.engine.formats.genotypes.samples.values import without_grouping_points
 from motifnest.engine.formats.genotypes.table.sheet import open_sheet
@@ -96,14 +96,14 @@ def joined(cohort: Cohort, sheet: SampleSheet, origin: str, id_column: str | Non
 
 def _is_plinks(sheet: SampleSheet, names: list[str], cells: list[str]) -> bool:
     """PLINK 2 needs no FID. Other tables start with IID too, and in those a column of 0 and 1 is what it seems."""
-    keys = [headings.key(name) for name in names[:2]]
+    keys = [key(name) for name in names[:2]]
     if keys == ["fid", "iid"] or "#IID" in names:
         return True
     return keys[0] == "iid" and sheet.spaced and "2" in cells
 
 
 def _labels(name: str) -> bool:
-    return headings.key(name) in headings.LABELS
+    return key(name) in headings.LABELS
 
 
 def _headed(sheet: SampleSheet, samples: set[str], origin: str) -> dict[str, list[str]]:
@@ -134,7 +134,7 @@ def _plink_headings(sheet: SampleSheet, origin: str) -> list[str]:
 
 def _ids(columns: dict[str, list[str]], samples: set[str]) -> tuple[list[str], str]:
     """The ids that match most samples, and their column. PLINK exports name a sample FID_IID."""
-    named = [name for name in columns if headings.key(name) in (*headings.SAMPLE_IDS, *headings.ANY_IDS)]
+    named = [name for name in columns if key(name) in (*headings.SAMPLE_IDS, *headings.ANY_IDS)]
     candidates = [(columns[name], name) for name in named]
     if (family := find(columns, ("fid",))) and (individual := find(columns, ("iid",))):
         pairs = zip(columns[family], columns[individual], strict=True)

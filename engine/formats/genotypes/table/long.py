@@ -8,14 +8,13 @@ from itertools import chain
 
 import numpy as np
 
+from motifnest.engine.formats.cells import find, key
 from motifnest.engine.formats.genotypes import headings
 from motifnest.engine.formats.genotypes.cohort import Cohort, Tally, check_size
-from motifnest.engine.formats.genotypes.headings import find
 from motifnest.engine.formats.genotypes.plink.lists import read_pedigree, read_variant_list, with_pedigree
 from motifnest.engine.formats.genotypes.table.sheet import Sheet
 from motifnest.engine.formats.genotypes.tokenizer.cells import SPACES
 from motifnest.engine.formats.genotypes.tokenizer.codes import BIT, ODD
-from motifnest.engine.formats.genotypes.tokenizer.lines import line_blocks
 from motifnest.engine.formats.genotypes.tokenizer.packing import (
     Calls,
     allele_names,
@@ -25,6 +24,7 @@ from motifnest.engine.formats.genotypes.tokenizer.packing import (
 )
 from motifnest.engine.formats.genotypes.tokenizer.scanner import Rows, scan
 from motifnest.engine.formats.genotypes.variants import positions_of
+from motifnest.engine.formats.lines import line_blocks
 from motifnest.engine.formats.source import Source, name_of
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.wording import listed, quoted
@@ -34,6 +34,7 @@ from motifnest.engine.snps.data.study import Markers
 _STRANDS = ("plus", "forward", "top", "ab", "design", "")  # a Final Report's, in order of preference
 _GENOTYPES = ("genotype", "result", "gt", "gtype", "call")
 _CONFLICTS = ("call", " given twice with different alleles, read as missing")
+_UNLISTED = ("call", " without a row, read as missing")
 _SUFFIXES = re.compile(r"(\.(txt|csv|tsv|zip|gz|bz2|xz|zst))+$", re.IGNORECASE)
 _SCORE = re.compile(rb"\|(?:\d\.\d+|NaN)")  # the matrix form may follow each call with its GenCall score
 _CALLS_PER_BLOCK = 2**22
@@ -53,7 +54,7 @@ class Layout:
 def layout_of(sheet: Sheet, sample_ids: str | None) -> Layout | None:
     """How a table lays out its rows, if it has one for each call."""
     header = sheet.header
-    if len(header) > 100 or not (snp := find(header, (*headings.SNP_IDS, "name", "illuminaname"))):
+    if len(header) > 100 or (snp := sheet.snp_column("name", "illuminaname")) is None:
         return None
     choices = [[find(header, [f"allele{allele}{strand}"]) for allele in (1, 2)] for strand in _STRANDS]
     given = [
@@ -64,12 +65,12 @@ def layout_of(sheet: Sheet, sample_ids: str | None) -> Layout | None:
     calls = max(given, key=lambda columns: any(map(str.isalpha, sheet.head[:1000].column(columns[0]))))
     sample = sample_ids if sample_ids in header else find(header, headings.SAMPLE_IDS)
     # Allele1 and Allele2 may also be the alleles of a SNP whose samples follow, a column each.
-    keys = list(map(headings.key, header))
+    keys = list(map(key, header))
     if not sample and keys[calls[0]] == "allele1" and not headings.ANNOTATIONS.issuperset(keys):
         return None
     locus = [find(header, names) for names in (headings.CHROMOSOMES, headings.POSITIONS)]
     columns = tuple(header.index(name or "") for name in locus) if all(locus) else ()
-    return Layout(header.index(snp), calls, header.index(sample) if sample else None, columns)
+    return Layout(snp, calls, header.index(sample) if sample else None, columns)
 
 
 def read_long(sheets: Iterator[Sheet], sample_ids: str | None) -> Cohort:
@@ -85,7 +86,7 @@ def read_long(sheets: Iterator[Sheet], sample_ids: str | None) -> Cohort:
         for rows in sheet.blocks():
             samples = [person] if layout.sample is None else rows.column(layout.sample)
             table.add(rows, samples, layout)
-        if len(layout.calls) == 2 and headings.key(column := sheet.header[layout.calls[0]]) != "allele1":
+        if len(layout.calls) == 2 and key(column := sheet.header[layout.calls[0]]) != "allele1":
             notes.append(f"The calls are those of {quoted(column)} and {quoted(sheet.header[layout.calls[1]])}.")
     if len(notes := list(dict.fromkeys(notes))) > 1:
         raise InputError(
@@ -93,6 +94,7 @@ def read_long(sheets: Iterator[Sheet], sample_ids: str | None) -> Cohort:
         )
     name = names[0] + f" and {len(names) - 1} more" * (len(names) > 1)
     cohort = table.cohort(name)
+    cohort.tallies[_UNLISTED] = max(0, len(table.samples) * len(table.snps) - table.rows)
     return replace(cohort, notes=(*notes, *cohort.notes))
 
 
@@ -133,7 +135,7 @@ class _Table:
         _numbered(self.snps, snps)
         self._loci: tuple[list[str], list[str]] = ([], [])
         self._codes = np.zeros((len(self.samples), len(self.snps)), np.uint16)
-        self._rows = 0
+        self.rows = 0
 
     def add(self, rows: Rows, samples: list[str], layout: Layout) -> None:
         """`samples` names each row's sample, or the one sample of all."""
@@ -146,7 +148,7 @@ class _Table:
             for column, whole in enumerate(self._loci):
                 whole += firsts.column(layout.locus[column]) if layout.locus else [""] * len(firsts)
         at = np.broadcast_to(_numbered(self.samples, samples), len(rows))
-        self._rows += len(rows)
+        self.rows += len(rows)
         self._make_room(rows.name)
 
         cells = [rows.codes[rows.firsts + column] for column in layout.calls]
@@ -167,14 +169,14 @@ class _Table:
     def _make_room(self, name: str) -> None:
         shape = len(self.samples), len(self.snps)
         check_size(name, shape[1], shape[0])
-        if shape[0] * shape[1] > _FEW_CALLS + 100 * self._rows and shape != self._codes.shape:
+        if shape[0] * shape[1] > _FEW_CALLS + 100 * self.rows and shape != self._codes.shape:
             raise InputError(f"{name} gives a call for very few of its samples and SNPs. Check its columns of ids.")
         sizes = zip(shape, self._codes.shape, strict=True)
         if any(more := [max(need - has, has // 2) if need > has else 0 for need, has in sizes]):
             self._codes = np.pad(self._codes, [(0, each) for each in more])
 
     def cohort(self, name: str) -> Cohort:
-        if not self._rows:
+        if not self.rows:
             raise InputError(f"{name} holds no calls. Choose another file.")
         codes = self._codes[: len(self.samples), : len(self.snps)]
         parts, tallies, step = [], Counter[Tally](), max(64, _CALLS_PER_BLOCK // len(codes))

@@ -7,8 +7,9 @@ from itertools import compress
 
 import numpy as np
 
+from motifnest.engine.formats.cells import key
 from motifnest.engine.formats.genotypes.cohort import Cohort, Column, Roles
-from motifnest.engine.formats.genotypes.headings import is_snp, key, without_digits
+from motifnest.engine.formats.genotypes.headings import is_snp, without_digits
 from motifnest.engine.runtime.wording import counted, listed
 from motifnest.engine.snps.data.genotypes import Genotypes
 

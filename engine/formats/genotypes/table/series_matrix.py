@@ -8,7 +8,7 @@ from itertools import chain
 from motifnest.engine.formats.genotypes.cohort import Cohort, Column, Roles
 from motifnest.engine.formats.genotypes.table.sheet import Sheet, sheet_of
 from motifnest.engine.formats.genotypes.table.tables import read_table
-from motifnest.engine.formats.genotypes.tokenizer.lines import decoded, split_preamble
+from motifnest.engine.formats.lines import decoded, split_preamble
 from motifnest.engine.runtime.errors import InputError
 
 _END = b"!series_matrix_table_end"

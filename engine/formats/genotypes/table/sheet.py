@@ -8,18 +8,20 @@ from itertools import chain
 
 import numpy as np
 
-from motifnest.engine.formats.genotypes.cohort import MAX_BYTES, check_size
-from motifnest.engine.formats.genotypes.headings import IDS, SUMMARIES, key
+from motifnest.engine.formats.cells import find, key
+from motifnest.engine.formats.genotypes.cohort import check_size
+from motifnest.engine.formats.genotypes.headings import IDS, SNP_IDS, SUMMARIES
 from motifnest.engine.formats.genotypes.table.workbook import workbook_blocks
 from motifnest.engine.formats.genotypes.tokenizer.cells import SPACES
 from motifnest.engine.formats.genotypes.tokenizer.codes import EMPTY
-from motifnest.engine.formats.genotypes.tokenizer.lines import line_blocks
 from motifnest.engine.formats.genotypes.tokenizer.scanner import Rows, scan
+from motifnest.engine.formats.lines import MAX_BYTES, line_blocks
 from motifnest.engine.formats.source import MEGABYTE, Source, name_of, opened
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.wording import counted, quoted
 
 _LAST_ROWS = 10
+_FOOTNOTE = re.compile(r"[*#†]|(\S+ +){2}[^\W\d]{3}")
 _HEAD_LINES = 200
 _HEAD_BYTES = 4 * MEGABYTE
 
@@ -40,6 +42,14 @@ class Sheet:
     def outer_names(self) -> list[str]:
         """The headings at either end, where the columns that hold no genotypes are."""
         return self.header[:50] + self.header[50:][-50:]
+
+    def snp_column(self, *also: str) -> int | None:
+        """The column that is headed as SNPs' ids. Illumina's column SNP holds their alleles, as in [A/G]."""
+        names = self.outer_names()
+        if "SNP" in names and self.head[:1].column(self.header.index("SNP"))[0].startswith("["):
+            names, also = [name for name in names if name != "SNP"], (*also, "name")
+        name = find(names, (*SNP_IDS, *also))
+        return self.header.index(name) if name else None
 
     def blocks(self) -> Iterator[Rows]:
         yield self.head
@@ -75,6 +85,8 @@ def sheet_of(
     rows = rows[rows.filled() > 0]
     at = _header_row(rows)
     header = rows.texts(rows.cells(at))
+    if header[0].lstrip("# ").startswith("[1]"):  # bcftools query numbers its headings
+        header = [heading.partition("]")[2] for heading in header]
     below = rows[at + 1 :]
     if (below.widths == len(header) + 1).all() and (below.codes[below.firsts + len(header)] != EMPTY).any():
         header.insert(0, "")  # R writes no heading above row names
@@ -91,13 +103,22 @@ def sheet_of(
 
 
 def _without_totals(rows: Rows, notes: list[str]) -> Rows:
-    """A spreadsheet's rows of totals and means come last."""
-    start = max(0, len(rows) - _LAST_ROWS)
-    totals = [row for row, text in enumerate(rows[start:].column(0), start) if key(text) in SUMMARIES]
-    if not totals:
+    """A spreadsheet's rows of totals and means come last, and so do its footnotes."""
+    last = rows[-_LAST_ROWS:]
+    closing = [
+        key(text.partition("(")[0]) in SUMMARIES or (width == 1 and bool(_FOOTNOTE.match(text)))
+        for text, width in zip(last.column(0), last.widths.tolist(), strict=True)
+    ]
+    return without_last(rows, np.array(closing, bool), notes)
+
+
+def without_last(rows: Rows, flags: np.ndarray, notes: list[str]) -> Rows:
+    """Leave out those of the last rows that are flagged, with a note of each."""
+    if not len(dropped := np.flatnonzero(flags) + len(rows) - len(flags)):
         return rows
-    notes += [f"Left out the row {quoted(text)} of {rows.name}." for text in rows[np.array(totals)].column(0)]
-    return rows[np.delete(np.arange(len(rows)), totals)]
+    for text, line in zip(rows[dropped].column(0), rows.lines[dropped].tolist(), strict=True):
+        notes.append(f"Left out {f'the row {quoted(text)}' if text else f'line {line:,}'} of {rows.name}.")
+    return rows[np.delete(np.arange(len(rows)), dropped)]
 
 
 def _opening(blocks: Iterator[bytes]) -> bytes:

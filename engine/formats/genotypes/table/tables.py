@@ -7,21 +7,24 @@ from itertools import compress
 
 import numpy as np
 
+from motifnest.engine.formats.cells import find, key
 from motifnest.engine.formats.genotypes import headings
 from motifnest.engine.formats.genotypes.cohort import Cohort, Column, Roles, check_size
-from motifnest.engine.formats.genotypes.headings import find, is_snp, is_wordy
+from motifnest.engine.formats.genotypes.headings import is_snp, is_wordy
 from motifnest.engine.formats.genotypes.plink.lists import pedigree_names
 from motifnest.engine.formats.genotypes.table.features import Features, RealValues
 from motifnest.engine.formats.genotypes.table.matrix import CallMatrix, NumberMatrix
 from motifnest.engine.formats.genotypes.table.outliers import without_outliers
-from motifnest.engine.formats.genotypes.table.sheet import Sheet
-from motifnest.engine.formats.genotypes.table.tall import read_tall, snp_column
+from motifnest.engine.formats.genotypes.table.sheet import Sheet, without_last
+from motifnest.engine.formats.genotypes.table.tall import read_tall, sample_columns
 from motifnest.engine.formats.genotypes.tokenizer.codes import CARRIED, ODD
 from motifnest.engine.formats.genotypes.tokenizer.numbers import WHOLE, parse_numbers
+from motifnest.engine.formats.genotypes.tokenizer.scanner import Rows
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.wording import listed, quoted
 from motifnest.engine.snps.data.study import Markers
 
+_MAX_SUMMARIES = 5
 _RAW_NAME = re.compile(r"(.+)_([ACGTBDI0-4*]+|<[\w:]+>)(?:\(/(.+)\))?")
 
 
@@ -40,7 +43,11 @@ def read_table(open_sheet: Callable[[], Sheet], roles: Roles) -> Cohort:
             f"{sheet.name} holds no genotypes, only {listed(cohort.columns, 4)}. "
             "Give a cell such as 0, 1, 2, AG or 0/1 for each sample and SNP, and a file of labels apart (--labels)."
         )
-    _require_own_ids(sheet.name, cohort.samples)
+    if _mostly_repeated(cohort.samples):
+        raise InputError(
+            f"{sheet.name} repeats most sample ids many times, as in {quoted(cohort.samples[0])}. "
+            "Give each sample one row or one column, under an id of its own."
+        )
     cohort = without_outliers(cohort, roles)
     aside = [f"Kept apart from the SNPs: {listed(cohort.columns, 20)}."] if set(cohort.columns) - {"label"} else []
     return replace(cohort, notes=(*sheet.notes, *aside, *cohort.notes))
@@ -51,26 +58,24 @@ def _require_matrix(sheet: Sheet) -> None:
         raise InputError(f"{sheet.name} has only one column. Separate its cells with commas, semicolons or tabs.")
     calls = [name for name, code in zip(sheet.header[:1000], sheet.header_codes, strict=False) if code & CARRIED]
     repeated = len(calls) - len(set(calls)) > min(len(sheet.header), 1000) / 3
-    if repeated or (calls and is_snp(sheet.header[0]) and is_snp(sheet.head[:1].column(0)[0])):
+    if repeated or (is_snp(sheet.header[0]) and is_snp(sheet.head[:1].column(0)[0])):
         raise InputError(f"{sheet.name} has genotypes where its header should be. Add a first line of names.")
-    if find(sheet.header[:50], headings.SNP_IDS) and (
-        samples := find(sheet.header[:50], ("sampleid", "sample", "iid"))
-    ):
-        _require_own_ids(sheet.name, sheet.head.column(sheet.header.index(samples)))  # a row for each call
-
-
-def _require_own_ids(name: str, samples: Sequence[str]) -> None:
-    if len(samples) > 20 and 4 * len(set(samples)) < len(samples):
+    samples = find(sheet.header[:50], ("sampleid", "sample", "iid"))
+    if samples and sheet.snp_column() is not None and _mostly_repeated(sheet.head.column(sheet.header.index(samples))):
         raise InputError(
-            f"{name} repeats most sample ids many times, as in {quoted(samples[0])}. "
-            "Give each sample one row or one column, under an id of its own."
+            f"{sheet.name} has a row for each sample and SNP, but no column of calls. Add one named Genotype, or "
+            "two named Allele1 and Allele2."
         )
+
+
+def _mostly_repeated(ids: Sequence[str]) -> bool:
+    return len(ids) > 20 and 4 * len(set(ids)) < len(ids)
 
 
 def _rows_hold(sheet: Sheet, roles: Roles) -> str:
     """Whether the rows are "samples" or "snps", by the strongest sign that tells them apart."""
     known_samples, named = roles.known_samples, roles.not_snps
-    across, down, ends = sheet.header[1:], sheet.head.column(snp_column(sheet)), sheet.outer_names()
+    across, down, ends = sheet.header[1:], sheet.head.column(sheet.snp_column() or 0), sheet.outer_names()
 
     def fraction(names: Sequence[str], test: Callable[[str], bool]) -> float:
         some = names[:: len(names) // 1000 + 1]
@@ -84,7 +89,7 @@ def _rows_hold(sheet: Sheet, roles: Roles) -> str:
         (not named.isdisjoint(across), not named.isdisjoint(down)),
         (bool(find(ends, headings.LABELS)), bool(find(down, headings.LABELS))),
         (bool(find(ends[:3], headings.SAMPLE_IDS)), bool(find(ends[:3], headings.SNP_IDS))),
-        (bool(headings.traits(ends[1:])), False),
+        (bool(headings.traits(ends[1:])), bool(sample_columns(ends))),
     )
     for samples, snps in signs:
         if samples != snps:
@@ -97,12 +102,13 @@ def _rows_hold(sheet: Sheet, roles: Roles) -> str:
 
 def _read_wide(sheet: Sheet, roles: Roles, kind: type[CallMatrix | NumberMatrix]) -> Cohort:
     header, width = sheet.header, len(sheet.header)
-    along = np.arange(width)
+    along, sheet.head = np.arange(width), _without_summaries(sheet.head, width, sheet.notes)
+    sheet.rest = (_without_summaries(rows, width, sheet.notes) for rows in sheet.rest)
     head = Features(sheet.head, header, sheet.head.grid(0, width).T, along, sheet.head.firsts)
     id_column = _id_column(sheet, head, roles)
     unnamed = {"", header[id_column]} if id_column is not None else {""}
     skipped = head.traits(replace(roles, not_snps=roles.not_snps | unnamed), kind is NumberMatrix)
-    plink = [headings.key(name) for name in header[:2]] == ["fid", "iid"]
+    plink = [key(name) for name in header[:2]] == ["fid", "iid"]
     texts: dict[int, list[str]] = {int(column): [] for column in np.flatnonzero(skipped)}
     if plink:  # `--recode AD` adds a column of heterozygotes to each SNP
         skipped |= [name.endswith("_HET") for name in header]
@@ -121,7 +127,7 @@ def _read_wide(sheet: Sheet, roles: Roles, kind: type[CallMatrix | NumberMatrix]
     notes = matrix.notes
     if id_column is None:
         notes.append(f"{sheet.name} has no column of sample ids, so its samples are named by their rows.")
-    elif header[id_column] and headings.key(header[id_column]) not in headings.IDS:
+    elif header[id_column] and key(header[id_column]) not in headings.IDS:
         notes.append(f"The column {quoted(header[id_column])} was read as the sample ids.")
     samples = [""] * count if id_column is None else texts.pop(id_column)
     if plink and id_column == 1:
@@ -134,6 +140,16 @@ def _read_wide(sheet: Sheet, roles: Roles, kind: type[CallMatrix | NumberMatrix]
             columns[name] = Column(cells, plink=plink)
     samples = [sample or f"row {row}" for row, sample in enumerate(samples, 1)]
     return Cohort(sheet.name, samples, markers, data, columns, tuple(notes))
+
+
+def _without_summaries(rows: Rows, width: int, notes: list[str]) -> Rows:
+    """Whatever their names, closing rows are no samples if they hold something else in most of the columns of calls."""
+    if not (last := min(_MAX_SUMMARIES, len(rows) // 4)):
+        return rows
+    odd = rows[-50:].grid(0, width) & ODD > 0
+    calls = ~odd[:-last].any(axis=0)
+    strange = odd[-last:, calls].sum(axis=1) > max(1, calls.sum() / 2, width / 4)
+    return without_last(rows, np.logical_and.accumulate(strange[::-1])[::-1], notes)
 
 
 def _id_column(sheet: Sheet, head: Features, roles: Roles) -> int | None:

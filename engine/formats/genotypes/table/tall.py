@@ -1,12 +1,13 @@
 """Tables with a row for each SNP, and a column for each sample after any that describe the SNPs."""
 
+import re
 import sys
 
 import numpy as np
 
+from motifnest.engine.formats.cells import find, key
 from motifnest.engine.formats.genotypes import headings
 from motifnest.engine.formats.genotypes.cohort import Cohort, Column, Roles, check_size
-from motifnest.engine.formats.genotypes.headings import find
 from motifnest.engine.formats.genotypes.table.features import Features
 from motifnest.engine.formats.genotypes.table.matrix import CallMatrix, NumberMatrix
 from motifnest.engine.formats.genotypes.table.sheet import Sheet
@@ -19,22 +20,26 @@ from motifnest.engine.runtime.wording import listed, quoted
 from motifnest.engine.snps.data.study import Markers
 
 _MAX_MEASURES = 10
+_OF_CALLS = re.compile(r"(.+?)(?:\.GType|[.:]GT|_call_code)")  # GenomeStudio, GATK, bcftools, Axiom
 
 
 def read_tall(sheet: Sheet, roles: Roles, kind: type[CallMatrix | NumberMatrix]) -> Cohort:
     header = sheet.header
-    annotations = _annotations(sheet, roles)
+    named = sample_columns(header)
+    annotations = _annotations(sheet, roles, named)
     across = np.delete(np.arange(len(header)), list(annotations.values()))
     wanted = {
-        "id": (*headings.SNP_IDS, *headings.ANY_IDS),
+        "id": headings.ANY_IDS,
         "chromosome": headings.CHROMOSOMES,
         "position": headings.POSITIONS,
         "counted": headings.COUNTED_ALLELES,
         "other": headings.OTHER_ALLELES,
     }
-    at: dict[str, int] = {}
+    at = {} if (ids := sheet.snp_column()) is None else {"id": ids}
     for field, names in wanted.items():
-        if name := find((name for name, column in annotations.items() if column not in at.values()), names):
+        if field not in at and (
+            name := find((name for name, column in annotations.items() if column not in at.values()), names)
+        ):
             at[field] = annotations[name]
     if "id" not in at and not ("position" in at and 0 in (at["position"], at.get("chromosome"))):
         at["id"] = min(annotations.values(), key=lambda column: not any(sheet.head.column(column)))
@@ -71,13 +76,13 @@ def read_tall(sheet: Sheet, roles: Roles, kind: type[CallMatrix | NumberMatrix])
         name for name, column in annotations.items() if column != at.get("id") and any(sheet.head.column(column))
     ]:
         matrix.notes.append(f"These columns describe the SNPs, and are no samples: {listed(others, 20)}.")
-    return Cohort(sheet.name, [header[column] for column in across], markers, data, columns, tuple(matrix.notes))
+    samples = [header[at] if header[at] in roles.known_samples else named.get(at, header[at]) for at in across.tolist()]
+    return Cohort(sheet.name, samples, markers, data, columns, tuple(matrix.notes))
 
 
-def snp_column(sheet: Sheet) -> int:
-    """The column that would hold a tall table's SNP ids."""
-    name = find(sheet.outer_names(), headings.SNP_IDS)
-    return sheet.header.index(name) if name else 0
+def sample_columns(header: list[str]) -> dict[int, str]:
+    """The samples whose columns say that they hold calls, among others of intensities, depths or scores."""
+    return {at: match[1] for at, name in enumerate(header) if (match := _OF_CALLS.fullmatch(name))}
 
 
 def _sample_codes(rows: Rows, across: np.ndarray) -> np.ndarray:
@@ -97,14 +102,14 @@ def _ids(rows: Rows, texts: dict[str, list[str]]) -> list[str]:
     ]
 
 
-def _annotations(sheet: Sheet, roles: Roles) -> dict[str, int]:
+def _annotations(sheet: Sheet, roles: Roles, named: dict[int, str]) -> dict[str, int]:
     """The columns that are no samples, by their headings or by cells that are unlike those of the samples."""
     header, rows = sheet.header, sheet.head[:200]
-    found = np.array(
-        [not name or name in roles.not_snps or headings.key(name) in headings.ANNOTATIONS for name in header]
-    )
-    found[snp_column(sheet)] = True
-    names = rows.column(snp_column(sheet))
+    found = np.array([not name or name in roles.not_snps or key(name) in headings.ANNOTATIONS for name in header])
+    found[sheet.snp_column() or 0] = True
+    if named:
+        found |= [at not in named for at in range(len(header))]
+    names = rows.column(sheet.snp_column() or 0)
     head = Features(rows, names, rows.grid(0, len(header)), rows.firsts, np.arange(len(header)))
     snps = np.flatnonzero(~head.named_traits(roles))
     if len(snps) and not found.all() and (head.codes[snps][:, ~found] & ODD).any():
@@ -116,8 +121,10 @@ def _annotations(sheet: Sheet, roles: Roles) -> dict[str, int]:
         found |= measures if measures.sum() <= min(_MAX_MEASURES, (~found).sum() / 3) else False
     if found.all():
         raise InputError(f"{sheet.name} has no column of a sample, only {listed(header, 4)}. Add the genotypes.")
-    columns = np.flatnonzero(found).tolist()
-    return {header[at] if header[at] not in ("", *header[:at]) else f"column {at + 1}": at for at in columns}
+    columns: dict[str, int] = {}
+    for at in np.flatnonzero(found).tolist():
+        columns[header[at] if header[at] and header[at] not in columns else f"column {at + 1}"] = at
+    return columns
 
 
 def _stands_out(flags: np.ndarray, skipped: np.ndarray) -> np.ndarray:

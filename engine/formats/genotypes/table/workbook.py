@@ -6,7 +6,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 
-from motifnest.engine.formats.source import MEGABYTE, Source, Upload, name_of, read_bytes
+from motifnest.engine.formats.source import MEGABYTE, Source, limit_on, name_of, read_bytes
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.wording import quoted
 
@@ -18,7 +18,7 @@ def workbook_blocks(source: Source) -> tuple[Iterator[bytes], tuple[str, ...]]:
     import openpyxl
 
     name = name_of(source)
-    limit = min(MAX_WORKBOOK, (isinstance(source, Upload) and source.limit) or MAX_WORKBOOK)
+    limit = limit_on(source, MAX_WORKBOOK)
     too_large = InputError(f"{name} is over the limit of {limit // MEGABYTE:,} MB, unzipped. Save it as CSV.")
     content = io.BytesIO(read_bytes(source, limit))
     try:

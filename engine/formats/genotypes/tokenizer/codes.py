@@ -35,7 +35,8 @@ def _whole_numbers(codes: dict[str, int]) -> dict[str, int]:
 
 _LETTERS = {allele: bit for allele, bit in BIT.items() if allele.isalpha()}
 _DIGITS = {allele: bit for allele, bit in BIT.items() if allele.isdigit()}
-_NO_CALLS = ["NOCALL", "NO CALL", "NO_CALL", "NAN", "NULL", "NONE", "#N/A", "<NA>", "MISSING", "UNDETERMINED", "---"]
+_NO_CALLS = ["NOCALL", "NO CALL", "NO_CALL", "NONE", "UNDETERMINED", "UNCALLABLE", "UNUSED", "NOAMP", "---"]
+_HETEROZYGOTES = {"R": "AG", "Y": "CT", "S": "CG", "W": "AT", "K": "GT", "M": "AC"}  # IUPAC's letters
 
 # Words that mean a missing value in any column.
 MISSING_WORDS = frozenset(["", "NA", "N/A", "#N/A", "<NA>", "NAN", "NULL", "MISSING", ".", "-", "--", "?"])
@@ -55,4 +56,5 @@ VOCABULARIES = {
     "ped": _ONE_ALLELE,
     "compound": _TABLE | _pairs(_NUMBERED, "0", [""]) | _ONE_ALLELE,  # a cell may hold one allele or two
     "call": _TABLE | _LETTERS,  # one letter is a haploid call
+    "hapmap": _TABLE | _LETTERS | {letter: _TABLE[call] for letter, call in _HETEROZYGOTES.items()},
 }

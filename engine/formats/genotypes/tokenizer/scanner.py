@@ -7,7 +7,7 @@ import numpy as np
 
 from motifnest.engine.formats.genotypes.tokenizer.cells import Splitter, copy_as_lines
 from motifnest.engine.formats.genotypes.tokenizer.codes import EMPTY
-from motifnest.engine.formats.genotypes.tokenizer.lines import decoded
+from motifnest.engine.formats.lines import decoded
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.wording import counted
 

@@ -7,18 +7,18 @@ import numpy as np
 
 from motifnest.engine.formats.genotypes.cohort import Cohort, Tally, check_size
 from motifnest.engine.formats.genotypes.planes import SnpBlocks, as_dosages
-from motifnest.engine.formats.genotypes.tokenizer.lines import decoded, split_preamble
 from motifnest.engine.formats.genotypes.tokenizer.scanner import cell_texts
 from motifnest.engine.formats.genotypes.variants import MULTI_ALLELIC, MarkerBlocks, of_kept, passed
 from motifnest.engine.formats.genotypes.vcf import calls
 from motifnest.engine.formats.genotypes.vcf.calls import END, LINE, SAMPLES
+from motifnest.engine.formats.lines import decoded, split_preamble
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.wording import quoted
 from motifnest.engine.snps.data.genotypes import Genotypes
 
 _FIELDS = np.array([calls.CHROM, calls.POS, calls.ID, calls.REF, calls.ALT, calls.FORMAT, calls.FILTER, calls.INFO])
 _MAX_ALLELES = 2**16
-_UNCALLED = ("record", " without GT, DS or GP, left out")
+_UNCALLED = ("record", " without GT as its first field, DS or GP, left out")
 _HAPLOID = ("record", " with haploid calls, which are read as homozygotes")
 _POLYPLOID = ("call", " with more than two alleles, read as missing")
 _DOSAGES = ("record", " read as dosages")

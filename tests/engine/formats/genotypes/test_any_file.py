@@ -8,10 +8,10 @@ import numpy as np
 import openpyxl
 import pytest
 
+from motifnest.engine.formats import lines
 from motifnest.engine.formats.genotypes import cohort
 from motifnest.engine.formats.genotypes.studies import read_study
 from motifnest.engine.formats.genotypes.table import sheet
-from motifnest.engine.formats.genotypes.tokenizer import lines
 from motifnest.engine.runtime.codec import decode, encode
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.snps.data.study import Study

@@ -3,8 +3,8 @@ import re
 import numpy as np
 import pytest
 
+from motifnest.engine.formats import lines
 from motifnest.engine.formats.genotypes import planes
-from motifnest.engine.formats.genotypes.tokenizer import lines
 from tests.cohort import noted, read, refusal, vcf
 
 

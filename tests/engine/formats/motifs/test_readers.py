@@ -168,6 +168,32 @@ def test_other_alphabets_keep_their_letters(write, alphabet):
     assert (back.alphabet, back.consensus) == (alphabet, motif.consensus)
 
 
+@pytest.mark.parametrize("log", [np.log, np.log2])
+@pytest.mark.parametrize("turn", [np.asarray, np.transpose])
+def test_log_odds_against_equal_frequencies_give_back_their_probabilities(log, turn):
+    chances = (np.array(COUNTS) + 1) / 14
+    (motif,) = read(">Myc\n" + "".join("\t".join(map(str, row)) + "\n" for row in turn(log(4 * chances))))
+    np.testing.assert_allclose(motif.probabilities, chances)
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        (">rTCAyt..Acg\tABF1/Yeast\t0\n" + ROWS, "ABF1/Yeast"),
+        (MEME.replace("M1 Myc", " 2 MEME\twidth =  3  sites = 10") + ROWS, "MEME-2"),
+        (MEME.replace("M1 Myc", " 2\twidth =  3  sites = 10") + ROWS, "MEME-2"),
+    ],
+)
+def test_the_names_of_homers_yeast_motifs_and_of_old_meme_output(text, name):
+    assert [(motif.name, motif.accession) for motif in read(text)] == [(name, "")]
+
+
+def test_stremes_xml_counts_the_sites_that_its_text_does():
+    counts = 'train_pos_count="9" test_pos_count="1" total_sites="9"'
+    (motif,) = read(f'<STREME><motif id="1-A" {counts}><pos A="0.7" C="0.1" G="0.1" T="0.1"/></motif></STREME>')
+    assert motif.counts.sum() == pytest.approx(10)
+
+
 def test_homer_thresholds_let_the_best_site_through():
     for motif, entry in zip(MOTIFS, write_homer(MOTIFS).decode().split(">")[1:], strict=True):
         header, _, rows = entry.partition("\n")
@@ -188,7 +214,7 @@ def test_homer_thresholds_let_the_best_site_through():
         (JASPAR.replace("10", "-1.5"), "Line 3 .* not log odds"),
         (JASPAR.replace("10", "nan"), "Line 3"),
         (JASPAR.replace("10", "0"), "only zeros at position 2"),
-        (">peak\nACGTACGTACGTACGTAC\n", "Line 2 .* holds a sequence"),
+        (JASPAR + ">peak\nACGTACGTACGTACGTAC\n", "Line 7 .* holds a sequence"),
         ("sample,label\na,case\n", "Give a MEME, JASPAR"),
         ("Pos A C G\n" + "".join(f"{n} .2 .2 .3\n" for n in range(1, 7)), "has 3 in each row"),
         ("MEME version 4\n", "holds no motif"),

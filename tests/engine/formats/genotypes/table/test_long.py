@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from motifnest.engine.formats import lines
 from motifnest.engine.formats.genotypes.studies import read_study
-from motifnest.engine.formats.genotypes.tokenizer import lines
 from motifnest.engine.runtime.errors import InputError
 from tests.cohort import CALLS, SAMPLES, SNPS, assert_clean, label_file, noted, read, refusal, tall, text, upload
 
@@ -45,6 +45,17 @@ def test_a_final_report_for_each_sample_and_as_a_matrix():
     matrix = tall([f"{call}|0.8123" for call in LETTERS])
     matrix[0][0] = ""
     assert_clean(read(HEADER + text(matrix, "\t"), labels=label_file()))
+
+
+def test_a_reports_column_of_alleles_is_not_taken_for_its_ids():
+    heading, _, rows = report(np.ndindex(CALLS.T.shape)).partition("GC Score\n")
+    assert_clean(read(heading + "SNP\n" + rows.replace("0.81", "[A/G]"), labels=label_file()))
+
+
+def test_a_report_that_lacks_rows_or_calls_says_so():
+    whole = report(np.ndindex(CALLS.T.shape))
+    assert noted(read("".join(whole.splitlines(True)[:-5]), labels=label_file()), "5 calls without a row")
+    assert "no columns of alleles" in refusal(whole.replace("Allele", "Signal"))
 
 
 def person(sample):

@@ -5,9 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from motifnest.engine.formats import lines
 from motifnest.engine.formats.genotypes.studies import read_study
 from motifnest.engine.formats.genotypes.table import sheet
-from motifnest.engine.formats.genotypes.tokenizer import lines
 from motifnest.engine.formats.genotypes.tokenizer.codes import EMPTY, ODD, VOCABULARIES
 from motifnest.engine.formats.genotypes.tokenizer.scanner import scan
 from tests.cohort import (
@@ -211,7 +211,7 @@ def test_tables_of_another_shape_are_refused():
     assert "where its header should be" in refusal("rs1 1 101 AA\nrs2 1 102 CC\nrs3 2 103 GT\n")
     long = [["sample", "snp", "call"], *([sample, snp, "AG"] for sample in SAMPLES for snp in SNPS)]
     assert read(long, labels=label_file()).genotypes.calls().shape == CALLS.shape
-    assert "repeats most sample ids" in refusal([["sample", "snp", "x"], *long[1:]], labels=label_file())
+    assert "no column of calls" in refusal([["sample", "snp", "x"], *long[1:]], labels=label_file())
     assert "which is not a genotype" in refusal(wide(("A", "R", "G", "N")))
 
 
@@ -284,3 +284,37 @@ def test_positions_as_people_type_them():
     rows = [["snp", "chr", "pos", "a", "b"], *([f"rs{at}", 1, each, 0, 1] for at, each in enumerate(typed))]
     study = read(rows, need_labels=False)
     assert study.markers.positions.tolist() == [10_000] * 6 + [0] and noted(study, "read as unknown: 'here'")
+
+
+@pytest.mark.parametrize(
+    "closing", [["Gesamt,," + "57," * 12], [",," + "57," * 12, "Frequenz,," + "0.4," * 12], ["", "* Typed twice"]]
+)
+def test_closing_rows_that_are_no_samples_are_left_out_whatever_their_names(closing):
+    study = read(text(wide()) + "\n".join(closing))
+    assert_clean(study)
+    assert sum("Left out" in note for note in study.notes) == sum(map(bool, closing))
+
+
+@pytest.mark.parametrize("spelling", [("A", "R", "G", "N"), ("CC", "CT", "TT", "NN")])
+def test_hapmap_tables_have_one_letter_or_two(spelling):
+    rows = [["rs#", "alleles", "chrom", "pos", "QCcode", *SAMPLES]]
+    rows += [[snp, "A/G", 1, 100 + at, "NA", *calls] for at, (snp, *calls) in enumerate(tall(spelling)[1:])]
+    assert_clean(read(text(rows, "\t"), labels=label_file()))
+
+
+@pytest.mark.parametrize("suffix", [".GType", ".GT", "_call_code"])
+def test_each_samples_calls_are_found_among_its_other_columns(suffix):
+    rows = [["Index", "Name", "SNP", *(sample + each for sample in SAMPLES for each in (suffix, ".Score"))]]
+    for at, (snp, *calls) in enumerate(tall(("AA", "AB", "BB", "NC"))[1:]):
+        rows.append([at, snp, "[A/G]", *(cell for call in calls for cell in (call, 0.9))])
+    assert_clean(read(rows, labels=label_file()))
+
+
+def test_the_numbered_headings_of_bcftools_query():
+    rows = tall(("0/0", "0/1", "1/1", "./."))
+    rows[0] = ["# [1]ID", *(f"[{at}]{sample}:GT" for at, sample in enumerate(SAMPLES, 2))]
+    assert_clean(read(text(rows, "\t"), labels=label_file()))
+
+
+def test_dosages_without_a_header_do_not_lose_their_first_snp():
+    assert "where its header should be" in refusal("rs1,A,T,0.02,0.80\nrs2,G,C,0.98,0.04\nrs3,G,C,0.9,1.5\n")

@@ -5,10 +5,10 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import chain
 
-from motifnest.engine.formats.genotypes.cohort import MAX_BYTES
-from motifnest.engine.formats.source import MEGABYTE, Source, Upload, as_text, name_of, read_blocks
+from motifnest.engine.formats.source import MEGABYTE, Source, as_text, limit_on, name_of, read_blocks
 from motifnest.engine.runtime.errors import InputError
 
+MAX_BYTES = 50 * 10**9
 BLOCK = MEGABYTE  # smaller blocks cost more calls, and the arrays of larger ones are paged in anew each time
 MAX_LINE = 64 * MEGABYTE
 _MAX_BLANK = 16 * MEGABYTE
@@ -18,13 +18,13 @@ def line_blocks(source: Source, limit: int = MAX_BYTES, padding: bytes = b"") ->
     """Blocks that end in a newline and then `padding`, without a byte-order mark or carriage returns."""
     name = name_of(source)
     # A line takes many times its size in memory, so a shared server's limit on a file bounds its lines too.
-    longest = min(MAX_LINE, max(MEGABYTE, ((isinstance(source, Upload) and source.limit) or limit) // 16))
+    longest = min(MAX_LINE, max(MEGABYTE, limit_on(source, limit) // 16))
     bytes(24 * BLOCK)  # until glibc has freed this much at once, it pages in each block's memory afresh
     waiting: list[bytes] = []
     blank = 0
     for block in _with_plain_newlines(_without_mark(read_blocks(source, limit, BLOCK))):
         if b"\0" in block:
-            raise InputError(f"{name} is a binary file, not text. Use a table, a VCF or PLINK's .bed, .bim and .fam.")
+            raise InputError(f"{name} is a binary file, not text. Save it as plain text.")
         blank = blank + len(block) if block.isspace() else 0
         if blank > _MAX_BLANK:
             raise InputError(f"{name} is over the limit of {_MAX_BLANK // MEGABYTE} MB of blank lines. Remove them.")

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 
-from motifnest.engine.formats.genotypes.on_disk import on_disk
-from motifnest.engine.formats.genotypes.tokenizer.lines import BLOCK
-from motifnest.engine.formats.genotypes.vcf.calls import PADDING
-from motifnest.engine.formats.source import Source, name_of
+from motifnest.engine.formats.lines import BLOCK
+from motifnest.engine.formats.on_disk import on_disk
+from motifnest.engine.formats.source import Source, damaged, name_of
 from motifnest.engine.runtime.errors import InputError
 
+BCF_MAGIC = b"BCF\2"
 
-def bcf_blocks(source: Source) -> Iterator[bytes]:
-    """Blocks of whole lines, for `read_vcf`."""
+
+def bcf_blocks(source: Source, padding: bytes = b"") -> Iterator[bytes]:
+    """Blocks that end in a newline and then `padding`."""
     name = name_of(source)
     try:
         import cyvcf2
@@ -27,9 +28,9 @@ def bcf_blocks(source: Source) -> Iterator[bytes]:
                 for record in file:
                     lines += str(record).encode()
                     if len(lines) > BLOCK:
-                        yield bytes(lines) + PADDING
+                        yield bytes(lines) + padding
                         lines.clear()
         except Exception as error:  # cyvcf2 raises no narrower kind
-            raise InputError(f"{name} is cut short or damaged. Copy or download it again.") from error
+            raise damaged(name) from error
     if lines:
-        yield bytes(lines) + PADDING
+        yield bytes(lines) + padding
