@@ -33,15 +33,15 @@ def numbers(cells: Sequence[str]) -> np.ndarray:
         return np.array([number(cell) for cell in cells])
 
 
-def position(cell: str) -> float:
+def position_in(cell: str) -> float:
     """A position is whole, so a mark before three digits groups thousands. NaN for anything else."""
     value = number(cell.replace(grouped[1], "") if (grouped := _GROUPED.fullmatch(cell)) else cell)
     return value if value.is_integer() and abs(value) < 2**53 else np.nan
 
 
-def positions(cells: Sequence[str]) -> np.ndarray:
+def positions_in(cells: Sequence[str]) -> np.ndarray:
     """As float64, with NaN for a cell that holds none."""
     try:
         return np.fromiter(map(int, cells), np.int64, len(cells)).astype(float)
     except (ValueError, OverflowError):
-        return np.array([position(cell) for cell in cells])
+        return np.array([position_in(cell) for cell in cells])

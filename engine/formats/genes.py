@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice, zip_longest
+from itertools import dropwhile, islice, zip_longest
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -112,8 +112,8 @@ def read_gene_list(source: Source, is_gene: Callable[[str], object]) -> tuple[li
     if not scores and len({str(found) for cell in cells if (found := is_gene(cell))}) > 1.2 * max(hits):
         return cells, None
     named = [row for row, name in enumerate(names) if name]
-    if named and scores and np.isnan(scores[0][named[0]]) and not is_gene(names[named[0]]):
-        del named[0]  # the headings
+    if scores:  # titles and headings have neither a gene nor a score
+        named = list(dropwhile(lambda row: np.isnan(scores[0][row]) and not is_gene(names[row]), named))
     return [names[row] for row in named], scores[0][named] if len(scores) == 1 else None
 
 
@@ -122,7 +122,7 @@ def _cells(line: str, is_gene: Callable[[str], object]) -> list[str]:
     for mark in "\t;":
         if mark in line:
             return [cell.strip() for cell in line.split(mark)]
-    words = (word.rstrip(",") for word in line.split())
+    words = (word.rstrip(",") for word in re.sub(" +,", ",", line).split())
     return [cell for word in words for cell in ([word] if is_gene(word) else word.split(","))]
 
 

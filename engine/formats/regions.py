@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from motifnest.engine.formats.cells import key, numbers, positions
+from motifnest.engine.formats.cells import key, numbers, positions_in
 from motifnest.engine.formats.source import MEGABYTE, Source, name_of, read_text
 from motifnest.engine.motifs.regions import Regions
 from motifnest.engine.runtime.errors import InputError
@@ -150,11 +150,11 @@ class _Table:
         start, end = np.maximum(0, self._bounds("start") - base), self._bounds("end")
         if (backwards := start > end).any():
             raise self._error(int(backwards.argmax()), "ends before it starts. Give the lower position first.")
-        offset = self._values("offset", positions)
-        summit = np.where(offset >= 0, start + offset, self._values("summit", positions)) - base
+        offset = self._values("offset", positions_in)
+        summit = np.where(offset >= 0, start + offset, self._values("summit", positions_in)) - base
         if "top" in self.columns:  # SEACR gives the window of highest signal
             tops = [[*_position(cell), "", ""][1:3] for cell in self._cells("top")]
-            summit = np.mean([positions(ends) for ends in zip(*tops, strict=True)], axis=0)
+            summit = np.mean([positions_in(ends) for ends in zip(*tops, strict=True)], axis=0)
         summit = np.where((start <= summit) & (summit < end), summit, -1).astype(np.int64)
         score = self._values("score", numbers)
         reverse = [cell in ("-", "-1") for cell in self._cells("strand")]
@@ -171,7 +171,7 @@ class _Table:
         return parse(self._cells(column)) if column in self.columns else np.full(len(self.rows), np.nan)
 
     def _bounds(self, column: str) -> np.ndarray:
-        values = self._values(column, positions)
+        values = self._values(column, positions_in)
         if (wrong := ~((values >= 0) & (values < 2**39))).any():
             cell = self._cells(column)[row := int(wrong.argmax())][:30]
             problem = f"has {cell!r} for its {column}" if cell else f"has no {column}"

@@ -7,8 +7,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from motifnest.engine.formats.cells import numbers
-from motifnest.engine.formats.cells import positions as cell_positions
+from motifnest.engine.formats.cells import numbers, positions_in
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.wording import quoted
 from motifnest.engine.snps.data.study import Markers
@@ -91,7 +90,7 @@ def scoring_model(text: str, name: str) -> Model:
     # Harmonised positions are of another build than the author's, so the two are never mixed.
     chromosome, position = ("hm_chr", "hm_pos") if "hm_pos" in columns else ("chr_name", "chr_position")
     chromosomes = cells(chromosome)
-    positions = np.nan_to_num(checked(position, cell_positions)).astype(np.int64)
+    positions = np.nan_to_num(checked(position, positions_in)).astype(np.int64)
     ids = zip(cells("hm_rsid", "rsid"), chromosomes, positions.tolist(), strict=True)
     others = cells("other_allele", "reference_allele", "hm_inferotherallele")
     markers = Markers(

@@ -52,7 +52,9 @@ Source = str | os.PathLike[str] | Upload
 def name_of(source: Source) -> str:
     if isinstance(source, Upload):
         return source.name
-    return "stdin" if source == "-" else os.fsencode(Path(source).name).decode(errors="replace")
+    # The last part of . or of a shell's /dev/fd/63 says nothing.
+    name = path.name if (path := Path(source)).name and not path.match("/dev/fd/*") else path
+    return "stdin" if source == "-" else os.fsencode(name).decode(errors="replace")
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from itertools import chain, islice
 import numpy as np
 
 from motifnest.engine.formats.bcf import BCF_MAGIC, bcf_blocks
-from motifnest.engine.formats.cells import key
+from motifnest.engine.formats.cells import key, position_in
 from motifnest.engine.formats.kinds import expecting
 from motifnest.engine.formats.lines import decoded, line_blocks
 from motifnest.engine.formats.source import Source, check_count, name_of, opening
@@ -228,9 +228,9 @@ def _listed(line: str) -> Record:
 
 def _position(text: str) -> int:
     """A position as R, pandas or a genome browser writes it. One such as 1.23E+08 has lost digits."""
-    if not re.fullmatch(r"-?\d{1,14}(\.0)?|\d{1,3}([, \u00a0]\d{3}){1,3}|\de\+?0?\d", text):
+    if math.isnan(value := position_in(text)) or re.search(r"\.\d+[eE]", text):
         raise InputError(f"Its position, {text[:20]!r}, is no whole number. Write every digit, with no point.")
-    return int(float(re.sub(r"[,\s]", "", text)))
+    return int(value)
 
 
 def _numbers(text: str, count: int) -> list[float]:

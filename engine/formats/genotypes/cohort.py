@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from motifnest.engine.formats.source import check_count
-from motifnest.engine.runtime.wording import listed
+from motifnest.engine.runtime.wording import counted, listed
 from motifnest.engine.snps.data.genotypes import Genotypes
 from motifnest.engine.snps.data.study import Markers
 
@@ -60,6 +60,10 @@ class Roles:
     def among(self, header: Iterable[str]) -> tuple[str, ...]:
         """The names that have a role and are in a header."""
         return tuple(sorted((self.not_snps | self.snps | {self.sample_ids or ""}).intersection(header)))
+
+
+def spelled_out(tallies: Counter[Tally]) -> list[str]:
+    return [f"{counted(count, noun)}{remark}" for (noun, remark), count in tallies.items() if count]
 
 
 def check_size(name: str, snps: int, samples: int, numbers: bool = False) -> None:

@@ -8,7 +8,7 @@ from itertools import chain
 
 from motifnest.engine.formats.bcf import BCF_MAGIC, bcf_blocks
 from motifnest.engine.formats.cells import find
-from motifnest.engine.formats.genotypes.cohort import Cohort, Roles
+from motifnest.engine.formats.genotypes.cohort import Cohort, Roles, spelled_out
 from motifnest.engine.formats.genotypes.file_sets import grouped, suffix_of
 from motifnest.engine.formats.genotypes.headings import SAMPLE_IDS
 from motifnest.engine.formats.genotypes.merging import merged
@@ -26,9 +26,8 @@ from motifnest.engine.formats.kinds import refuse_other_kinds
 from motifnest.engine.formats.lines import line_blocks
 from motifnest.engine.formats.source import Source, name_of, opening
 from motifnest.engine.runtime.errors import InputError
-from motifnest.engine.runtime.wording import counted
 
-_HAPMAP = re.compile(rb'"?rs[#.]?\W+alleles\W+chrom')
+_HAPMAP = re.compile(rb"\brs[#.]\W+alleles\b", re.IGNORECASE)
 _CONVERTED = {".bgen": "--bgen", ".haps": "--haps", ".hap": "--haps"}  # with the flag by which PLINK 2 reads each
 
 
@@ -36,7 +35,7 @@ def read_genotypes(sources: Sequence[Source], roles: Roles, keep_failed: bool = 
     if not sources:
         raise InputError("No genotype file was given. Choose one.")
     cohort = merged(_cohorts(grouped(sources), roles, keep_failed))
-    notes = (f"{counted(count, noun)}{remark}." for (noun, remark), count in cohort.tallies.items() if count)
+    notes = (f"{each}." for each in spelled_out(cohort.tallies))
     return replace(cohort, notes=(*cohort.notes, *notes))
 
 
@@ -91,6 +90,6 @@ def _is_report(start: bytes) -> bool:
 
 def _sheet(source: Source, vocabulary: str = "table") -> Sheet:
     if not _is_report(start := _checked_start(source)):
-        return open_sheet(source, vocabulary="hapmap" if _HAPMAP.match(start) else vocabulary)
+        return open_sheet(source, vocabulary="hapmap" if _HAPMAP.search(start) else vocabulary)
     blocks, line = report_blocks(source)
     return sheet_of(blocks, name_of(source), line=line, vocabulary=vocabulary)

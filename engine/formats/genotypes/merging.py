@@ -15,6 +15,7 @@ from motifnest.engine.runtime.wording import counted, listed, quoted
 from motifnest.engine.snps.data.genotypes import Genotypes, pack_bits
 from motifnest.engine.snps.data.study import Markers
 
+_UNKNOWN = {"", "0", "-9", "NA"}
 _NAMED_CHROMOSOMES = ("X", "Y", "XY", "M", "MT")
 
 
@@ -107,10 +108,10 @@ def _add(cohort: Cohort, samples: Sequence[str], columns: dict[str, Column], blo
     for name, column in cohort.columns.items():
         cells = [column.cells[row] if row >= 0 else "" for row in rows.tolist()]
         for row, earlier in enumerate(columns[name].cells if name in columns else ()):
-            if cells[row] != earlier and {earlier, cells[row]}.isdisjoint(("", "0", "-9", "NA")):
+            if cells[row] != earlier and _UNKNOWN.isdisjoint((earlier, cells[row])):
                 raise InputError(
                     f"{cohort.name} has {quoted(cells[row])} for {quoted(name)} of {quoted(samples[row])}, where "
                     f"another file has {quoted(earlier)}. Make them agree."
                 )
-            cells[row] = earlier if cells[row] in ("", "0", "-9", "NA") and earlier else cells[row]
+            cells[row] = earlier if cells[row] in _UNKNOWN and earlier else cells[row]
         columns[name] = replace(column, cells=cells)

@@ -23,8 +23,7 @@ class SnpBlocks:
 
     def add(self, block: Genotypes | np.ndarray) -> None:
         """Calls, or float32[snps, samples] with NaN for a missing value."""
-        if isinstance(block, np.ndarray) and _are_calls(block[:8]) and _are_calls(block):
-            block = _as_calls(block)
+        block = as_calls_if_whole(block) if isinstance(block, np.ndarray) else block
         self._blocks.append(block)
         self._snps += block.snps if isinstance(block, Genotypes) else len(block)
         while self._snps * self._samples > MAX_VALUES and self._examined < len(self._blocks):
@@ -57,8 +56,10 @@ def as_dosages(genotypes: Genotypes) -> np.ndarray:
     return np.array([0, 1, 2, np.nan], np.float32).take(genotypes.calls() & 3)
 
 
-def _are_calls(values: np.ndarray) -> bool:
-    return bool(((values == 0) | (values == 1) | (values == 2) | np.isnan(values)).all())
+def as_calls_if_whole(values: np.ndarray) -> Genotypes | np.ndarray:
+    """Calls, if every value is 0, 1, 2 or missing, however it was written. The first few rows usually show that not."""
+    whole = all(((part == 0) | (part == 1) | (part == 2) | np.isnan(part)).all() for part in (values[:8], values))
+    return _as_calls(values) if whole and values.size else values
 
 
 def _as_calls(dosages: np.ndarray) -> Genotypes:

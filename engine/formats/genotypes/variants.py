@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import compress
 
 import numpy as np
 
-from motifnest.engine.formats import cells
+from motifnest.engine.formats.cells import positions_in
 from motifnest.engine.formats.genotypes.cohort import Tally
 from motifnest.engine.snps.data.study import Markers
 
@@ -31,10 +31,7 @@ class MarkerBlocks:
 
     def add(self, chromosomes: list[str], positions: list[str], ids: list[str], *alleles: list[str]) -> None:
         """`alleles` are the other and the counted one, or none."""
-        if "." in ids or "" in ids:
-            loci = zip(chromosomes, positions, *alleles, strict=True)
-            ids = [":".join(locus) if name in (".", "") else name for name, locus in zip(ids, loci, strict=True)]
-        self.ids += ids
+        self.ids += named_by_locus(ids, [chromosomes, positions, *alleles])
         self._chromosomes += map({name: name for name in set(chromosomes)}.__getitem__, chromosomes)  # one copy each
         self._positions.append(positions_of(positions))
         for whole, part in zip(self._alleles, alleles, strict=False):
@@ -44,6 +41,13 @@ class MarkerBlocks:
     def markers(self) -> Markers:
         other, counted = map(tuple, self._alleles)
         return Markers(tuple(self.ids), counted, other, tuple(self._chromosomes), np.concatenate(self._positions))
+
+
+def named_by_locus(ids: list[str], locus: Iterable[list[str]]) -> list[str]:
+    """Where a variant has no id, its cells in the columns of `locus` name it, with colons between."""
+    if "." not in ids and "" not in ids:
+        return ids
+    return [":".join(parts) if name in (".", "") else name for name, *parts in zip(ids, *locus, strict=True)]
 
 
 def passed(filters: list[str], infos: list[str], tallies: Counter[Tally]) -> np.ndarray:
@@ -65,4 +69,4 @@ def of_kept(columns: Sequence[list[str]], kept: np.ndarray) -> Sequence[list[str
 
 def positions_of(texts: Sequence[str]) -> np.ndarray:
     """Positions as int64, with PLINK's 0 for one that is unknown."""
-    return np.nan_to_num(cells.positions(texts)).astype(np.int64)
+    return np.nan_to_num(positions_in(texts)).astype(np.int64)

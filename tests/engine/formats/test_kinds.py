@@ -37,7 +37,7 @@ FILES = [
     ("track name=a\nchr1\t100\t200\ta\t5\t+\nchr1\t300\t400\tb\t7\t-\n", "", "holds BED intervals"),
     ("chr1\tsgd\tgene\t1\t90\t.\t+\t.\tID=a\n", "genes", "holds gene annotations"),
     (vcf(), "genotypes variants", "is a VCF"),
-    (series_matrix(), "genotypes", "holds genotypes"),
+    (series_matrix(), "genotypes", "is a GEO series matrix"),
     ("SNP\tCHR\tBP\tA1\tA2\tBETA\tSE\tP\nrs1\t1\t100\tA\tG\t0.1\t0.02\t0.001\n", "variants", "summary statistics"),
     ("#pgs_id=PGS1\nrsID\teffect_allele\teffect_weight\nrs1\tA\t0.5\n", "", "is a scoring file"),
     ("@HD\tVN:1.0\nr1\t0\t1\t5\t60\t8M\t*\t0\t0\tACGTACGT\tIIIIIIII\n", "", "holds aligned reads"),

@@ -109,3 +109,15 @@ def test_a_flag_belongs_to_neither_allele(cells, values):
     lines = (f"1\t{at}\tA\tG\tA\t{cell}\n" for at, cell in enumerate(cells.split(), 1))
     variants = read("CHROM\tPOS\tREF\tALT\tA1\tHIT\n" + "".join(lines), effect="HIT")
     assert variants.flags and str(variants.effects.tolist()) == values
+
+
+def test_a_bcf_file(tmp_path):
+    cyvcf2 = pytest.importorskip("cyvcf2")
+    declared = '##contig=<ID=chr1>\n##contig=<ID=chrX>\n##FORMAT=<ID=GT,Number=1,Type=String,Description="">\n#CHROM'
+    writer = cyvcf2.Writer.from_string(
+        str(tmp_path / "a.bcf"), VCF.partition("chr1")[0].replace("#CHROM", declared), "wb"
+    )
+    for name, position, ref, alt in ROWS:
+        writer.write_record(writer.variant_from_string(f"{name}\t{position}\t.\t{ref}\t{alt}\t.\t.\t.\tGT\t0/1"))
+    writer.close()
+    assert rows(read_variants(tmp_path / "a.bcf")) == ROWS

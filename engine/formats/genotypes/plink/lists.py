@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from motifnest.engine.formats.genotypes.cohort import MAX_SAMPLES, MAX_SNPS, Cohort, Column, Tally
+from motifnest.engine.formats.genotypes.cohort import MAX_SAMPLES, MAX_SNPS, Cohort, Column, Tally, spelled_out
 from motifnest.engine.formats.genotypes.variants import MarkerBlocks, of_kept, passed, positions_of
 from motifnest.engine.formats.lines import MAX_BYTES, decoded, line_blocks, split_preamble
 from motifnest.engine.formats.source import MEGABYTE, Source, check_count, name_of
@@ -51,8 +51,7 @@ def read_variant_list(source: Source, alleles: bool = True, keep_failed: bool = 
         several = "," in "".join(alternatives := fields.get("ALT", blank))
         counts.append(np.array([2 + text.count(",") for text in alternatives]) if several else np.full(len(blank), 2))
     if not variants.ids:
-        left_out = "; ".join(f"{count:,}{remark}" for (_, remark), count in tallies.items() if count)
-        raise InputError(f"{name_of(source)} has no variants to use: {left_out}.")
+        raise InputError(f"{name_of(source)} has no variants to use: {'; '.join(spelled_out(tallies))}.")
     return VariantList(variants.markers(), np.concatenate(masks), np.concatenate(counts), tallies)
 
 

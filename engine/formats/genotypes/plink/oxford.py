@@ -1,7 +1,6 @@
 """The Oxford format: a .gen file with three genotype probabilities for each sample, and its .sample file."""
 
 from collections import Counter
-from itertools import chain
 
 import numpy as np
 
@@ -23,11 +22,9 @@ def read_gen(gen: Source, sample_file: Source) -> Cohort:
     name, (samples, columns) = name_of(gen), _read_samples(sample_file)
     tallies = Counter[Tally]()
     variants, blocks = MarkerBlocks(), SnpBlocks(len(samples), tallies)
-    scanned = scan(line_blocks(gen), name, SPACES, "table")
-    if (opening := next(scanned, None)) is None:
-        raise InputError(f"{name} is empty. Choose another file.")
-    first = 6 if opening.widths[0] == 6 + 3 * len(samples) else 5  # the longer form has two ids
-    for block in chain([opening], scanned):
+    first = 0
+    for block in scan(line_blocks(gen), name, SPACES, "table"):
+        first = first or (6 if block.widths[0] == 6 + 3 * len(samples) else 5)  # the longer form has two ids
         rows = block.with_width(
             first + 3 * len(samples), f"the {len(samples):,} samples of {name_of(sample_file)} need"
         )
@@ -49,8 +46,10 @@ def read_gen(gen: Source, sample_file: Source) -> Cohort:
 def _read_samples(source: Source) -> tuple[list[str], dict[str, Column]]:
     """The second line gives each column's type. B is binary, with 0 for a control and 1 for a case."""
     lines = [cells for line in read_text(source, 200 * MEGABYTE).split("\n") if (cells := line.split())]
-    if len(lines) < 3 or lines[1][0] != "0" or len(set(map(len, lines))) > 1:
+    if len(lines) < 3 or lines[1][0] != "0":
         raise InputError(f"{name_of(source)} is no .sample file: a line of names, one of types, and one per sample.")
+    if uneven := [" ".join(cells) for cells in lines if len(cells) != len(lines[0])]:
+        raise InputError(f"{name_of(source)} has {len(lines[0])} headings, but the line {quoted(uneven[0])}. Fix it.")
     table = {name: (kind, cells) for name, kind, *cells in zip(*lines, strict=True)}
     ids = [table.pop(name)[1] for name in list(table)[:2] if name == lines[0][0] or name.upper() == "ID_2"]
     columns = {"FID": Column(ids[0])} if len(ids) == 2 else {}

@@ -23,7 +23,7 @@ from motifnest.engine.formats.genotypes.tokenizer.packing import (
     third_allele_notes,
 )
 from motifnest.engine.formats.genotypes.tokenizer.scanner import Rows, scan
-from motifnest.engine.formats.genotypes.variants import positions_of
+from motifnest.engine.formats.genotypes.variants import named_by_locus, positions_of
 from motifnest.engine.formats.lines import line_blocks
 from motifnest.engine.formats.source import Source, name_of
 from motifnest.engine.runtime.errors import InputError
@@ -56,21 +56,24 @@ def layout_of(sheet: Sheet, sample_ids: str | None) -> Layout | None:
     header = sheet.header
     if len(header) > 100 or (snp := sheet.snp_column("name", "illuminaname")) is None:
         return None
-    choices = [[find(header, [f"allele{allele}{strand}"]) for allele in (1, 2)] for strand in _STRANDS]
-    given = [
-        tuple(header.index(name or "") for name in each) for each in [*choices, [find(header, _GENOTYPES)]] if all(each)
-    ]
+
+    def columns(*wanted: Sequence[str]) -> tuple[int, ...]:
+        """The column of each, or none unless the header has all."""
+        found = [header.index(name) for names in wanted if (name := find(header, names))]
+        return tuple(found) if len(found) == len(wanted) else ()
+
+    pairs = (columns([f"allele1{strand}"], [f"allele2{strand}"]) for strand in _STRANDS)
+    given = list(filter(None, [*pairs, columns(_GENOTYPES)]))
     if not given:
         return None
-    calls = max(given, key=lambda columns: any(map(str.isalpha, sheet.head[:1000].column(columns[0]))))
+    calls = max(given, key=lambda each: any(map(str.isalpha, sheet.head[:1000].column(each[0]))))
     sample = sample_ids if sample_ids in header else find(header, headings.SAMPLE_IDS)
     # Allele1 and Allele2 may also be the alleles of a SNP whose samples follow, a column each.
     keys = list(map(key, header))
     if not sample and keys[calls[0]] == "allele1" and not headings.ANNOTATIONS.issuperset(keys):
         return None
-    locus = [find(header, names) for names in (headings.CHROMOSOMES, headings.POSITIONS)]
-    columns = tuple(header.index(name or "") for name in locus) if all(locus) else ()
-    return Layout(snp, calls, header.index(sample) if sample else None, columns)
+    locus = columns(headings.CHROMOSOMES, headings.POSITIONS)
+    return Layout(snp, calls, header.index(sample) if sample else None, locus)
 
 
 def read_long(sheets: Iterator[Sheet], sample_ids: str | None) -> Cohort:
@@ -197,13 +200,10 @@ class _Table:
 
 def _ids(rows: Rows, samples: list[str], layout: Layout) -> list[str]:
     """A SNP without an id is named by its position."""
-    ids = rows.column(layout.snp)
-    if "" in ids or "." in ids:
-        loci = zip(*map(rows.column, layout.locus), strict=True) if layout.locus else [()] * len(ids)
-        ids = [name if name.strip(".") else ":".join(locus) * all(locus) for name, locus in zip(ids, loci, strict=True)]
+    ids = named_by_locus(rows.column(layout.snp), map(rows.column, layout.locus))
     for what, names in (("SNP", ids), ("sample", samples)):
-        if "" in names:
-            raise InputError(f"{rows.name}, line {rows.lines[names.index('')]:,}, names no {what}. Fix or remove it.")
+        if blank := [names.index(each) for each in ("", ":") if each in names]:
+            raise InputError(f"{rows.name}, line {rows.lines[blank[0]]:,}, names no {what}. Fix or remove it.")
     return ids
 
 

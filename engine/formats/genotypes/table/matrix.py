@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from motifnest.engine.formats.genotypes.planes import as_calls_if_whole
 from motifnest.engine.formats.genotypes.table.features import Features
 from motifnest.engine.formats.genotypes.table.sheet import Sheet
 from motifnest.engine.formats.genotypes.tokenizer.codes import NOTED, ODD
@@ -19,6 +20,7 @@ from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.wording import counted, quoted
 from motifnest.engine.snps.data.genotypes import Genotypes
 
+_NUMBERS = "The table holds values other than genotype calls, so all of them were kept as numbers."
 _NUMBERS_FOR_MISSING = (-999, -99, -9, -1, 9, 99, 999)
 
 
@@ -49,7 +51,8 @@ class CallMatrix:
             self._parts.append(calls_of_snps(codes[~skipped] if skipped.any() else codes, block.seen[~skipped]))
 
     def finish(self, ids: Sequence[str], samples: int, skipped: np.ndarray) -> Genotypes:
-        calls = self._sample_rows.calls(~skipped) if self._sample_rows else self._joined()
+        calls = self._sample_rows.calls(~skipped) if self._sample_rows else Calls.joined(self._parts)
+        self._parts = []
         if self._noted > max(50, self._cells / 10) and not (calls.planes[1] & ~calls.planes[0]).any():
             raise InputError(
                 f"{self.name} has many calls of -1 and none of 2, so -1 may be a genotype or a missing call. "
@@ -61,10 +64,6 @@ class CallMatrix:
         self.other, self.counted = allele_names(calls)
         return Genotypes(calls.planes, samples)
 
-    def _joined(self) -> Calls:
-        parts, self._parts = self._parts, []
-        return Calls.joined(parts)
-
 
 class NumberMatrix:
     """The same for real values, which name no alleles."""
@@ -73,7 +72,7 @@ class NumberMatrix:
 
     def __init__(self, sheet: Sheet, wide: bool) -> None:
         self.name, self._wide, self._delimiter = sheet.name, wide, sheet.delimiter
-        self.notes = ["The table holds values other than genotype calls, so all of them were kept as numbers."]
+        self.notes: list[str] = []
         self._parts: list[np.ndarray] = []
         self._examples: dict[int, str] = {}  # the first number with each decimal mark
 
@@ -89,7 +88,7 @@ class NumberMatrix:
                 self._examples[form] = f"{quoted(block.texts(feature)[sample])} on line {block.line(feature, sample):,}"
         self._parts.append(values.T.compress(~skipped, axis=1) if self._wide else values[~skipped])
 
-    def finish(self, ids: Sequence[str], samples: int, skipped: np.ndarray) -> np.ndarray:
+    def finish(self, ids: Sequence[str], samples: int, skipped: np.ndarray) -> Genotypes | np.ndarray:
         self._check_commas()
         values = np.concatenate(self._parts)
         self._parts = []
@@ -98,7 +97,9 @@ class NumberMatrix:
         if 0 < np.count_nonzero(beyond) < values.size / 2 and _one_code(values[beyond]):
             self.notes.append(f"All values are dosages from 0 to 2 but for {values[beyond][0]:g}, read as missing.")
             values[beyond] = np.nan
-        return values
+        if isinstance(data := as_calls_if_whole(values), np.ndarray):
+            self.notes.insert(0, _NUMBERS)
+        return data
 
     def _check_commas(self) -> None:
         """A comma is a decimal mark only in a file that shows it to be one."""

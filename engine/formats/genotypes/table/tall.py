@@ -14,7 +14,7 @@ from motifnest.engine.formats.genotypes.table.sheet import Sheet
 from motifnest.engine.formats.genotypes.tokenizer.codes import MISSING_WORDS, ODD
 from motifnest.engine.formats.genotypes.tokenizer.numbers import TEXT, parse_numbers
 from motifnest.engine.formats.genotypes.tokenizer.scanner import Rows
-from motifnest.engine.formats.genotypes.variants import positions_of
+from motifnest.engine.formats.genotypes.variants import named_by_locus, positions_of
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.wording import listed, quoted
 from motifnest.engine.snps.data.study import Markers
@@ -91,15 +91,10 @@ def _sample_codes(rows: Rows, across: np.ndarray) -> np.ndarray:
 
 
 def _ids(rows: Rows, texts: dict[str, list[str]]) -> list[str]:
-    """A SNP without an id is named after its position."""
-    ids = texts.get("id") or [""] * len(rows)
-    if "" not in ids and "." not in ids:
-        return ids
-    parts = [texts[field] for field in ("chromosome", "position", "other", "counted") if field in texts]
-    return [
-        name if name not in ("", ".") else ":".join(part[row] for part in parts) or f"line {rows.lines[row]}"
-        for row, name in enumerate(ids)
-    ]
+    """A SNP without an id is named after its position, or else its line."""
+    locus = (texts[field] for field in ("chromosome", "position", "other", "counted") if field in texts)
+    ids = named_by_locus(texts.get("id") or [""] * len(rows), locus)
+    return [name or f"line {line}" for name, line in zip(ids, rows.lines.tolist(), strict=True)] if "" in ids else ids
 
 
 def _annotations(sheet: Sheet, roles: Roles, named: dict[int, str]) -> dict[str, int]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from motifnest.engine.formats.genotypes.cohort import Cohort, Tally, check_size
+from motifnest.engine.formats.genotypes.cohort import Cohort, Tally, check_size, spelled_out
 from motifnest.engine.formats.genotypes.planes import SnpBlocks, as_dosages
 from motifnest.engine.formats.genotypes.tokenizer.scanner import cell_texts
 from motifnest.engine.formats.genotypes.variants import MULTI_ALLELIC, MarkerBlocks, of_kept, passed
@@ -31,7 +31,7 @@ def read_vcf(blocks: Iterator[bytes], name: str, keep_failed: bool = False) -> C
     for block in blocks:
         reader.add(block)
     if not reader.variants.ids:
-        left_out = "; ".join(f"{count:,}{remark}" for (_, remark), count in reader.tallies.items() if count)
+        left_out = "; ".join(spelled_out(reader.tallies))
         cause = f"no records to use: {left_out}." if left_out else "a header but no records. Choose another file."
         raise InputError(f"{name} has {cause}")
     data = reader.blocks.joined()

@@ -318,3 +318,8 @@ def test_the_numbered_headings_of_bcftools_query():
 
 def test_dosages_without_a_header_do_not_lose_their_first_snp():
     assert "where its header should be" in refusal("rs1,A,T,0.02,0.80\nrs2,G,C,0.98,0.04\nrs3,G,C,0.9,1.5\n")
+
+
+@pytest.mark.parametrize("shape", [wide, tall])
+def test_calls_stay_calls_as_numpy_writes_them(shape):
+    assert_clean(read(shape([*(f"{call:.18e}" for call in range(3)), "nan"]), labels=label_file()))
