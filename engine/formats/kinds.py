@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from motifnest.engine.formats.source import Source, name_of, opening
+from motifnest.engine.formats.source import Source, first_bytes, name_of
 from motifnest.engine.runtime.errors import InputError
 
 _COMMENTS = r"(?:(?:#|track|browser).*\n+)*"
@@ -68,7 +68,7 @@ _KINDS = {
 
 def refuse_other_kinds(source: Source, wanted: str) -> None:
     """`wanted` is sequences, motifs, regions, genes, variants or genotypes."""
-    start = opening(source).decode("latin-1").replace("\r\n", "\n").replace("\r", "\n")
+    start = first_bytes(source).decode("latin-1").replace("\r\n", "\n").replace("\r", "\n")
     for pattern, (readers, what, advice) in _KINDS.items():
         if re.match(pattern, start):
             if wanted in readers:

@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 from motifnest.engine.formats.scoring_files import is_scoring_file, scoring_model
-from motifnest.engine.formats.source import MEGABYTE, Source, as_text, name_of, opening, read_bytes
+from motifnest.engine.formats.source import MEGABYTE, Source, as_text, first_bytes, name_of, read_bytes
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.stored import FileFormat
 from motifnest.engine.snps.models.model import Model
@@ -25,7 +25,7 @@ def write_model(model: Model) -> bytes:
 def read_model(source: Source) -> Model:
     """Return the model in a file that `write_model` or `--save-model` wrote, or in a PGS Catalog scoring file."""
     content = read_bytes(source, MODEL_LIMIT)
-    start = opening(source).decode("latin-1")
+    start = first_bytes(source).decode("latin-1")
     ours = bool(re.match(r"..format.MotifNest", start, re.DOTALL))
     if not ours and is_scoring_file(start):
         return scoring_model(as_text(content, name_of(source)), name_of(source))

@@ -6,6 +6,7 @@ import re
 import string
 from itertools import islice
 
+from motifnest.engine.formats.regions import holds_regions
 from motifnest.engine.formats.source import check_count
 from motifnest.engine.runtime.errors import InputError
 
@@ -31,10 +32,11 @@ _OTHER_FILES = {
 }
 
 
-def holds_sequences(opening: str) -> bool:
-    """Whether a file that opens so holds letters, where it could also name peaks or genes."""
-    start = re.match(r"\s*(@|\Z)|(.*\n)*?[ \t]*>|\s*([A-Za-z]{20,}|([ACGTUNacgtun]{4,}\s+){2}\w+) *(\n|\Z)", opening)
-    return bool(start or _FLAT_FILE.match(opening) or _ALIGNMENT.match(opening))
+def holds_sequences(start: str) -> bool:
+    """Whether a file that starts so holds letters, where it could also name peaks or genes."""
+    letters = re.match(r"\s*(@|\Z)|(.*\n)*?[ \t]*>|\s*([A-Za-z]{20,}|([ACGTUNacgtun]{4,}\s+){2}\w+) *(\n|\Z)", start)
+    table = re.match(r"(.*\n){0,5}.*\b[ACGTUNacgtun]{20}", start) and not holds_regions(start)
+    return bool(letters or table or _FLAT_FILE.match(start) or _ALIGNMENT.match(start))
 
 
 def records_of(text: str, file: str, notes: list[str]) -> Records:

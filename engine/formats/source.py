@@ -25,7 +25,7 @@ else:
     from backports import zstd
 
 MEGABYTE = 10**6
-_BLOCK, _OPENING = 16 * MEGABYTE, 2**14
+_BLOCK, _OPENING = 16 * MEGABYTE, 2**16
 _FAILURES: tuple[Any, ...] = (
     OSError,
     EOFError,
@@ -104,7 +104,7 @@ def _only_member(file: Any, name: str) -> Any:
         raise InputError(f"{name} needs a password, or is zipped by an unusual method. Unzip it first.") from error
 
 
-def opening(source: Source) -> bytes:
+def first_bytes(source: Source) -> bytes:
     """The start of a file, which tells formats apart, also in UTF-16."""
     with opened(source) as stream:
         start = stream.read(_OPENING)

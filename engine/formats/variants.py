@@ -14,7 +14,7 @@ from motifnest.engine.formats.bcf import BCF_MAGIC, bcf_blocks
 from motifnest.engine.formats.cells import key, position_in
 from motifnest.engine.formats.kinds import expecting
 from motifnest.engine.formats.lines import decoded, line_blocks
-from motifnest.engine.formats.source import Source, check_count, name_of, opening
+from motifnest.engine.formats.source import Source, check_count, first_bytes, name_of
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.wording import counted
 from motifnest.engine.snps.data.variants import Variants
@@ -118,7 +118,7 @@ def _collect(lines: Lines, parse: Parser, name: str, measures: bool, columns: tu
 
 def _lines(source: Source, name: str) -> Lines:
     """Each line that has cells and is no ## comment, with its number."""
-    blocks = bcf_blocks(source) if opening(source).startswith(BCF_MAGIC) else line_blocks(source)
+    blocks = bcf_blocks(source) if first_bytes(source).startswith(BCF_MAGIC) else line_blocks(source)
     texts = chain.from_iterable(decoded(block, name)[:-1].split("\n") for block in blocks)
     return ((number, line) for number, line in enumerate(texts, 1) if line.strip(' \t,;"') and "##" not in line[:3])
 

@@ -7,9 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from motifnest.engine.formats.genes import read_annotation, read_gene_list
+from motifnest.engine.formats.kinds import expecting
 from motifnest.engine.formats.regions import holds_regions, read_regions
+from motifnest.engine.formats.sequence_records import holds_sequences
 from motifnest.engine.formats.sequences import SIZE_LIMIT, read_fasta
-from motifnest.engine.formats.source import MEGABYTE, Source, name_of, opened
+from motifnest.engine.formats.source import MEGABYTE, Source, first_bytes, name_of
 from motifnest.engine.genome.catalogue import named_annotations
 from motifnest.engine.genome.genome import Genome
 from motifnest.engine.genome.overlaps import each_base_once, merged_by_strand
@@ -24,7 +26,6 @@ _NEED_A_GENOME = {
     "genes": re.compile(r"^[A-Za-z]{1,8}\d[\w.-]{0,18}\s*$", re.MULTILINE),
     "regions": re.compile(r"^\S+:[\d,]+-\d", re.MULTILINE),
 }
-_SEQUENCES = re.compile(r"\s*(@|LOCUS )|(.*\n)*?[ \t]*>|\s*[A-Za-z]{20,}\s*$", re.MULTILINE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,24 +62,26 @@ class Reader:
 
     def read(self, source: Source) -> Selection:
         opening = _opening(source)
-        if self.genome is None and not _holds_sequences(opening):
+        if self.genome is None and not holds_sequences(opening):
             for kind, pattern in _NEED_A_GENOME.items():
                 if 2 * len(pattern.findall(opening)) > len(opening.split()):
                     raise InputError(f"{name_of(source)} seems to list {kind}, not sequences. Give their genome too.")
-        if self.genome is None or _holds_sequences(opening):
+        if self.genome is None or holds_sequences(opening):
             return self.of_sequences(read_fasta(source, self.mask_lower_case, self.alphabet))
+        with expecting(source, "regions"):
+            return self._of_peaks_or_genes(self.genome, source, opening)
+
+    def _of_peaks_or_genes(self, genome: Genome, source: Source, opening: str) -> Selection:
         if holds_regions(opening) and not self._lists_genes(opening):
             width = None if self.whole_regions else self.window or PEAK_WINDOW
-            return self._of_windows(
-                self.genome, around_peaks(read_regions(source), self.genome, width, name_of(source))
-            )
+            return self._of_windows(genome, around_peaks(read_regions(source), genome, width, name_of(source)))
         if self._promoters is None:
             raise InputError(
                 f"{name_of(source)} holds neither sequences nor regions. If it lists genes, give an annotation too."
             )
         names, score = read_gene_list(source, self._promoters.annotation.find)
         windows = self._promoters.of(names, score, name_of(source))
-        return replace(self._of_windows(self.genome, windows), are_promoters=True)
+        return replace(self._of_windows(genome, windows), are_promoters=True)
 
     def of_sequences(self, sequences: Sequences) -> Selection:
         """Sequences that came as letters. Where their headers give coordinates in the genome, those are used."""
@@ -161,17 +164,12 @@ class Reader:
 
 def may_list_genes(source: Source) -> bool:
     """Whether a file holds neither sequences nor regions."""
-    return not (_holds_sequences(opening := _opening(source)) or holds_regions(opening))
+    return not (holds_sequences(opening := _opening(source)) or holds_regions(opening))
 
 
 def _opening(source: Source) -> str:
     """The ASCII letters of a file's first lines, whatever its encoding: enough to tell its kind."""
-    with opened(source) as stream:
-        return "\n".join(stream.read(2**16).replace(b"\0", b"").decode("ascii", "ignore").splitlines()[:200])
-
-
-def _holds_sequences(opening: str) -> bool:
-    return bool(_SEQUENCES.match(opening)) or not opening.strip()
+    return "\n".join(first_bytes(source).decode("ascii", "ignore").splitlines()[:200])
 
 
 def _verified(sequences: Sequences, genome: Genome) -> Regions | None:

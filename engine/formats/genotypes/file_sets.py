@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from motifnest.engine.formats.genotypes.plink.bed import BED_MAGIC
-from motifnest.engine.formats.source import Source, Upload, name_of, opening
+from motifnest.engine.formats.source import Source, Upload, first_bytes, name_of
 from motifnest.engine.runtime.errors import InputError
 
 # The lists that each file of genotypes needs, with the suffixes that each may have.
@@ -76,7 +76,7 @@ def _genotypes_beside(source: Source) -> Source:
     kinds.sort(key=lambda main: all(need[0] != _suffix(source) for need in _NEEDS[main]))
     if found := _beside(source, _stem(source), tuple(kinds)):
         return found[0]
-    opening(source)  # which says so if there is no such file
+    first_bytes(source)  # which says so if there is no such file
     raise _lacking(source, kinds[0], kinds[0])
 
 
@@ -92,7 +92,7 @@ def _needed(main: Source, suffixes: tuple[str, ...], lists: list[Source], sets: 
         or (only + beside if sets == 1 else beside + only)
     ):
         return found[0]
-    if not opening(main).startswith(BED_MAGIC) and _suffix(main) == ".bed":
+    if not first_bytes(main).startswith(BED_MAGIC) and _suffix(main) == ".bed":
         raise InputError(f"{name_of(main)} holds no PLINK genotypes. A BED file of intervals has none.")
     raise _lacking(main, suffixes[0], _suffix(main))
 

@@ -24,7 +24,7 @@ from motifnest.engine.formats.genotypes.vcf.calls import PADDING
 from motifnest.engine.formats.genotypes.vcf.reader import read_vcf
 from motifnest.engine.formats.kinds import refuse_other_kinds
 from motifnest.engine.formats.lines import line_blocks
-from motifnest.engine.formats.source import Source, name_of, opening
+from motifnest.engine.formats.source import Source, first_bytes, name_of
 from motifnest.engine.runtime.errors import InputError
 
 _HAPMAP = re.compile(rb"\brs[#.]\W+alleles\b", re.IGNORECASE)
@@ -74,7 +74,7 @@ def _cohorts(sets: list[list[Source]], roles: Roles, keep_failed: bool) -> Itera
 
 def _checked_start(source: Source) -> bytes:
     refuse_other_kinds(source, "genotypes")
-    name, start = name_of(source), opening(source)
+    name, start = name_of(source), first_bytes(source)
     if flag := _CONVERTED.get(suffix_of(name)):
         raise InputError(f"{name} is in a format that is not read. Convert it with plink2 {flag} and --make-pgen.")
     if start.startswith(BED_MAGIC):

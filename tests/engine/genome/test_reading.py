@@ -105,7 +105,8 @@ def test_promoters_lie_upstream_on_the_genes_strand(chromosomes, genome_file, an
         ("chr1\t1\t9\n", {"window": 0}, "from 10 to"),
         ("TP53\n", {}, "give an annotation too"),
         ("TP53\n", {"annotation": file(GFF)}, "no gene of given: it has TP53, where the annotation has ARG5,6"),
-        ("TP53\n", {"annotation": file("chr1\t1\t9\n")}, "holds no genes"),
+        ("TP53\n", {"annotation": file("chr1\t1\t9\n")}, "holds BED intervals, not genes"),
+        ("##fileformat=VCFv4.2\n#CHROM\tPOS\nchr1\t5\trs1\tA\tG\n", {}, "is a VCF"),
         ("chr1\t1\t9\n", {"bins": 2}, "no scores"),
         ("chr2\t5300\t5400\n", {}, "only unknown letters"),
     ],
@@ -113,6 +114,12 @@ def test_promoters_lie_upstream_on_the_genes_strand(chromosomes, genome_file, an
 def test_what_is_missing_is_named(genome_file, given, keywords, message):
     with pytest.raises(InputError, match=message):
         read_input("motifs", file(given), **{"genome": genome_file} | keywords)
+
+
+@pytest.mark.parametrize("form", ["ID   a;\nSQ   x\n{}\n//", "CLUSTAL W\n\na {}\n", "name,sequence\na,{}\n"])
+def test_sequences_in_any_form_may_come_with_a_genome(genome_file, form):
+    sequences = read_input("motifs", file(form.format("ACGTTGCA" * 5)), genome=genome_file).sequences
+    assert (sequences.names, sequences.lengths.tolist()) == (("a",), [40])
 
 
 def profile(windows):
