@@ -3,10 +3,13 @@
 import numpy as np
 
 from motifnest.engine.effects.alleles import Alleles
+from motifnest.engine.effects.strata import composition
 from motifnest.engine.genome.genome import Genome
 from motifnest.engine.motifs.sequences import DNA
 
-DECOYS = 10_000
+DECOYS = 15_000
+_BLOCKS, _BLOCK, _SPACING = 5000, 800, 50  # the decoys are chosen among positions so far apart, in blocks of letters
+_GC_STEP, _REPETITIVE = 0.05, 0.16  # which part the kinds of DNA
 _CHROMOSOME = 100_000  # bp; a shorter sequence may be a peak or a variant's flanks, and so no sample of a genome
 _SAMPLES, _SAMPLE_LENGTH = 1000, 1000  # the windows that give a genome's composition
 _PRIOR_LETTERS = 1000  # spread evenly, so that a short genome cannot make its composition extreme
@@ -24,13 +27,26 @@ def gc_fraction(genome: Genome) -> float:
 
 
 def decoys(genome: Genome, width: int) -> Alleles:
-    """Random SNPs with flanks for motifs of up to `width` positions. They are the same in every run on a genome."""
+    """Random SNPs with flanks for motifs of up to `width` positions. They are the same in every run on a genome.
+
+    They are drawn about evenly from each kind of DNA, so that there are enough of the rare kinds.
+    """
     random, ends = np.random.default_rng(0), np.where(genome.lengths >= _CHROMOSOME, genome.lengths, 0).cumsum()
-    offsets = np.sort(random.integers(ends[-1], size=DECOYS)) if ends[-1] else np.empty(0, np.int64)
+    offsets = np.sort(random.integers(ends[-1], size=_BLOCKS)) if ends[-1] else np.empty(0, np.int64)
     chromosomes = ends.searchsorted(offsets, "right")
-    positions = offsets - ends[chromosomes] + genome.lengths[chromosomes]
-    letters = genome.codes(chromosomes, positions - width + 1, positions + width).reshape(-1, 2 * width - 1)
+    starts, span, length = offsets - ends[chromosomes] + genome.lengths[chromosomes], 2 * width - 1, _BLOCK + 2 * width
+    blocks = genome.codes(chromosomes, starts, starts + length).reshape(-1, length)
+    letters = np.lib.stride_tricks.sliding_window_view(blocks, span, axis=1)[:, :_BLOCK:_SPACING].reshape(-1, span)
     letters = letters[letters[:, width - 1] < DNA.size]
-    ref = letters[:, width - 1]
+    flanks = np.stack([letters[:, : width - 1], letters[:, width:]], axis=1)
+    chosen = _evenly(flanks, random)
+    ref = letters[chosen, width - 1]
     codes = np.column_stack([ref, ref ^ random.integers(1, 4, len(ref), np.uint8)]).ravel()
-    return Alleles(np.stack([letters[:, : width - 1], letters[:, width:]], axis=1), codes, np.arange(len(codes) + 1))
+    return Alleles(flanks[chosen], codes, np.arange(len(codes) + 1))
+
+
+def _evenly(flanks: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """DECOYS of the positions, each the likelier the fewer others have its composition."""
+    gc, repeats = composition(flanks)
+    kinds = 2 * (gc / _GC_STEP).astype(int) + (repeats > _REPETITIVE)
+    return np.sort(np.argsort(random.random(len(kinds)) * np.bincount(kinds)[kinds])[:DECOYS])

@@ -2,11 +2,12 @@
 
 Among independent letters, the expected number of such windows bounds that chance. A short motif that cannot reach a
 p-value adds nothing to the number, so it does not weaken the test of the long ones (Tarone 1990). A real genome has
-more sites, above all in repeats, so a p-value is raised to the fraction of its random SNPs that do as well.
+more sites, so a p-value is raised to the fraction of its random SNPs that do as well, among those in the same stratum
+of DNA.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,7 +21,7 @@ class Chance:
     levels: np.ndarray  # every site p-value that a motif can reach, rising
     per_window: np.ndarray  # at each level: the motifs' summed chances that one window does as well
     overlapping: np.ndarray  # the same, with each motif counted once for each position of it but one
-    decoys: np.ndarray = field(default_factory=lambda: np.ones(1))  # each random SNP's least bound, rising
+    decoys: tuple[np.ndarray, ...] = ()  # for each stratum, each random SNP's least bound, rising
 
     @classmethod
     def of(cls, matrices: Sequence[ScoreMatrix], allowed: Sequence[int]) -> "Chance":
@@ -32,28 +33,38 @@ class Chance:
         order = levels.argsort()
         return cls(levels[order], steps[order].cumsum(), (steps * overlaps)[order].cumsum())
 
-    def calibrated(self, count: int, decoy: np.ndarray, site_p_values: np.ndarray) -> "Chance":
-        """With the sites that `count` random SNPs gain or lose: each site's SNP, and its p-value."""
-        least = np.ones(max(count, 1))
+    def calibrated(self, count: int, strata: np.ndarray, decoy: np.ndarray, site_p_values: np.ndarray) -> "Chance":
+        """With each random SNP's stratum among `count`, and each of their changed sites' SNP and p-value."""
+        least = np.ones(len(strata))
         np.minimum.at(least, decoy, self._bound(site_p_values, _SNP))
-        return replace(self, decoys=np.sort(least))
+        return replace(self, decoys=tuple(np.sort(least[strata == stratum]) for stratum in range(count)))
 
-    def corrected(self, site_p_values: np.ndarray, changed_letters: np.ndarray | int) -> np.ndarray:
+    def corrected(self, site_p_values: np.ndarray, changed_letters: np.ndarray, strata: np.ndarray) -> np.ndarray:
         """The p-values among all motifs, strands and windows. `changed_letters` counts both alleles'."""
-        bound = self._bound(site_p_values, changed_letters)
-        as_good = self.decoys.searchsorted(bound, "right")
-        # Two standard errors are added, as the random SNPs are only a sample.
-        return np.maximum(bound, (as_good + 2 * np.sqrt(as_good)) / len(self.decoys)).clip(max=1)
+        p_values = self._bound(site_p_values, changed_letters)
+        for stratum, decoys in enumerate(self.decoys):
+            p_values[strata == stratum] = _raised(p_values[strata == stratum], decoys)
+        return p_values
 
-    def called_fraction(self, level: float) -> float:
-        """A bound on the fraction of random SNPs with a corrected p-value of at most `level`."""
-        reached = self.corrected(self.levels, _SNP)
-        return float(reached[reached <= level].max(initial=0))
+    def called_fractions(self, level: float) -> np.ndarray:
+        """For each stratum, a bound on the fraction of random SNPs with a corrected p-value of at most `level`."""
+        reached = self._by_stratum(_SNP)
+        return reached.max(axis=1, where=reached <= level, initial=0)
 
     def loosest_called(self, level: float) -> float:
         """The greatest site p-value that any variant can be called with. A one-letter indel has the fewest windows."""
-        return float(self.levels[self.corrected(self.levels, 1) <= level].max(initial=0))
+        return float(self.levels[self._by_stratum(1).min(axis=0) <= level].max(initial=0))
+
+    def _by_stratum(self, changed_letters: int) -> np.ndarray:
+        bound = self._bound(self.levels, changed_letters)
+        return np.array([_raised(bound, decoys) for decoys in self.decoys])
 
     def _bound(self, site_p_values: np.ndarray, changed_letters: np.ndarray | int) -> np.ndarray:
         level = self.levels.searchsorted(site_p_values, "right") - 1
         return np.minimum(2 * (2 * self.overlapping[level] + changed_letters * self.per_window[level]), 1)
+
+
+def _raised(bound: np.ndarray, decoys: np.ndarray) -> np.ndarray:
+    """Two standard errors are added, as the random SNPs are only a sample."""
+    as_good = decoys.searchsorted(bound, "right")
+    return np.maximum(bound, (as_good + 2 * np.sqrt(as_good)) / max(1, len(decoys))).clip(max=1)

@@ -12,6 +12,7 @@ from motifnest.engine.effects.haplotypes import Haplotypes
 from motifnest.engine.effects.result import LEVEL, AffectedMotif, Association, Changes, Effects, EffectsInput
 from motifnest.engine.effects.scoring import Matrices, Pairs, Screen, score, screened
 from motifnest.engine.effects.settings import EffectsSettings
+from motifnest.engine.effects.strata import Strata
 from motifnest.engine.motifs.known.families import families
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.scan.matrix import ScoreMatrix, score_matrix
@@ -91,8 +92,10 @@ def variant_effects(
     stacked, site_limits = Matrices.of(matrices), _site_limits(matrices, background, settings.p_value)
     plan = _Plan.of(stacked, site_limits, None, settings.min_fold)
     random = score_part(plan, _Part(np.arange(len(data.decoys), dtype=np.int32), data.decoys), silent).pairs
-    chance = Chance.of(matrices, site_limits.tolist())
-    chance = chance.calibrated(len(data.decoys), random.variant, _site_p_values(random, matrices))
+    strata = Strata.of(data.decoys.flanks)
+    chance = Chance.of(matrices, site_limits.tolist()).calibrated(
+        len(strata), strata.index(data.decoys.flanks), random.variant, _site_p_values(random, matrices)
+    )
 
     called_only = len(data.placement.scored) > UNCALLED_LIMIT and not settings.all
     if called_only:
@@ -109,7 +112,9 @@ def variant_effects(
 
     switched, site_p_values = plan.switches(pairs), _site_p_values(pairs, matrices)
     p_values = np.ones(len(pairs))
-    p_values[switched] = chance.corrected(site_p_values[switched], pairs.changed_letters[switched])
+    changed, of_pair = np.unique(pairs.variant[switched], return_inverse=True)
+    own_strata = strata.index(data.alleles.flanks[changed])[of_pair]
+    p_values[switched] = chance.corrected(site_p_values[switched], pairs.changed_letters[switched], own_strata)
     listed = np.lexsort((pairs.motif, pairs.variant, -np.abs(pairs.change), p_values > LEVEL))
     listed = listed[p_values[listed] <= LEVEL] if called_only else listed
     pairs, p_values, notes = pairs.take(listed), p_values[listed], _notes(data, effects, called_only)
@@ -118,7 +123,9 @@ def variant_effects(
     scores = np.log2(np.maximum(pairs.affinity, np.finfo(float).tiny)).astype(np.float32)
     measures = (pairs.change, scores, site_p_values[listed], p_values, switched[listed])
     changes = Changes(pairs.variant, ranks[pairs.motif], *measures, pairs.offset, pairs.reverse)
-    lettered, by_chance = np.unique(pairs.variant), chance.called_fraction(LEVEL)
+    lettered, scored = np.unique(pairs.variant), data.placement.scored
+    typical = strata.index(data.alleles.flanks[scored[:: 1 + len(scored) // _PART]])
+    by_chance = float(chance.called_fractions(LEVEL)[typical].mean())
     alleles = data.alleles.take(lettered)
     return Effects(motifs, data.variants, data.placement, changes, lettered, alleles, by_chance, settings, notes)
 

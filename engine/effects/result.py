@@ -111,7 +111,7 @@ class Effects:
     changes: Changes  # the called ones first, and then by size
     lettered: np.ndarray  # int32, rising: the variants among the changes
     alleles: Alleles  # of those variants
-    by_chance: float  # at most this fraction of random SNPs would be called
+    by_chance: float  # at most this fraction of random SNPs, in DNA like the variants', would be called
     settings: EffectsSettings
     notes: tuple[str, ...]
 

@@ -25,7 +25,7 @@ _VERDICTS = {(True, True): "gained", (True, False): "lost", (False, True): "gain
 _HELPS = {
     "site": "Whether ALT gains or loses the site. With a question mark, chance gives as much among so many motifs.",
     "change": "ALT's binding less REF's, in bits. It is small unless one of the alleles is a strong site.",
-    "p-value": "The chance that a random SNP of the genome gains or loses a site this good, of any of the motifs.",
+    "p-value": "The chance that a random SNP in similar DNA gains or loses a site this good, of any of the motifs.",
     "REF score": "The log odds of REF, in bits, summed over the windows on the variant.",
     "ALT score": "The same for ALT.",
     "panel SNP": "The SNP of the panel that this variant is, or is in linkage with.",
@@ -35,7 +35,7 @@ _FAMILY_HELPS = {
     "p-value": "Whether the motif's changes go with the measured effects, corrected for the number of motifs.",
     "better binding": "What the allele that the motif binds better does to the measured value.",
     "variants in sites": "How many variants with a measured effect touch a site, weak ones included.",
-    "gains": "Called sites that ALT creates.",
+    "gains": "Called sites that ALT creates. The test also counts weaker ones, so a motif can pass with none.",
     "losses": "Called sites that ALT breaks.",
 }
 
@@ -133,8 +133,8 @@ def method(result: Effects) -> str:
         "Its binding is log2(1 + that sum / 10,000), and the change is ALT's less REF's. A site is gained or lost "
         f"where the better allele has a window of p ≤ {settings.p_value:g} that scores like the motif's own sites, and "
         f"the sums differ {settings.min_fold:g}-fold. It is called if its p-value, corrected for all windows and "
-        f"motifs and checked against random SNPs of the genome, is at most {LEVEL}. That does not allow for the number "
-        "of variants. Whether the factor is present, and the DNA open, is not known from sequence."
+        f"motifs and checked against random SNPs in similar DNA, is at most {LEVEL}. That does not allow for the "
+        "number of variants. Whether the factor is present, and the DNA open, is not known from sequence."
     )
     if test := result.motifs[0].association:
         words += (

@@ -15,12 +15,14 @@ from motifnest.engine.api import read_input, run
 from motifnest.engine.effects.job import variant_effects
 from motifnest.engine.effects.result import EffectsInput
 from motifnest.engine.effects.settings import EffectsSettings
+from motifnest.engine.effects.strata import composition
 from motifnest.engine.formats.variants import read_variants
 from motifnest.engine.genome.catalogue import open_genome
 from motifnest.engine.motifs.known.jaspar import find_in_jaspar
 from motifnest.engine.motifs.sequences import DNA
 from motifnest.engine.runtime.codec import fingerprint
 from motifnest.engine.runtime.tasks import threads
+from tests.speed.genomic_nulls import GENOMES
 from tests.speed.measure import DATA, cpu_seconds, print_table, run_program
 
 HUMAN = DATA / "human"
@@ -109,13 +111,24 @@ def flags():
 
 
 def chance(count=200_000):
+    """The fraction of random SNPs that are called. Only the first half of chromosome X took part in the design."""
     rows = []
+    genomes = (("human X", "vertebrates"), ("yeast", "fungi"), ("P. falciparum", "all"), ("E. coli", "insects"))
     with tempfile.TemporaryDirectory() as folder:
-        for genome, motifs in ((CHROMOSOME_X, "jaspar:vertebrates"), ("yeast", "jaspar:fungi")):
-            file = random_snps(open_genome(genome), count, Path(folder) / "random.vcf")
-            changes = run("effects", motifs, file, genome=genome).changes
-            called = len(np.unique(changes.variant[changes.called])) / count
-            rows.append({"Genome": Path(genome).name, "Motifs": motifs, "Random SNPs called": called})
+        for name, group in genomes:
+            file = random_snps(open_genome(GENOMES[name]), count, Path(folder) / "random.vcf")
+            data = read_input("effects", f"jaspar:{group}", file, genome=GENOMES[name])
+            changes = variant_effects(data).changes
+            called = np.isin(np.arange(count), changes.variant[changes.called])
+            gc, repeats = composition(data.alleles.flanks)
+            kinds = {
+                "All": called,
+                "The 2% richest in GC": called[gc.argsort()[-count // 50 :]],
+                "In AT": called[gc.argsort()[: count // 50]],
+                "The most repetitive": called[repeats.argsort()[-count // 50 :]],
+                "The worst of 50 regions": max(np.split(called, 50), key=np.mean),
+            }
+            rows.append({"Genome": name, "Motifs": group} | {kind: each.mean() for kind, each in kinds.items()})
     return rows
 
 

@@ -12,6 +12,7 @@ from motifnest.engine.effects.result import Effects, EffectsInput
 from motifnest.engine.examples import variants as example
 from motifnest.engine.formats.source import Upload
 from motifnest.engine.formats.variants import read_variants
+from motifnest.engine.motifs.simulate import noisy_motif
 from motifnest.engine.report.alleles import aligned_alleles
 from motifnest.engine.report.effects import exports
 from motifnest.engine.runtime.codec import encode
@@ -108,6 +109,16 @@ def test_a_site_in_a_repeat_that_fills_the_genome_is_within_chance():
     unique = random_text(50) + WORD + random_text(100_000, 1)
     variant = [(0, 54, "A", "C")]
     assert by_variant(effects([unique], variant)) and not by_variant(effects([unique[:100] * 1000], variant))
+
+
+def test_a_site_is_judged_beside_dna_of_its_own_kind():
+    random, site = np.random.default_rng(1), "GCCGGGGC"
+    island = "".join(random.choice(list("ACGT"), 6000, p=[0.01, 0.49, 0.49, 0.01]))
+    plain = "".join(random.choice(list("ACGT"), 200_000, p=[0.35, 0.15, 0.15, 0.35]))
+    genome = plain[:1000] + site + plain[1008:] + island[:1000] + site + island[1008:]
+    motifs = [noisy_motif(site, 0.01), noisy_motif(random_text(30))]  # the second makes the flanks long
+    changes = effects([genome], [(0, 1004, "G", "A"), (0, 201_004, "G", "A")], motifs).changes
+    assert dict(zip(changes.variant.tolist(), changes.called.tolist(), strict=True)) == {0: True, 1: False}
 
 
 def test_allelic_ctcf_sites_rank_first(shared):
