@@ -1,5 +1,6 @@
 """Other ways to run the engine's spread tasks: processes on this machine, or a Dask cluster."""
 
+import gc
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Executor, wait
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -13,14 +14,15 @@ from motifnest.engine.runtime.executors import Finished, Task, Work, address_of,
 from motifnest.engine.runtime.tasks import Progress
 
 CONNECT_SECONDS = 10
-PROCESS_SECONDS = 10  # below this much CPU time, starting other processes costs more than they save
+PROCESS_SECONDS = 2  # of CPU time for each process, below which its start costs more than it saves
 _POLL_SECONDS = 0.25
 _IDLE_SECONDS = 30  # after which a process ends by itself, also where its parent was killed
 
 
 def local_workers(count: int, cpu_seconds: float) -> AbstractContextManager[None]:
-    """Processes for long work, since pymoo's searches and the scoring of sites hold the GIL."""
-    return processes(count) if count > 1 and cpu_seconds > PROCESS_SECONDS else nullcontext()
+    """Processes for long work, since pymoo's searches, and a discovery's many small NumPy calls, hold the GIL."""
+    worthwhile = min(count, int(cpu_seconds / PROCESS_SECONDS))
+    return processes(worthwhile) if worthwhile > max(1, count // 4) else nullcontext()
 
 
 @contextmanager
@@ -29,7 +31,7 @@ def processes(count: int) -> Iterator[None]:
     # Unlike the standard pool, loky does not run the main script again in each worker, which Streamlit's can't bear.
     from joblib.externals.loky import ProcessPoolExecutor
 
-    executor = ProcessPoolExecutor(count, timeout=_IDLE_SECONDS)
+    executor = ProcessPoolExecutor(count, timeout=_IDLE_SECONDS, initializer=gc.set_threshold, initargs=(300_000,))
     try:
         with one_blas_thread(), running_on(partial(_run, executor, bytes, "other processes")):
             yield
