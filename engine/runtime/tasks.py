@@ -38,6 +38,14 @@ def threads(count: int) -> Iterator[None]:
         _threads.reset(token)
 
 
+def ahead(call: Callable[[], Outcome]) -> Callable[[], Outcome]:
+    """Start a short call on a spare thread, if the job may use every core, and give a function for its outcome."""
+    if not _threads.get() == CORES > 1:
+        return call
+    future = _pool.submit(call)
+    return lambda: call() if future.cancel() else future.result()
+
+
 def run_tasks(
     task: Callable[[Item, Progress], Outcome], items: Iterable[Item], progress: Progress = silent
 ) -> list[Outcome]:

@@ -8,7 +8,7 @@ from motifnest.engine.motifs.consensus import core_word
 from motifnest.engine.motifs.discovery.aligned import fixed_centre, search_aligned
 from motifnest.engine.motifs.discovery.assessment import COMPOSITION
 from motifnest.engine.motifs.discovery.candidate import Candidate, Question
-from motifnest.engine.motifs.discovery.context import with_context
+from motifnest.engine.motifs.discovery.context import known_enrichment
 from motifnest.engine.motifs.discovery.preparation import Prepared, prepared
 from motifnest.engine.motifs.discovery.ranking import ranked, standing
 from motifnest.engine.motifs.discovery.result import Discovery, DiscoveryInput, FoundMotif
@@ -17,9 +17,10 @@ from motifnest.engine.motifs.known.jaspar import motifs_of
 from motifnest.engine.motifs.known.match import core_matches
 from motifnest.engine.motifs.motif import Motif
 from motifnest.engine.motifs.sequences import DNA, Sequences, check_control
+from motifnest.engine.motifs.spacing import preferred_spacings
 from motifnest.engine.runtime.blas import one_blas_thread
 from motifnest.engine.runtime.errors import InputError
-from motifnest.engine.runtime.tasks import Progress, part, silent
+from motifnest.engine.runtime.tasks import Progress, ahead, part, silent
 
 MIDDLE_SET = (1_000, 250_000)
 CLEAR = 1e-4  # a p-value so low that a middle-sized set needs no slower, more sensitive search
@@ -49,6 +50,8 @@ def find_motifs(
         notes += others.notes
 
     question = replace(_question(distinct, control, known, settings), own_organism=bool(organism))
+    library, both_strands = data.library or known, question.both_strands
+    enriched = ahead(lambda: known_enrichment(data, library, both_strands, settings.seed))
     method, candidates = _search(question, settings, part(progress, 0.05, 0.95))
     if method == "large" and data.whole_control is not None and sum(c.significant for c in candidates) < settings.count:
         whole = prepared(data.whole_control, settings, True, distinct)
@@ -62,9 +65,10 @@ def find_motifs(
     progress(0.95, "Matching known motifs")
     motifs = []
     for rank, candidate in enumerate(candidates, 1):
-        motifs.append(_found(candidate, rank, sequences, distinct, data.library or known))
+        motifs.append(_found(candidate, rank, sequences, distinct, library))
         notes += _cautions(motifs[-1], candidate)
-    result = Discovery(
+    significant = [(found.motif, found.sites) for found in motifs if found.significant]
+    return Discovery(
         motifs=tuple(motifs),
         alphabet=sequences.alphabet,
         names=sequences.names,
@@ -76,8 +80,9 @@ def find_motifs(
         truth=sequences.truth,
         organism=organism,
         regions=sequences.regions,
+        spacings=preferred_spacings(sequences, significant, both_strands),
+        known=enriched(),
     )
-    return with_context(result, data, data.library or known)
 
 
 def _check(data: DiscoveryInput, settings: DiscoverySettings) -> None:
