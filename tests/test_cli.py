@@ -175,11 +175,11 @@ def test_odd_names_encodings_and_a_full_stdout_give_no_traceback(tmp_path):
     assert rb"caf\ufffd-\u03b1.fa" in listing.communicate()[0]
 
 
-@pytest.mark.parametrize("module", ["argparse", "numpy", "duckdb"])
+@pytest.mark.parametrize("module", ["signal", "argparse", "numpy", "duckdb"])
 def test_an_early_interrupt_gives_no_traceback(module):
     code = f"""
-import signal, sys
-sys.addaudithook(lambda event, given: event == "import" and given[0] == {module!r} and signal.raise_signal(2))
+import os, sys
+sys.addaudithook(lambda event, given: event == "import" and given[0] == {module!r} and os.kill(os.getpid(), 2))
 from motifnest.cli import main
 sys.exit(main())
 """

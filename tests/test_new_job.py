@@ -73,7 +73,7 @@ def test_a_trial_job(tmp_path):
     (tmp_path / "engine/jobs/count").mkdir()
     (tmp_path / "engine/jobs/count/__init__.py").write_text(JOB)
     registry = tmp_path / "engine/jobs/registry.py"
-    registry.write_text("from motifnest.engine.jobs.count import COUNT\n" + registry.read_text())
+    registry.write_text(registry.read_text().replace("NAMES = (", 'NAMES = ("count", '))
     (tmp_path / "text.txt").write_text("GATTTAC")
 
     def python(*words):

@@ -8,10 +8,11 @@ from motifnest.datastore.command.terminal import show_text
 from motifnest.engine.jobs.declaration import Job
 from motifnest.engine.jobs.registry import JOBS
 
-COMMANDS = {name: job.summary for name, job in JOBS.items()} | {
+_OTHERS = {
     "runs": "List the stored runs, or show, export or delete one.",
     "compile": "Compile the kernels now, so that the first job need not.",
 }
+COMMANDS = (*JOBS, *_OTHERS)
 _KEYWORDS: dict[str, dict[str, Any]] = {
     "file": {"metavar": "FILE"},
     "files": {"metavar": "FILE", "action": "append"},
@@ -36,7 +37,8 @@ def make_parser(chosen: str) -> Parser:
     parser.add_argument("--port", type=int, metavar="N", help="The dashboard's port (default: 8501, or the next free).")
     parser.add_argument("--no-browser", action="store_true", help="Do not open the dashboard in a browser.")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
-    for name, summary in COMMANDS.items():
+    for name in [chosen] if chosen in JOBS else COMMANDS:
+        summary = _OTHERS.get(name) or JOBS[name].summary
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         if name == chosen == "runs":
             _add_runs(command)

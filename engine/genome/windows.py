@@ -10,7 +10,7 @@ from motifnest.engine.formats.regions import Peaks
 from motifnest.engine.genome.genome import Genome
 from motifnest.engine.motifs.regions import Regions
 from motifnest.engine.runtime.errors import InputError
-from motifnest.engine.runtime.wording import listed
+from motifnest.engine.runtime.wording import counted, listed
 
 MANY_MISPLACED = 0.05  # the fraction of regions off the genome that casts doubt on its build
 _WRONG_BUILD = "The genome build may be wrong: use the one that the coordinates refer to."
@@ -34,7 +34,7 @@ def around_peaks(peaks: Peaks, genome: Genome, width: int | None, file: str) -> 
         start = np.maximum(0, np.minimum(centre - width // 2, room - width))
         regions = replace(regions, start=start, end=np.minimum(start + width, room))
         what = f"as {width:,} bp around each one's {'summit' if (summit >= 0).any() else 'middle'}"
-    taken = f"{len(regions):,} regions were taken from the genome {genome.name}, {what}."
+    taken = f"{_were_taken(len(regions), 'region')} from the genome {genome.name}, {what}."
     return Windows(regions, (), None if peaks.score is None else peaks.score[kept], (taken, *notes))
 
 
@@ -93,7 +93,7 @@ class Promoters:
                 f"where the annotation has {_listed(self.annotation.names, 3)}. Use the annotation's names or ids."
             )
         repeated = len(names) - len(first) - len(unknown) - len(unplaced)
-        notes = [f"{len(first):,} promoters were taken: {self._taken}.", *self._notes]
+        notes = [f"{_were_taken(len(first), 'promoter')}: {self._taken}.", *self._notes]
         notes += [f"Left out, as not in the annotation: {_listed(unknown, 50)}."] * bool(unknown)
         notes += [f"Left out, as the genome lacks their promoters: {_listed(unplaced, 50)}."] * bool(unplaced)
         notes += [f"Several genes have this name, and the first was taken: {_listed(ambiguous, 10)}."] * bool(ambiguous)
@@ -106,3 +106,7 @@ class Promoters:
 
 def _listed(names: Sequence[str], limit: int) -> str:
     return listed(names, limit, lambda name: name[:40])
+
+
+def _were_taken(count: int, noun: str) -> str:
+    return f"{counted(count, noun)} {'was' if count == 1 else 'were'} taken"

@@ -1,17 +1,26 @@
-"""Every job, by name. Importing a declaration here is all that it takes to add one."""
+"""Every job, by name. The job `name` is declared as NAME in the module of that name, which is imported on first use."""
 
-# ruff: noqa: F401, I001
+from collections.abc import Iterator, Mapping
+from importlib import import_module
+
 from motifnest.engine.jobs.declaration import Job
 
-# In the order that --help lists them.
-from motifnest.engine.jobs.motifs import MOTIFS
-from motifnest.engine.jobs.sets import SETS
-from motifnest.engine.jobs.front import FRONT
-from motifnest.engine.jobs.scan import SCAN
-from motifnest.engine.jobs.classify import CLASSIFY
-from motifnest.engine.jobs.regress import REGRESS
-from motifnest.engine.jobs.predict import PREDICT
-from motifnest.engine.jobs.effects import EFFECTS
-from motifnest.engine.jobs.benchmark import BENCHMARK
+# In the order that --help lists them. A name here is all that it takes to add a job.
+NAMES = ("motifs", "sets", "front", "scan", "classify", "regress", "predict", "effects", "benchmark")
 
-JOBS: dict[str, Job] = {job.name: job for job in list(globals().values()) if isinstance(job, Job)}
+
+class _Jobs(Mapping[str, Job]):
+    def __getitem__(self, name: str) -> Job:
+        if name not in NAMES:
+            raise KeyError(name)
+        job: Job = getattr(import_module(f"motifnest.engine.jobs.{name}"), name.upper())
+        return job
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(NAMES)
+
+    def __len__(self) -> int:
+        return len(NAMES)
+
+
+JOBS = _Jobs()
