@@ -2,6 +2,7 @@
 
 import bz2
 import io
+import logging
 import lzma
 import os
 import re
@@ -23,6 +24,8 @@ if sys.version_info >= (3, 14):
     from compression import zstd
 else:
     from backports import zstd
+
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # the readers name bytes that are no text themselves
 
 MEGABYTE = 10**6
 _BLOCK, _OPENING = 16 * MEGABYTE, 2**16

@@ -12,6 +12,7 @@ from motifnest.engine.genome.matching import NEGLIGIBLE, imbalance, matched
 from motifnest.engine.genome.overlaps import merged, overlapping
 from motifnest.engine.motifs.regions import Regions
 from motifnest.engine.motifs.sequences import PROTEIN, Sequences
+from motifnest.engine.runtime.wording import counted
 
 PER_SEQUENCE = 4  # controls, at most
 CONTROL_LETTERS = 2_000_000  # past this a set gets fewer per sequence, down to one
@@ -40,7 +41,9 @@ def genomic_control(sequences: Sequences, genome: Genome, avoided: Regions | Non
         more, more_offered = _usable(*_windows_in(genome, widths, near), avoided)
         pool, offered = _joined(pool, more), np.hstack([offered, more_offered])
         chosen, is_close = _choose(wanted, offered, _halvings(size, len(sequences)), pool)
-    return _fetched(sequences, genome, pool.take(chosen), wanted, offered[:, chosen], is_close, "windows of the genome")
+    return _fetched(
+        sequences, genome, pool.take(chosen), wanted, offered[:, chosen], is_close, "window", " of the genome"
+    )
 
 
 def promoter_control(sequences: Sequences, genome: Genome, promoters: Regions, avoided: Regions) -> Sequences | None:
@@ -54,7 +57,7 @@ def promoter_control(sequences: Sequences, genome: Genome, promoters: Regions, a
     wanted = _composition_of(sequences, genome)
     size = min(max(_size(sequences), 3 * SMALLEST), len(pool))
     chosen, is_close = _choose(wanted, offered, _halvings(size, len(sequences)), pool)
-    return _fetched(sequences, genome, pool.take(chosen), wanted, offered[:, chosen], is_close, "other promoters")
+    return _fetched(sequences, genome, pool.take(chosen), wanted, offered[:, chosen], is_close, "other promoter")
 
 
 def matched_part(sequences: Sequences, control: Sequences, genome: Genome | None) -> Sequences:
@@ -102,11 +105,12 @@ def _fetched(
     found: np.ndarray,
     is_close: bool,
     kind: str,
+    source: str = "",
 ) -> Sequences | None:
     if 4 * len(regions) < min(len(sequences), 4 * SMALLEST):
         return None
     features = "length, GC, CpG and repeat content" if wanted[REPEATS].any() else "length, GC and CpG content"
-    notes = [f"The control is {len(regions):,} {kind}, matched in {features}."]
+    notes = [f"The control is {counted(len(regions), kind)}{source}, matched in {features}."]
     notes += [] if is_close else [_unmatched(wanted, found)]
     return replace(genome.fetch(regions), alphabet=sequences.alphabet, notes=tuple(notes))
 
