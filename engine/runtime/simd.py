@@ -108,26 +108,6 @@ def _popcount(_context: Any, word: Any) -> Any:
     return types.int64(types.uint64), generate
 
 
-def _spread_bits(_context: Any, array: Any, _start: Any, _low: Any, _high: Any, _values: Any, _adding: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        target, start, low, high, values, adding = arguments
-        floats, flags, index = ir.VectorType(ir.FloatType(), 64), ir.VectorType(ir.IntType(1), 64), ir.IntType(32)
-        ones = (builder.insert_element(floats(None), builder.extract_value(values, at), index(0)) for at in range(4))
-        filled = [builder.shuffle_vector(one, one, ir.VectorType(index, 64)(None)) for one in ones]
-        clear, set_ = (builder.select(builder.bitcast(low, flags), filled[at + 1], filled[at]) for at in (0, 2))
-        chosen = builder.select(builder.bitcast(high, flags), set_, clear)
-        data = context.make_array(signature.args[0])(context, builder, target).data
-        address = builder.bitcast(builder.gep(data, [start]), floats.as_pointer())
-        with builder.if_else(adding) as (then, otherwise):
-            with then:
-                builder.store(builder.fadd(builder.load(address, align=4), chosen), address, align=4)
-            with otherwise:
-                builder.store(chosen, address, align=4)
-
-    word, values = types.uint64, types.UniTuple(types.float32, 4)
-    return types.void(array, types.int64, word, word, values, types.boolean), generate
-
-
 def _choice(beats: Callable[[Any, Any], Any]) -> Any:
     def choose(typing: Any, first: Any, second: Any) -> Any:
         kind = typing.unify_types(first, second)
@@ -146,8 +126,6 @@ maximum: Any = _choice(operator.gt)
 minimum: Any = _choice(operator.lt)
 # The set bits of a uint64, as an int64. LLVM vectorises loops over it. Callable inside kernels only.
 popcount: Any = intrinsic(_popcount)
-# Writes or adds `values[low bit + 2 * high bit]`, for each bit of two words, to contiguous float32s from `start` on.
-spread_bits: Any = intrinsic(_spread_bits)
 load: Any = intrinsic(_load)  # a row of a contiguous int16[rows, LANES]
 store: Any = intrinsic(_store)
 fill: Any = intrinsic(_fill)  # the same number in every lane

@@ -55,11 +55,15 @@ class Genotypes:
         return 3 * counted + other - 2 * (counted & other) - 1
 
     def take_snps(self, snps: np.ndarray) -> "Genotypes":
-        return Genotypes(np.ascontiguousarray(self.planes[:, :, snps]), self.samples)
+        return Genotypes(self.planes.take(snps, axis=2), self.samples)
 
     def take_samples(self, samples: np.ndarray) -> "Genotypes":
-        blocks = (self.calls(slice(first, first + 4096))[:, samples] for first in range(0, self.snps, 4096))
-        return Genotypes.from_blocks(blocks, len(samples))
+        from motifnest.engine.snps.data.gather import gather_samples  # reading a stored result needs no Numba
+
+        planes, samples = np.zeros((2, -(-len(samples) // 64), self.snps), np.uint64), np.arange(self.samples)[samples]
+        for plane, taken in zip(self.planes, planes, strict=True):
+            gather_samples(plane, samples, taken)
+        return Genotypes(planes, len(samples))
 
 
 def pack_bits(flags: np.ndarray) -> np.ndarray:

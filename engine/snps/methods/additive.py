@@ -5,13 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from motifnest.engine.runtime.tasks import Progress, part
-from motifnest.engine.snps.data.counts import best_first
 from motifnest.engine.snps.methods.training import Training
 from motifnest.engine.snps.models.columns import Columns
 from motifnest.engine.snps.models.mixed import Background
+from motifnest.engine.snps.models.pool import choose_pool
 from motifnest.engine.snps.models.sparse import class_contrasts, posterior_effects
-
-_POOL = (200, 1000)  # SNPs that may have large effects: as many as there are samples, within these limits
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,13 +25,13 @@ class Additive:
     heritability: float  # of the background, as a fraction of what the large effects leave
     explained: np.ndarray  # float[outputs, outputs]: the covariance of the predictions in new samples
     large_variance: float  # of the predictions from the large effects alone
+    responsiveness: float  # how much more a sample's residual follows its outcome than the spectrum's blocks suppose
 
     def without(self, samples: np.ndarray) -> "Additive":
         """The effects had the background not seen these samples, whose outcomes it then replaces by its predictions."""
-        background, marks = self.background, np.zeros((len(self.targets), len(samples)), np.float32)
-        marks[samples, np.arange(len(samples))] = 1
-        responses = background.residuals(marks, self.heritability)[samples] + 1e-3 * np.eye(len(samples))
-        errors = marks @ np.linalg.solve(responses, self.residuals[samples])
+        background, errors = self.background, np.zeros(self.targets.shape)
+        responses = self.responsiveness * background.responses(samples, self.heritability) + 1e-3 * np.eye(len(samples))
+        errors[samples] = np.linalg.solve(responses, self.residuals[samples])
         effects, residuals = background.solve(errors, self.heritability)
         effects *= (self.columns.scales / background.columns.scales)[:, None]
         changed = self.targets - errors, self.effects - effects, self.residuals - residuals
@@ -60,40 +58,29 @@ def background_of(training: Training, progress: Progress) -> Background:
 def fit_additive(
     training: Training, background: Background, targets: np.ndarray, sparse: bool, progress: Progress
 ) -> Additive:
-    columns = training.columns(background.columns.snps)
-    heritability, left = background.heritability(targets), targets
-    pool, large = np.empty(0, np.int64), np.empty((0, targets.shape[1]), np.float32)
+    columns, exact = training.columns(background.columns.snps), background.spectrum.blocks == 1
+    members, large, left = np.empty(0, np.int64), np.empty((0, targets.shape[1]), np.float32), targets
+    heritability = 0.0
     if sparse:
-        pool, large, fitted, heritability = _large_effects(background, columns, targets, training.seed, progress)
-        left = targets - fitted
+        pool = choose_pool(background, columns, targets, training.seed)
+        large, heritability = posterior_effects(background, pool, targets, training.seed, part(progress, 0.1, 0.7))
+        members, left = pool.members, targets - pool.columns.times(large)
+    if not (sparse and exact):  # the sampler's estimate is too low if its background was thinned
+        heritability = max(heritability, background.heritability(left))
     effects, residuals = background.solve(left, heritability, part(progress, 0.7, 1))
     effects *= (columns.scales / background.columns.scales)[:, None]
-    effects[pool] += large
-    held_out = residuals / (1 - background.leverages(heritability))[:, None]
+    effects[members] += large
+    responses = (1 - background.leverages(heritability))[:, None]
+    responsiveness = 1.0 if exact else _responsiveness(left, residuals, responses)
+    held_out = residuals / (responsiveness * responses)
     predictions = background.adjusted(targets - held_out)
     explained, variance = predictions.T @ predictions / len(targets), float((targets - left).var(axis=0).sum())
-    return Additive(background, columns, targets, effects, residuals, held_out, heritability, explained, variance)
+    return Additive(
+        background, columns, targets, effects, residuals, held_out, heritability, explained, variance, responsiveness
+    )
 
 
-def _large_effects(
-    background: Background, columns: Columns, targets: np.ndarray, seed: int, progress: Progress
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
-    """The pool, its effects, what they predict, and the heritability of what they leave."""
-    heritability, outcomes = background.heritability(targets), targets
-    if background.in_blocks:
-        # Blocks are taken to be independent, so the background that they share would pass for large effects. The
-        # sampler gets outcomes under which every SNP tests as it does against the exact background.
-        exact = background.solve(targets, heritability, part(progress, 0, 0.1))[1]
-        outcomes = background.outcomes_leaving(exact, heritability)
-    tests = np.square(columns.products(background.residuals(outcomes, heritability))).sum(axis=1)
-    size = int(np.clip(len(targets), *_POOL)) // min(max(targets.shape[1] - 1, 1), 5)
-    pool = np.sort(best_first(tests, size))
-    values = columns.take(pool).by_snp()
-    large, rest = posterior_effects(background, values, outcomes, seed, part(progress, 0.1, 0.6))
-    fitted = values.T @ large
-    if not background.in_blocks:
-        return pool, large, fitted, rest
-    # Blocks also overstate the effects' precision, which shrinks them by this ratio.
-    exact = background.solve(fitted, heritability, part(progress, 0.6, 0.7))[1]
-    ratio = np.vdot(fitted, background.residuals(fitted, heritability)) / max(np.vdot(fitted, exact), 1e-30)
-    return pool, large * ratio, fitted * ratio, background.heritability(targets - fitted * ratio)
+def _responsiveness(targets: np.ndarray, residuals: np.ndarray, responses: np.ndarray) -> float:
+    """The factor that leaves the held-out residuals uncorrelated with the held-out predictions, as they should be."""
+    held_out = residuals / responses
+    return float((np.vdot(held_out, held_out) + 1e-12) / (np.vdot(held_out, targets) + 1e-12))

@@ -6,6 +6,7 @@ Frequencies are handled as angles, 2 arcsin sqrt(p), in which sampling noise is 
 import math
 
 import numpy as np
+from scipy.linalg import cho_solve
 from scipy.special import ndtr
 
 from motifnest.engine.runtime.tasks import Progress
@@ -39,7 +40,8 @@ class Assignment:
         picks = _select(centres.take(candidates, axis=1), self._linkage(candidates)[0], progress)
         self._order = leading(candidates[picks], np.argsort(-overall))
         self.ranking = self._snps[self._order]
-        self._correlations, self._deviations = self._linkage(self._order[:_MAX_DECORRELATED])
+        correlations, self._deviations = self._linkage(self._order[:_MAX_DECORRELATED])
+        self._factor = np.linalg.cholesky(correlations)  # whose corner is the factor of the first SNPs alone
 
     def panel(self, size: int) -> Panel:
         """Each class's log-likelihood, which is linear in the copies. A missing call adds nothing to any class."""
@@ -52,7 +54,7 @@ class Assignment:
             # variance for all classes, so half of its correction is taken.
             deviations, size = self._deviations[:size, None], len(snps)
             centres = (2 * frequencies - means) / deviations
-            correction = (np.linalg.solve(self._correlations[:size, :size], centres) - centres / _DIAGONAL) / 2
+            correction = (cho_solve((self._factor[:size, :size], True), centres) - centres / _DIAGONAL) / 2
             weights, at_mean = weights + correction / deviations, at_mean - correction * centres / 2
         weights, at_mean = (each - each.mean(axis=1, keepdims=True) for each in (weights, at_mean))
         coding = mean_coding(self._training, snps, gap_scores=-at_mean.astype(np.float32))

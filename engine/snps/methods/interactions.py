@@ -23,6 +23,7 @@ from motifnest.engine.snps.models.sparse import class_contrasts
 SIGNIFICANCE = 0.02  # for pairs, and half of it for dominance, after Bonferroni's correction
 SCREENED = 4000  # SNPs
 _CANDIDATES = 100
+_SNPS_PER_BLOCK = 8192
 _MAX_TERMS = 20
 _MAX_CORRELATION = 0.3  # two SNPs that are more closely linked mark haplotypes, and do not interact
 _LEAD = 2.0  # standard errors
@@ -105,9 +106,12 @@ def _unlinked(sizes: np.ndarray) -> np.ndarray:
 
 def _genotypic(counts: np.ndarray) -> np.ndarray:
     """Each SNP's chi-square of classes by genotypes."""
-    observed = counts.astype(np.float32)
-    expected = observed.sum(axis=0) * (observed.sum(axis=1, keepdims=True) / observed.sum(axis=(0, 1)).clip(1))
-    return (np.square(observed - expected) / expected.clip(1e-6)).sum(axis=(0, 1))
+    statistics = []
+    for first in range(0, counts.shape[2], _SNPS_PER_BLOCK):
+        observed = counts[:, :, first : first + _SNPS_PER_BLOCK].astype(np.float32)
+        expected = observed.sum(axis=0) * (observed.sum(axis=1, keepdims=True) / observed.sum(axis=(0, 1)).clip(1))
+        statistics.append((np.square(observed - expected) / expected.clip(1e-6)).sum(axis=(0, 1)))
+    return np.concatenate(statistics)
 
 
 def _straightened(model: Additive) -> np.ndarray:

@@ -1,10 +1,11 @@
 """What a method hands back: SNPs with a classifier."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from motifnest.engine.snps.data.genotypes import Genotypes
 from motifnest.engine.snps.methods.training import Training, values_of
 from motifnest.engine.snps.models.classifiers import FITTERS, LINEAR
 from motifnest.engine.snps.models.columns import Columns, Data
@@ -35,19 +36,20 @@ class Panel:
 
     def scores(self, data: Data, rows: np.ndarray) -> np.ndarray:
         """float[rows, outputs]. With covariates, the rows must be the study's own."""
-        scores, adjustment = self.snp_scores(data, rows), self.adjustment
-        return scores + adjustment.columns[rows] @ adjustment.weights if adjustment else scores
+        return self.snp_scores(data, rows) + self.covariate_scores(rows)
+
+    def covariate_scores(self, rows: np.ndarray) -> np.ndarray | float:
+        return self.adjustment.columns[rows] @ self.adjustment.weights if self.adjustment else 0.0
 
     def snp_scores(self, data: Data, rows: np.ndarray) -> np.ndarray:
-        """The same for samples whose covariates are average."""
+        """The scores of samples whose covariates are average."""
         coding, polynomial, snps = self.coding, self.classifier.polynomial, len(self.snps)
         if coding.kind != "mean" or not polynomial or polynomial.squares is not None:
             return coding.scores(self.classifier, values_of(data, self.snps, rows))
-        order = np.argsort(self.snps)  # which is the order in memory
-        columns = Columns(data, rows, self.snps, coding.means, coding.scales).take(order)
-        scores = columns.times(polynomial.weights[order])
+        columns = Columns(data, rows, self.snps, coding.means[:snps], coding.scales[:snps])
+        scores = columns.times(polynomial.weights[:snps])
         if coding.gap_scores is not None:
-            scores += columns.gaps_times(coding.gap_scores[order])
+            scores += columns.gaps_times(coding.gap_scores)
         if len(coding.pairs):
             paired = int(coding.pairs.max()) + 1
             cells = coding.first(paired)[0].training_columns(values_of(data, self.snps[:paired], rows))[:, paired:]
@@ -73,6 +75,13 @@ class Fitted:
         """The same with a panel of this size, which joins the front."""
         panel = self.panel if len(self.panel.snps) == size else self.resized(size)
         return replace(self, panel=panel, sizes=tuple(sorted({*self.sizes, len(panel.snps)})))
+
+
+def scores_of_each(panels: Iterable[Panel], data: Data, rows: np.ndarray) -> Iterator[np.ndarray]:
+    """Each panel's scores. The samples are copied out once, as a pass over the study would take in all the others."""
+    own = data.take_samples(rows) if isinstance(data, Genotypes) else data.take(rows, axis=1)
+    for panel in panels:
+        yield (panel.snp_scores(own, np.arange(len(rows))) + panel.covariate_scores(rows)).astype(np.float32)
 
 
 def front_sizes(largest: int) -> tuple[int, ...]:

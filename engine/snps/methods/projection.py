@@ -6,13 +6,17 @@ one at a time by forward selection, and the rest in order of weight.
 """
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from motifnest.engine.runtime.jit import kernel
 from motifnest.engine.snps.methods.additive import Additive
 from motifnest.engine.snps.methods.panel import leading
+from motifnest.engine.snps.models.columns import Columns
+from motifnest.engine.snps.models.gram import gram
 from motifnest.engine.snps.models.linkage import shrink_correlations
+from motifnest.engine.snps.models.spectrum import adjusted, basis_of
 
 _STEPS = 500  # of forward selection, and at most half the samples
 _CANDIDATES = 1500  # and at most one and a half times the samples
@@ -26,28 +30,29 @@ class Projection:
     """
 
     def __init__(self, model: Additive, first: np.ndarray, hidden: np.ndarray) -> None:
-        self._samples = samples = len(model.targets) - len(hidden)
+        samples = len(model.targets) - len(hidden)
         self._model, effects = model, model.effects
         self._structure = structure = np.float32(model.background.structure())
         sizes = np.sqrt(np.square(effects).sum(axis=1))
         by_weight = np.argsort(-sizes)
         candidates = leading(first, _candidates(sizes, by_weight, min(_CANDIDATES, max(200, 3 * samples // 2))))
-        values = model.background.adjusted(model.columns.take(candidates).by_snp().T).T
-        values[:, hidden] = 0
-        correlations = values @ values.T
+        self._seen = np.setdiff1d(np.arange(len(model.targets)), hidden, assume_unique=True)
+        self._basis = basis_of(model.background.basis[self._seen])
+        columns = replace(model.columns.take(candidates), rows=model.columns.rows[self._seen])
+        correlations = gram(columns, self._basis)
         correlations /= samples
         clumped = shrink_correlations(correlations, samples, float(structure))
-        correlations[np.diag_indices(len(values))] += _RIDGE
+        correlations[np.diag_indices(len(candidates))] += _RIDGE
         own, score = effects[candidates], (model.targets - model.residuals).astype(np.float32)
-        covariances = structure * (values @ score) / samples + clumped @ own + _RIDGE * own
+        covariances = self._covariances(columns, score) + clumped @ own + _RIDGE * own
 
-        steps = max(len(first), min(_STEPS, len(values), max(samples // 2, 1)))
+        steps = max(len(first), min(_STEPS, len(candidates), max(samples // 2, 1)))
         picks, self._inverse = np.empty(steps, np.int64), np.zeros((steps, steps), np.float32)
-        factor, variances = np.empty((steps, len(values)), np.float32), correlations.diagonal().copy()
+        factor, variances = np.empty((steps, len(candidates)), np.float32), correlations.diagonal().copy()
         _select(correlations, covariances.T.copy(), variances, len(first), picks, factor, self._inverse)
         self.ranking = leading(candidates[picks], by_weight)
         self._whitened = self._inverse @ covariances[picks]
-        self._values, self._clumped, self._own = values[picks], clumped[picks], own
+        self._picked, self._clumped, self._own = columns.take(picks), clumped[picks], own
         ranks = np.empty(len(effects), np.int64)
         ranks[self.ranking] = np.arange(len(effects))
         self._ranks = ranks[candidates]
@@ -60,7 +65,7 @@ class Projection:
             return self._inverse[:size, :size].T @ self._whitened[:size]
         # Each SNP keeps its own weight, and the picked ones also stand in for those that are left out.
         weights, rest = self._model.effects[self.ranking[:size]], self._tail(size).astype(np.float32)
-        covariances = self._structure * (self._values @ rest) / self._samples
+        covariances = self._covariances(self._picked, rest)
         covariances += self._clumped @ (self._own * (self._ranks >= size)[:, None])
         weights[:picked] += self._inverse.T @ (self._inverse @ covariances)
         return weights
@@ -78,6 +83,10 @@ class Projection:
         """The covariance of that panel's predictions in new samples."""
         whole, own = self._model.explained, self._whitened[:size].T @ self._whitened[:size]
         return own if size < len(self._inverse) and np.trace(own) < np.trace(whole) else whole
+
+    def _covariances(self, columns: Columns, scores: np.ndarray) -> np.ndarray:
+        """As much of the SNPs' covariances with the training samples' scores as will recur in new samples."""
+        return self._structure / len(self._seen) * columns.products(adjusted(scores[self._seen], self._basis))
 
     def _tail(self, size: int) -> np.ndarray:
         """The training samples' scores from all but the first SNPs. Each builds on the nearest that is known."""

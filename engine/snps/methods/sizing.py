@@ -8,6 +8,7 @@ from scipy.special import ndtr
 
 from motifnest.engine.snps.methods.additive import Additive
 from motifnest.engine.snps.methods.assignment import Assignment
+from motifnest.engine.snps.methods.panel import scores_of_each
 from motifnest.engine.snps.methods.projection import Projection
 from motifnest.engine.snps.methods.terms import Terms
 from motifnest.engine.snps.methods.training import Training
@@ -58,8 +59,7 @@ def assignment_size(panels: Assignment, sizes: Sequence[int], rows: np.ndarray, 
     labels, probabilities = training.labels[rows], []
     weights = 1 / np.bincount(labels)[labels]
     weights /= weights.sum()
-    for size in sizes:
-        scores = panels.panel(size).scores(training.data, rows).astype(np.float32)
+    for scores in scores_of_each(map(panels.panel, sizes), training.data, rows):
         true = [softmax(slope * scores)[np.arange(len(rows)), labels] for slope in (1, 0.7, 0.5, 0.3, 0.1, 0.03, 0.01)]
         probabilities.append(weights @ max(true, key=lambda each: weights @ np.log(each + 1e-3)))
     return next(

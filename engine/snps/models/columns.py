@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from motifnest.engine.runtime.jit import lean_kernel
-from motifnest.engine.runtime.simd import minimum, spread_bits
 from motifnest.engine.snps.data.genotypes import Genotypes
+from motifnest.engine.snps.models.unpacking import add_up, multiply, unpack
 
 Data = Genotypes | np.ndarray
 
 _VALUES_PER_TILE = 2**19  # few enough for the cache, and enough that threads seldom wait for the interpreter
-_MAX_SUMMED = 3  # outputs, up to which summing the calls directly is quicker than a matrix product
+_MAX_DIRECT = 3  # outputs, up to which a pass over the calls for each is quicker than a matrix product
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +27,11 @@ class Columns:
     def take(self, chosen: np.ndarray) -> "Columns":
         return Columns(self.data, self.rows, self.snps[chosen], self.means[chosen], self.scales[chosen])
 
+    def joined(self, others: "Columns") -> "Columns":
+        """These and some more SNPs of the same samples."""
+        snps, means = np.append(self.snps, others.snps), np.append(self.means, others.means)
+        return Columns(self.data, self.rows, snps, means, np.append(self.scales, others.scales))
+
     def by_snp(self) -> np.ndarray:
         """X transposed: float32[snps, samples]."""
         whole = np.empty((len(self.snps), len(self.rows)), np.float32)
@@ -37,12 +41,11 @@ class Columns:
 
     def times(self, weights: np.ndarray) -> np.ndarray:
         """X @ float[snps, outputs]."""
-        if isinstance(self.data, Genotypes) and weights.shape[1] <= _MAX_SUMMED:
-            sums = np.zeros((weights.shape[1], 1, self._width), np.float32)
-            for output, own in enumerate(sums):
-                steps = (weights[:, output] / self.scales).astype(np.float32)
-                _unpack(self.data.planes, self.snps, self.means, steps, own, True)
-            return sums[:, 0].T[self.rows].astype(float)
+        if isinstance(self.data, Genotypes) and weights.shape[1] <= _MAX_DIRECT:
+            sums = np.zeros((weights.shape[1], self._width), np.float32)
+            for own, output in zip(weights.T, sums, strict=True):
+                add_up(self.data.planes, self.snps, self.means, (own / self.scales).astype(np.float32), output)
+            return sums.T[self.rows].astype(float)
         weights, total = weights.astype(np.float32), np.zeros((weights.shape[1], self._width))
         for part, tile in self._tiles():
             total += weights[part].T @ tile
@@ -58,27 +61,18 @@ class Columns:
 
     def products(self, vectors: np.ndarray) -> np.ndarray:
         """X' @ float[samples, outputs]."""
-        padded, products = self._padded(vectors), np.empty((len(self.snps), vectors.shape[1]), np.float32)
-        for part, tile in self._tiles():
-            np.dot(tile, padded, out=products[part])
-        return products
-
-    def there_and_back(self, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """X' @ vectors and X @ X' @ vectors, in one pass."""
-        padded, products = self._padded(vectors), np.empty((len(self.snps), vectors.shape[1]), np.float32)
-        total = np.zeros(padded.shape[::-1])
-        for part, tile in self._tiles():
-            total += np.dot(tile, padded, out=products[part]).T @ tile
-        return products, total.T[self.rows]
+        padded = np.zeros((vectors.shape[1], self._width), np.float32)
+        padded[:, self.rows] = vectors.T
+        if isinstance(self.data, Genotypes) and len(padded) <= _MAX_DIRECT:
+            products, steps = np.zeros((len(padded), len(self.snps)), np.float32), 1 / self.scales
+            for vector, own in zip(padded, products, strict=True):
+                multiply(self.data.planes, self.snps, self.means, steps, vector, own)
+            return products.T
+        return np.vstack([tile @ padded.T for _, tile in self._tiles()])
 
     @property
     def _width(self) -> int:
         return 64 * self.data.planes.shape[1] if isinstance(self.data, Genotypes) else self.data.shape[1]
-
-    def _padded(self, vectors: np.ndarray) -> np.ndarray:
-        padded = np.zeros((self._width, vectors.shape[1]), np.float32)
-        padded[self.rows] = vectors
-        return padded
 
     def _tiles(self) -> Iterator[tuple[slice, np.ndarray]]:
         """Some SNPs in all of the study's samples. Each tile overwrites the last."""
@@ -89,25 +83,9 @@ class Columns:
             part = slice(first, first + step)
             tile = space[: len(self.snps) - first]
             if isinstance(self.data, Genotypes):
-                _unpack(self.data.planes, self.snps[part], self.means[part], steps[part], tile, False)
+                unpack(self.data.planes, self.snps[part], self.means[part], steps[part], tile)
             else:
                 np.subtract(self.data[self.snps[part]], self.means[part, None], out=tile)
                 tile /= self.scales[part, None]
                 tile[~np.isfinite(tile)] = 0
             yield part, tile
-
-
-@lean_kernel
-def _unpack(
-    planes: np.ndarray, snps: np.ndarray, means: np.ndarray, steps: np.ndarray, tile: np.ndarray, summed: bool
-) -> None:
-    """Write (call - mean) * step to each SNP's row of the tile, or if `summed`, add them all to its only row."""
-    for first in range(0, len(snps), 8):  # eight neighbours share a cache line
-        for word in range(planes.shape[1]):
-            for index in range(first, minimum(first + 8, len(snps))):
-                at = np.uint64(index)
-                snp, step = np.uint64(snps[at]), steps[at]
-                zero = -means[at] * step
-                values = np.float32(0), zero, zero + step + step, zero + step
-                start = 64 * word + (0 if summed else index * tile.shape[1])
-                spread_bits(tile, start, planes[0, word, snp], planes[1, word, snp], values, summed)

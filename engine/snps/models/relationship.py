@@ -11,13 +11,14 @@ from functools import cache
 
 import numpy as np
 
-from motifnest.engine.runtime.jit import lean_kernel
-from motifnest.engine.runtime.simd import popcount
 from motifnest.engine.runtime.tasks import Progress
 from motifnest.engine.snps.data.genotypes import Genotypes, pack_bits
 from motifnest.engine.snps.models.columns import Columns
+from motifnest.engine.snps.models.gram import add_half_products
 
-BLOCK_SAMPLES = 2500
+MAX_ORDER = 2500  # of a matrix that every fold decomposes
+BLOCK_SAMPLES = 800  # in a study of more samples than that
+_RUNS = 10  # of neighbouring samples in a block, which share the words of the bit planes
 _LEVELS, _DRAWS = 32, 509  # of the allele frequency, and of 64 missing calls at each
 _WORDS_PER_PASS = 128  # of 64 SNPs; a block's samples then stay in the processor's cache
 
@@ -32,8 +33,9 @@ class Relationships:
     """The blocks of some columns, made when they are first wanted. Calls are not scaled."""
 
     def __init__(self, columns: Columns) -> None:
-        self.count = -(-len(columns.rows) // BLOCK_SAMPLES)
+        self.count = -(-len(columns.rows) // BLOCK_SAMPLES) if len(columns.rows) > MAX_ORDER else 1
         self.snps, self._columns = columns.snps, columns
+        self._runs = np.array_split(columns.rows, _RUNS * self.count)
         self._blocks: dict[int, Block] = {}
         self._locks = [threading.Lock() for _ in range(self.count)]
 
@@ -44,7 +46,7 @@ class Relationships:
                 if number not in self._blocks and lock.acquire(wait):
                     try:
                         if number not in self._blocks:
-                            rows = self._columns.rows[number :: self.count]
+                            rows = np.concatenate(self._runs[number :: self.count])
                             self._blocks[number] = Block(rows, _products(self._columns, rows, progress))
                     finally:
                         lock.release()
@@ -53,18 +55,18 @@ class Relationships:
 
 def _products(columns: Columns, rows: np.ndarray, progress: Progress) -> np.ndarray:
     data, step = columns.data, 64 * _WORDS_PER_PASS
-    products = np.zeros((len(rows), len(rows)), np.int32 if isinstance(data, Genotypes) else np.float32)
+    half = np.zeros((len(rows), len(rows)), np.float32)
     for first in range(0, len(columns.snps), step):
         progress(0, "Comparing samples")
         part = slice(first, first + step)
         snps, means = columns.snps[part], columns.means[part]
         if isinstance(data, Genotypes):
             homozygous, counted = _by_sample(data, snps, means, rows)
-            _add_products(homozygous, counted, products)
+            add_half_products(homozygous.T, counted.T, half)
         else:
             values = Columns(data, rows, snps, means, columns.scales[part]).by_snp()
-            products += values.T @ values
-    whole = np.tril(products) + np.tril(products, -1).T
+            half += values.T @ values / 2
+    whole = np.add(half, half.T, dtype=float)
     means = whole.mean(axis=0)
     return (whole - means - (means - means.mean())[:, None]).astype(np.float32)
 
@@ -97,16 +99,3 @@ def _by_sample(genotypes: Genotypes, snps: np.ndarray, means: np.ndarray, rows: 
         high ^= swapped
         low ^= swapped << np.uint64(shift)
     return bits.reshape(2, 64 * len(used), -1).take(64 * positions + (rows & 63), axis=1)
-
-
-@lean_kernel
-def _add_products(homozygous: np.ndarray, counted: np.ndarray, products: np.ndarray) -> None:
-    """Add the lower triangle. With calls as -1, 0 and 1, like homozygotes give 1 and opposite ones -1."""
-    for start in range(0, len(products), 16):
-        for other in range(min(start + 16, len(products))):
-            for one in range(start, min(start + 16, len(products))):
-                total = 0
-                for word in range(homozygous.shape[1]):
-                    both = homozygous[one, word] & homozygous[other, word]
-                    total += popcount(both) - 2 * popcount(both & (counted[one, word] ^ counted[other, word]))
-                products[one, other] += total

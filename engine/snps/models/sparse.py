@@ -16,7 +16,10 @@ from scipy.special import chdtrc, chdtri, expit, logsumexp
 from motifnest.engine.runtime.jit import kernel
 from motifnest.engine.runtime.rng import new_state, normal, uniform
 from motifnest.engine.runtime.tasks import Progress, silent
+from motifnest.engine.snps.models.gram import gram
 from motifnest.engine.snps.models.mixed import HERITABILITIES, Background
+from motifnest.engine.snps.models.pool import Pool
+from motifnest.engine.snps.models.spectrum import basis_of
 
 VARIANCES = np.array([0.0, 4.0, 16.0, 64.0, 256.0])  # of an effect in each part of the prior, in units of a z-score
 _START = np.array([0.005, 0.0005, 0, 0])  # the proportions of the parts after the null
@@ -39,14 +42,14 @@ def class_contrasts(labels: np.ndarray) -> np.ndarray:
 
 
 def posterior_effects(
-    background: Background, pool: np.ndarray, targets: np.ndarray, seed: int, progress: Progress = silent
+    background: Background, pool: Pool, targets: np.ndarray, seed: int, progress: Progress = silent
 ) -> tuple[np.ndarray, float]:
-    """The mean effects, float32[snps, outputs], of the standardised float32[snps, samples] in the pool, and the mean
-    heritability of the background. The pool holds the SNPs that test best of all those in the background.
+    """The mean effects, float32[snps, outputs], of the SNPs in the pool, and the mean heritability
+    of the background. The pool holds the SNPs that test best of all those in the background.
     """
-    (size, samples), snps, outputs = pool.shape, len(background.columns.snps), targets.shape[1]
-    rotated, residuals = background.rotated(pool), background.rotated(targets.T)
-    unreached, links = background.unreached(targets), _links(pool)
+    size, snps, (samples, outputs) = len(pool.members), len(background.columns.snps), targets.shape
+    rotated, residuals, likelihood = pool.rotated, np.array(pool.targets, order="C"), pool.likelihood
+    links = _links(gram(pool.columns, basis_of(np.empty((samples, 0)))) / samples)
     total = max(float(np.square(background.adjusted(targets)).mean()), 1e-6)
     variances = VARIANCES * total / samples
     # How many SNPs the pool stands for in each part: an effect of that size may have missed it.
@@ -54,10 +57,10 @@ def posterior_effects(
     most = np.minimum(_MAX_SIGNAL * samples / (snps * VARIANCES[1:]), 1 / len(VARIANCES))
     prior = np.minimum(_START + 1 / snps, most)
 
-    chances, noises = background.likelihoods(residuals, unreached)
+    chances, noises = likelihood.posterior(residuals, pool.unreached)
     alone, level = float(chances @ HERITABILITIES), int(chances.argmax())
-    weights = background.precisions[level] / np.float32(max(noises[level], _MIN_NOISE * total))
-    belief = _chance_of_any(rotated, residuals, weights, variances[1:], snps, 1 + _REACH / background.reach)
+    weights = likelihood.precisions[level] / np.float32(pool.inflation * max(noises[level], _MIN_NOISE * total))
+    belief = _chance_of_any(rotated, residuals, weights, variances[1:], snps, 1 + _REACH / likelihood.reach)
 
     effects, means = np.zeros((2, size, outputs), np.float32)
     state, random, heritability = new_state(seed), np.random.default_rng(seed), 0.0
@@ -65,9 +68,9 @@ def posterior_effects(
     for sweep, draw in enumerate(random.random(_BURN_IN + _SWEEPS)):
         if sweep % 16 == 0:
             progress(sweep / (_BURN_IN + _SWEEPS), "Weighing the larger effects")
-        chances, noises = background.likelihoods(residuals, unreached)
+        chances, noises = likelihood.posterior(residuals, pool.unreached)
         level = min(int(chances.cumsum().searchsorted(draw)), len(chances) - 1)
-        weights = background.precisions[level] / np.float32(max(noises[level], _MIN_NOISE * total))
+        weights = likelihood.precisions[level] / np.float32(pool.inflation * max(noises[level], _MIN_NOISE * total))
         fraction, members = (sweep >= _BURN_IN) / _SWEEPS, np.full(len(VARIANCES), _FLOOR)
         odds = np.append(1 - prior.sum(), prior)
         _sweep(rotated, weights, residuals, effects, variances, odds, links, state, scratch, members, means, fraction)
@@ -90,13 +93,12 @@ def _chance_of_any(
     return float(expit(np.logaddexp(logsumexp(factors), unseen) + math.log(odds / (snps * len(variances)))))
 
 
-def _links(pool: np.ndarray) -> np.ndarray:
+def _links(correlations: np.ndarray) -> np.ndarray:
     """int64[links, 3]: two linked SNPs, and the sign of their correlation."""
-    products = pool @ pool.T
-    links = np.flatnonzero(np.abs(products) > _LINKED * pool.shape[1])
-    links = links[links // len(pool) < links % len(pool)]
-    links = links[:: 1 + len(links) // (_LINKS_PER_SNP * len(pool))]
-    return np.column_stack([*np.divmod(links, len(pool)), np.sign(products.ravel()[links])]).astype(np.int64)
+    links, size = np.flatnonzero(np.abs(correlations) > _LINKED), len(correlations)
+    links = links[links // size < links % size]
+    links = links[:: 1 + len(links) // (_LINKS_PER_SNP * size)]
+    return np.column_stack([*np.divmod(links, size), np.sign(correlations.ravel()[links])]).astype(np.int64)
 
 
 @kernel(_nrt=False)

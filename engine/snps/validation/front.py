@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from motifnest.engine.runtime.tasks import Progress
-from motifnest.engine.snps.methods.panel import Fitted
+from motifnest.engine.snps.methods.panel import Fitted, scores_of_each
 from motifnest.engine.snps.metrics import accuracy, auc, balanced_accuracy, score
 from motifnest.engine.snps.models.columns import Data
 from motifnest.engine.snps.result import SizeCurve, TraitSizeCurve
@@ -14,10 +14,10 @@ from motifnest.engine.snps.validation.nested_cv import Design
 
 def scores_by_size(fitted: Fitted, data: Data, rows: np.ndarray, progress: Progress) -> dict[int, np.ndarray]:
     """The scores of a fold's held-out samples under its panel of each size."""
-    scores = {}
-    for done, size in enumerate(fitted.sizes):
-        progress(done / len(fitted.sizes), "Scoring held-out samples")
-        scores[size] = fitted.resized(size).scores(data, rows).astype(np.float32)
+    scores: dict[int, np.ndarray] = {}
+    for size, own in zip(fitted.sizes, scores_of_each(map(fitted.resized, fitted.sizes), data, rows), strict=True):
+        scores[size] = own
+        progress(len(scores) / len(fitted.sizes), "Scoring held-out samples")
     return scores
 
 

@@ -74,9 +74,25 @@ def test_auto_keeps_up_with_the_better_of_gblup_and_the_elastic_net(large, small
 def test_a_study_in_blocks_predicts_as_well_as_a_whole_one(monkeypatch):
     study, new, found = with_trait(380, small=0.1), with_trait(2000, 1, small=0.1), []
     for samples in (2500, 100):
+        monkeypatch.setattr(relationship, "MAX_ORDER", samples)
         monkeypatch.setattr(relationship, "BLOCK_SAMPLES", samples)
         predicted = fitted(study, pair_snps=0).panel.scores(new.genotypes, np.arange(2000))
         found.append(np.corrcoef(predicted[:, 0], new.outcome)[0, 1])
+    assert found[1] == pytest.approx(found[0], abs=0.015)
+
+
+def test_blocks_keep_the_large_effects_of_related_samples(shared, monkeypatch):
+    folder, random = shared / "genotypes/mice", np.random.default_rng(0)
+    mice = read_study(folder / "mice.bed", labels=folder / "traits.tsv", label="bmi", measured=True)
+    genetic = random.normal(size=30) @ mice.genotypes.calls(random.choice(mice.genotypes.snps, 30))
+    tested, found = np.arange(0, len(genetic), 3), []
+    values = genetic / genetic.std() + random.normal(size=len(genetic))
+    values[tested] = np.nan
+    study = replace(mice, labels=-np.isnan(values).astype(np.int32), trait=Covariate("simulated", values))
+    for samples in (2500, 1000):
+        monkeypatch.setattr(relationship, "MAX_ORDER", samples)
+        predicted = fitted(study, pair_snps=0).panel.scores(study.genotypes, tested)
+        found.append(np.corrcoef(predicted[:, 0], genetic[tested])[0, 1])
     assert found[1] == pytest.approx(found[0], abs=0.015)
 
 

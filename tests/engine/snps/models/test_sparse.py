@@ -31,7 +31,7 @@ def test_the_sampler_gives_the_exact_posterior_mean(outputs):
         total, exact = total + weight, exact + weight * effects
 
     effects, means = np.zeros((2, 3, outputs), np.float32)
-    links, state, scratch = sparse._links(pool), sparse.new_state(1), np.empty(5 + outputs)
+    links, state, scratch = sparse._links(np.corrcoef(pool)), sparse.new_state(1), np.empty(5 + outputs)
     assert links.tolist() == [[0, 1, -1]]
     for _ in range(20_000):
         sparse._sweep(
