@@ -62,8 +62,10 @@ def scoring_model(text: str, name: str) -> Model:
 
     def cells(*names: str) -> list[str]:
         """Each row's first value in these columns."""
-        present = [columns[each] for each in names if each in columns] or [("",) * len(columns["effect_allele"])]
-        return [next((cell for cell in row if cell not in _MISSING), "") for row in zip(*present, strict=True)]
+        found = [""] * len(columns["effect_allele"])
+        for column in (columns[each] for each in reversed(names) if each in columns):
+            found = [later if cell in _MISSING else cell for cell, later in zip(column, found, strict=True)]
+        return found
 
     def checked(column: str, parse: Callable[[list[str]], np.ndarray]) -> np.ndarray:
         """NaN where a cell is empty."""
@@ -74,8 +76,9 @@ def scoring_model(text: str, name: str) -> Model:
 
     def flags(column: str) -> np.ndarray:
         """pgsc_calc's files say the same in their column effect_type."""
-        said = np.isin(columns.get("effect_type", ""), (column, column.removeprefix("is_")))
-        return said | np.isin(columns.get(column, ""), ("True", "TRUE", "true", "1"))
+        if column not in columns and "effect_type" in columns:
+            return np.array(list(map({column, column.removeprefix("is_")}.__contains__, columns["effect_type"])))
+        return np.isin(columns.get(column, ""), ("True", "TRUE", "true", "1"))
 
     if kinds := [each for each in _UNSUPPORTED if flags(each).any()]:
         raise InputError(f"{name} has rows marked {kinds[0]}. Only scores of single variants can be applied.")

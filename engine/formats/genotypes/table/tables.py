@@ -144,7 +144,8 @@ def _read_wide(sheet: Sheet, roles: Roles, kind: type[CallMatrix | NumberMatrix]
 
 def _without_summaries(rows: Rows, width: int, notes: list[str]) -> Rows:
     """Whatever their names, closing rows are no samples if they hold something else in most of the columns of calls."""
-    if not (last := min(_MAX_SUMMARIES, len(rows) // 4)):
+    last = min(_MAX_SUMMARIES, len(rows) // 4)
+    if not last or np.count_nonzero(rows[-1:].grid(0, width) & ODD) <= width / 4:
         return rows
     odd = rows[-50:].grid(0, width) & ODD > 0
     calls = ~odd[:-last].any(axis=0)

@@ -20,6 +20,7 @@ from motifnest.engine.runtime.wording import listed, quoted
 from motifnest.engine.snps.data.study import Markers
 
 _MAX_MEASURES = 10
+_AXIOM = ("Affy_SNP_ID", "Chr_id", "dbSNP_RS_ID")
 _OF_CALLS = re.compile(r"(.+?)(?:\.GType|[.:]GT|_call_code)")  # GenomeStudio, GATK, bcftools, Axiom
 
 
@@ -81,8 +82,12 @@ def read_tall(sheet: Sheet, roles: Roles, kind: type[CallMatrix | NumberMatrix])
 
 
 def sample_columns(header: list[str]) -> dict[int, str]:
-    """The samples whose columns say that they hold calls, among others of intensities, depths or scores."""
-    return {at: match[1] for at, name in enumerate(header) if (match := _OF_CALLS.fullmatch(name))}
+    """The samples, where the header shows which columns hold calls among others of scores or annotations."""
+    named = {at: match[1] for at, name in enumerate(header) if (match := _OF_CALLS.fullmatch(name))}
+    if named or header[0] != "probeset_id":
+        return named
+    # Axiom's annotations follow its samples, and some are as empty, or as like counts, as a sample can be.
+    return dict(enumerate(header[1 : next((at for at, name in enumerate(header) if name in _AXIOM), 0)], 1))
 
 
 def _sample_codes(rows: Rows, across: np.ndarray) -> np.ndarray:

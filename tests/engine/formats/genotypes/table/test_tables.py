@@ -310,6 +310,14 @@ def test_each_samples_calls_are_found_among_its_other_columns(suffix):
     assert_clean(read(rows, labels=label_file()))
 
 
+def test_axioms_annotations_follow_its_samples():
+    header, *rows = tall(("AA", "AB", "BB", "NoCall"))
+    rows = [[*row, f"Affx-{at}", 1, "x" * (at == 3)] for at, row in enumerate(rows)]
+    study = read([["probeset_id", *header[1:], "Affy_SNP_ID", "Probe_Count", "cust_id"], *rows], labels=label_file())
+    assert_clean(study)
+    assert not noted(study, "Left out")
+
+
 def test_the_numbered_headings_of_bcftools_query():
     rows = tall(("0/0", "0/1", "1/1", "./."))
     rows[0] = ["# [1]ID", *(f"[{at}]{sample}:GT" for at, sample in enumerate(SAMPLES, 2))]
