@@ -8,14 +8,14 @@ from motifnest.engine.formats.source import Source, first_bytes, name_of
 from motifnest.engine.runtime.errors import InputError
 
 _COMMENTS = r"(?:(?:#|track|browser).*\n+)*"
-_LATER_LINE = r"(?:.*\n)*?"
+_FOUR_NUMBERS = r"([\d.]+[ \t]+){3}[\d.]+[ \t]*\n"
 _AS_SEQUENCES = "Give it as the sequences of a scan, or on the Motif discovery page."
 
 # Each opening, with the readers that take such a file, what it is, and what to do with it. The first match counts.
 # No opening here may fit a table of genotypes, which could otherwise be read from almost any file.
 _KINDS = {
     r"\x1f\x8b": ("", "is zipped twice", "Unzip it once."),
-    r"(?s:.{257})ustar[\0 ]": ("", "is a tar archive", "Unpack it, and choose among its files."),
+    r"(?s:.{257})ustar *\0": ("", "is a tar archive", "Unpack it, and choose among its files."),
     r"%PDF-": ("", "is a PDF document", "Save its content as plain text."),
     r"\{\\rtf": ("", "is rich text", "Save it as plain text."),
     r"\xd0\xcf\x11\xe0": ("", "is an old or encrypted Excel or Word document", "Save it as CSV or plain text."),
@@ -24,7 +24,11 @@ _KINDS = {
     r"\x26\xfc\x8f\x88": ("", "is a bigWig track of signal", "Call peaks from it first."),
     r"\xeb\xf2\x89\x87": ("", "is a bigBed file", "Convert it with bigBedToBed."),
     r"\x43\x27\x41\x1a|\x1a\x41\x27\x43": ("", "is a 2bit genome", "Give it as the genome, with peaks or genes."),
-    r"IDAT": ("", "holds an array's raw intensities", "Call the genotypes first, and export a Final Report."),
+    r"IDAT[\x01-\x03]": (
+        "",
+        "holds an array's raw intensities",
+        "Call the genotypes first, and export a Final Report.",
+    ),
     r"\^(DATABASE|SERIES|PLATFORM|SAMPLE) ": ("", "is a GEO SOFT file", "Use the series matrix file of its series."),
     r"version https://git-lfs": ("", "is Git LFS's pointer to a file", "Fetch that file with git lfs pull."),
     r"(?i:#NEXUS)|(?:.*\n){0,9}.* MSF: +\d": ("", "is a NEXUS or MSF alignment", "Convert it to FASTA."),
@@ -52,12 +56,12 @@ _KINDS = {
         "holds BED intervals",
         "Peaks go to motifs or scan, with a genome.",
     ),
-    rf"{_LATER_LINE}(MEME version|P[0O]\s+A\s)|{_COMMENTS}>.*\n\s*(A[\s\[|:]+\d|([\d.]+[ \t]+){{3}}[\d.]+[ \t]*\n)": (
+    rf"(.*\n)*?(MEME version|P[0O]\s+A\s.*\n0?[01]\s)|{_COMMENTS}>.*\n\s*(A[\s\[|:]+\d|{_FOUR_NUMBERS})": (
         "motifs",
         "holds motifs",
         "Scan sequences with it, or give it as the known motifs on the Motif discovery page.",
     ),
-    r"LOCUS  +\S+ +\d+ (bp|aa)|([>@].*\n\s*)?(?i:[ACGTUN]{8,})\n|>.*\n\s*[A-Za-z]{4,}\n": (
+    r"LOCUS  +\S+ +\d+ (bp|aa)|(@.*\n\s*)?(?i:[ACGTUN]{8,})(\n(?!\d|A\W)|\Z)|>.*\n\s*[A-Za-z]{4,}\n": (
         "sequences",
         "holds sequences",
         _AS_SEQUENCES,

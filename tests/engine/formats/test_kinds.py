@@ -58,3 +58,7 @@ def test_a_file_in_the_wrong_place_is_named_for_what_it_is(content, readers, cau
     else:
         with pytest.raises(InputError, match=cause):
             READERS[wanted](source)
+
+
+def test_a_table_is_not_taken_for_another_kind_by_its_names():
+    assert list(read_cohort(Upload("calls", b"IDAT\trs1\trs2\nP0\tA C\tG T\nP1\tA A\tG G\n")).samples) == ["P0", "P1"]

@@ -178,8 +178,8 @@ class _Reader:
         if fault == calls.WRONG_WIDTH:
             cells, width = block[bounds[0] + 1 : bounds[END]].rstrip().count(b"\t") + 1, SAMPLES + len(self.samples)
             last = cells < width and bounds[END] == len(block) - len(calls.PADDING) - 1
-            fix = "If it is the last line, the file is cut short: copy it again." if last else "Fix that line."
-            return InputError(f"{where} has {cells:,} cells where the #CHROM line has {width:,}. {fix}")
+            fix = "If it is the last line, the file may be cut short: copy it again, or fix" if last else "Fix"
+            return InputError(f"{where} has {cells:,} cells where the #CHROM line has {width:,}. {fix} that line.")
         if fault == calls.MANY_ALLELES:
             return InputError(f"{where} is over the limit of {_MAX_ALLELES:,} alleles. Remove that line.")
         cell = quoted(decoded(block[at : bounds[END]].partition(b"\t")[0], self.name))
