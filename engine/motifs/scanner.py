@@ -6,6 +6,7 @@ every four bases. A lane is one matrix on one strand.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -61,9 +62,18 @@ def block_table(columns: np.ndarray, width: int) -> np.ndarray:
     `columns` is int16[a multiple of the block's width, letters + 1, LANES], and ends with the unknown letter.
     """
     base = columns.shape[1]
-    table = aligned((len(columns) // width, base**width, LANES), np.int16)
-    _sum_blocks(columns.reshape(-1, width, base, LANES), table)
+    # Whole numbers this small are exact as floats, and a kernel for this would take a tenth of a second to compile.
+    sums = _spellings(base, width) @ columns.reshape(-1, width * base, LANES).astype(np.float32)
+    table = aligned(sums.shape, np.int16)
+    table[:] = np.maximum(sums, NEVER, out=sums)
     return table
+
+
+@cache
+def _spellings(base: int, width: int) -> np.ndarray:
+    """float32[block codes, width * base]: 1 for the letter that a block has in each column."""
+    letters = np.indices((base,) * width).reshape(width, -1).T
+    return np.eye(base, dtype=np.float32)[letters].reshape(len(letters), -1)
 
 
 def countdown_table(deficits: np.ndarray, limits: np.ndarray, width: int) -> np.ndarray:
@@ -99,23 +109,7 @@ def matrix_table(matrices: Sequence[np.ndarray], layout: Layout, both_strands: b
     return block_table(np.rint(columns).astype(np.int16), letters)
 
 
-@lean_kernel
-def _sum_blocks(columns: np.ndarray, table: np.ndarray) -> None:
-    """Each column in turn becomes the last digit of the block's code."""
-    blocks, letters, base, _ = columns.shape
-    for block in range(blocks):
-        store(table, block * table.shape[1], fill(0))
-        filled = 1
-        for column in range(letters):
-            for code in range(filled - 1, -1, -1):
-                before = load(table, block * table.shape[1] + code)
-                for letter in range(base):
-                    score = load(columns, (block * letters + column) * base + letter)
-                    store(table, block * table.shape[1] + code * base + letter, add(before, score))
-            filled *= base
-
-
-@kernel(_nrt=False, no_cpython_wrapper=True, forceinline=True)
+@kernel(_nrt=False, no_rewrites=True, no_cpython_wrapper=True, forceinline=True)
 def four_windows(blocks: np.ndarray, table: np.ndarray, width: int, start: int, stride: Any) -> Any:
     """The lanes' scores of four windows, `stride` apart. Four sums at a time do not wait for one another."""
     first = second = third = fourth = fill(0)
