@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from motifnest.engine.runtime.jit import lean_kernel
+from motifnest.engine.runtime.jit import inner_kernel, lean_kernel
 
 
 def new_state(seed: int, *task: int) -> np.ndarray:
@@ -12,7 +12,7 @@ def new_state(seed: int, *task: int) -> np.ndarray:
     return np.random.SeedSequence(seed, spawn_key=task).generate_state(1, np.uint64)
 
 
-@lean_kernel
+@inner_kernel
 def random_word(state: np.ndarray) -> np.uint64:
     """64 random bits."""
     state[0] += np.uint64(0x9E3779B97F4A7C15)
@@ -28,7 +28,7 @@ def uniform(state: np.ndarray) -> float:
     return np.int64(random_word(state) >> np.uint64(11)) * 2.0**-53
 
 
-@lean_kernel
+@inner_kernel
 def below(state: np.ndarray, limit: int) -> int:
     """A whole number from 0 to limit - 1."""
     return np.int64(uniform(state) * limit)  # type: ignore[return-value]

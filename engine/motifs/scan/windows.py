@@ -93,11 +93,12 @@ def _scan(
             start = origin + shift
             while piece + 1 < len(pieces) and pieces[piece, 1] <= start:
                 piece += 1
-            if not pieces[piece, 0] <= start < pieces[piece, 1] or start + width > pieces[piece, 2]:
+            if (start < pieces[piece, 0]) | (start >= pieces[piece, 1]) | (start + width > pieces[piece, 2]):
                 continue
-            deficit = 0
-            for column in range(shift, shift + width):
+            deficit, column = 0, shift
+            while column < shift + width:
                 deficit += deficits[np.uint64(column), codes[np.uint64(origin + column)], lane]
+                column += 1
             least[matrix, piece] = minimum(least[matrix, piece], deficit)
             if deficit <= allowed[matrix]:
                 found[0, count], found[1, count], found[2, count] = matrix, deficit, piece

@@ -3,11 +3,14 @@ import shutil
 import subprocess
 import sys
 
+import numba
 import numpy as np
 from scipy import stats
 
 from motifnest.engine.runtime import jit
 from motifnest.engine.runtime.rng import below, new_state, normal, random_word
+
+next_word, next_below = numba.njit(lambda state: random_word(state)), numba.njit(lambda state: below(state, 7))
 
 
 def test_a_cached_kernel_follows_its_callee_and_an_unwritable_cache(tmp_path):
@@ -39,10 +42,10 @@ def test_the_generator_is_splitmix64():
         word = plain = (plain + 0x9E3779B97F4A7C15) & mask
         word = (word ^ word >> 30) * 0xBF58476D1CE4E5B9 & mask
         word = (word ^ word >> 27) * 0x94D049BB133111EB & mask
-        assert random_word(state) == word ^ word >> 31
+        assert next_word(state) == word ^ word >> 31
 
 
 def test_draws_have_their_distributions():
     state = new_state(1, 2)
     assert stats.kstest([normal(state) for _ in range(4000)], "norm").pvalue > 0.01
-    assert stats.chisquare(np.bincount([below(state, 7) for _ in range(4000)], minlength=7)).pvalue > 0.01
+    assert stats.chisquare(np.bincount([next_below(state) for _ in range(4000)], minlength=7)).pvalue > 0.01
