@@ -9,7 +9,7 @@ from motifnest.engine.motifs.sequences import DNA
 
 DECOYS = 15_000
 _BLOCKS, _BLOCK, _SPACING = 5000, 800, 50  # the decoys are chosen among positions so far apart, in blocks of letters
-_GC_STEP, _REPETITIVE = 0.05, 0.16  # which part the kinds of DNA
+_GC_STEP, _REPETITIVE = 0.05, 2.0  # which part the kinds of DNA
 _CHROMOSOME = 100_000  # bp; a shorter sequence may be a peak or a variant's flanks, and so no sample of a genome
 _SAMPLES, _SAMPLE_LENGTH = 1000, 1000  # the windows that give a genome's composition
 _PRIOR_LETTERS = 1000  # spread evenly, so that a short genome cannot make its composition extreme

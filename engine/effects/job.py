@@ -1,7 +1,6 @@
 """The `effects` job: the sites that each variant creates or breaks, and the motifs that go with measured effects."""
 
 from dataclasses import dataclass
-from functools import reduce
 
 import numpy as np
 
@@ -61,6 +60,7 @@ class _Part:
     alleles: Alleles
     effects: np.ndarray | None = None
     every_pair: bool = False
+    strata: np.ndarray | None = None  # where the effects are flags
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,9 +106,9 @@ def variant_effects(
             None if effects is None else np.array([max(each.allowed(association.SITE_P_VALUE), 0) for each in matrices])
         )
         plan = _Plan.of(stacked, site_limits, weak, settings.min_fold)
-    pairs, tally = _score_all(data, plan, effects, settings.all, part(progress, 0, 0.95))
-    test = association.size_associations if data.variants.flags else association.associations
-    tests = None if effects is None else test(tally, effects)
+    flag_strata = _own_strata(data, effects) if effects is not None and data.variants.flags else None
+    pairs, tally = _score_all(data, plan, effects, flag_strata, settings.all, part(progress, 0, 0.95))
+    tests = None if effects is None else association.tests(tally, effects, flag_strata)
 
     switched, site_p_values = plan.switches(pairs), _site_p_values(pairs, matrices)
     p_values = np.ones(len(pairs))
@@ -131,15 +131,31 @@ def variant_effects(
 
 
 def _score_all(
-    data: EffectsInput, plan: _Plan, effects: np.ndarray | None, every_pair: bool, progress: Progress
+    data: EffectsInput,
+    plan: _Plan,
+    effects: np.ndarray | None,
+    strata: np.ndarray | None,
+    every_pair: bool,
+    progress: Progress,
 ) -> tuple[Pairs, np.ndarray]:
+    def of_part(values: np.ndarray | None, chosen: np.ndarray) -> np.ndarray | None:
+        return None if values is None else values[chosen]
+
     scored = data.placement.scored.astype(np.int32)
     parts = [
-        _Part(chosen, data.alleles.take(chosen), None if effects is None else effects[chosen], every_pair)
+        _Part(chosen, data.alleles.take(chosen), of_part(effects, chosen), every_pair, of_part(strata, chosen))
         for chosen in np.split(scored, range(_PART, len(scored), _PART))
     ]
     outcomes = spread(score_part, [(plan, each) for each in parts], progress)
-    return Pairs.joined([each.pairs for each in outcomes]), reduce(np.add, (each.tally for each in outcomes))
+    tally = sum((each.tally for each in outcomes), np.zeros((), np.int32))
+    return Pairs.joined([each.pairs for each in outcomes]), tally
+
+
+def _own_strata(data: EffectsInput, effects: np.ndarray) -> np.ndarray:
+    """Each variant's stratum of DNA. Flagged and unflagged variants have an equal say in where the strata part."""
+    random = np.random.default_rng(0)
+    sample = [random.choice(group, _PART // 2) for sign in (1, -1) if len(group := np.flatnonzero(effects == sign))]
+    return Strata.of(data.alleles.flanks[np.array(sample, int).ravel()]).index(data.alleles.flanks)
 
 
 def score_part(plan: _Plan, variants: _Part, progress: Progress) -> _Outcome:
@@ -153,7 +169,8 @@ def score_part(plan: _Plan, variants: _Part, progress: Progress) -> _Outcome:
     pairs = score(haplotypes, plan.matrices, *candidates)
     tally = np.zeros(0, np.int32)
     if variants.effects is not None and plan.weak_limits is not None:
-        tally = association.tally(pairs.take(pairs.deficit <= plan.weak_limits[pairs.motif]), variants.effects, motifs)
+        in_sites = pairs.take(pairs.deficit <= plan.weak_limits[pairs.motif])
+        tally = association.tally(in_sites, variants.effects, motifs, variants.strata)
     pairs = pairs.take(plan.switches(pairs) | variants.every_pair)
     pairs.variant[:] = variants.variants[pairs.variant]
     return _Outcome(pairs, tally)

@@ -6,8 +6,8 @@ import numpy as np
 
 from motifnest.engine.motifs.sequences import DNA
 
-REPETITIVE = 0.2  # of the random SNPs, the fraction that counts as such
-BANDS = (8, 2)  # of GC content, among the others and among those
+TIERS = (0.8, 0.93)  # the quantiles of repetitiveness that part three tiers
+BANDS = (10, 2, 2)  # of GC content, in each tier
 
 _LOT = 2048  # variants, whose counts stay in the processor's cache
 _BASE = DNA.size + 1
@@ -17,7 +17,7 @@ _STRONG = np.isin(_LETTERS, DNA.encode("CG")).sum(axis=0).astype(np.float32)
 
 
 def composition(flanks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each variant's flanks, the fraction of G and C, and the chance that two dinucleotides are the same."""
+    """For each variant's flanks, the GC content, and how much oftener dinucleotides recur than it implies."""
     gc, repeats = np.hstack([_composition(lot) for lot in np.split(flanks, range(_LOT, len(flanks), _LOT))])
     return gc, repeats
 
@@ -27,25 +27,26 @@ def _composition(flanks: np.ndarray) -> np.ndarray:
     counts = np.bincount(words.ravel(), minlength=len(flanks) * _BASE**2).reshape(-1, _BASE**2).astype(np.float32)
     total = counts @ _KNOWN
     gc = (counts @ (_KNOWN * _STRONG) + 1) / (2 * total + 2)
-    return np.stack([gc, counts * (counts - 1) @ _KNOWN / np.maximum(1, total * (total - 1))])
+    alike = counts * (counts - 1) @ _KNOWN / np.maximum(1, total * (total - 1))
+    return np.stack([gc, alike / ((gc**2 + (1 - gc) ** 2) / 2) ** 2])
 
 
 @dataclass(frozen=True, eq=False)
 class Strata:
-    """Each holds about as many of the random SNPs."""
+    """Bands of GC content within tiers of repetitiveness."""
 
     flank: int  # letters on each side that decide
-    repetitive: float  # the most that other DNA reaches
-    edges: tuple[np.ndarray, np.ndarray]  # between the bands of GC content, of other and of repetitive DNA
+    tiers: np.ndarray  # the upper ends of all but the last
+    edges: tuple[np.ndarray, ...]  # the same for each tier's bands
 
     @classmethod
     def of(cls, flanks: np.ndarray) -> "Strata":
-        """From the flanks of the random SNPs."""
+        """Strata that share these flanks about evenly."""
         gc, repeats = composition(flanks)
-        limit = float(np.quantile(repeats, 1 - REPETITIVE)) if len(flanks) else 1.0
-        return cls(
-            flanks.shape[2], limit, (_edges(gc[repeats <= limit], BANDS[0]), _edges(gc[repeats > limit], BANDS[1]))
-        )
+        tiers = _edges(repeats, np.array(TIERS))
+        tier = tiers.searchsorted(repeats)
+        edges = (_edges(gc[tier == at], np.arange(1, BANDS[at]) / BANDS[at]) for at in range(len(tiers) + 1))
+        return cls(flanks.shape[2], tiers, tuple(edges))
 
     def __len__(self) -> int:
         return sum(len(each) + 1 for each in self.edges)
@@ -54,11 +55,12 @@ class Strata:
         """Each variant's stratum. A set with indels has longer flanks, whose far letters take no part."""
         spare = flanks.shape[2] - self.flank
         gc, repeats = composition(np.stack([flanks[:, 0, spare:], flanks[:, 1, : self.flank]], axis=1))
-        other, repetitive = (each.searchsorted(gc) for each in self.edges)
-        return np.where(repeats > self.repetitive, len(self.edges[0]) + 1 + repetitive, other)
+        firsts = np.cumsum([0, *(len(each) + 1 for each in self.edges)])
+        bands = [first + each.searchsorted(gc) for first, each in zip(firsts, self.edges, strict=False)]
+        return np.choose(self.tiers.searchsorted(repeats), bands)
 
 
-def _edges(values: np.ndarray, bands: int) -> np.ndarray:
-    """The upper ends of all bands but the last. No band is empty."""
-    edges = np.unique(np.sort(values)[len(values) * np.arange(1, bands if len(values) else 0) // bands])
+def _edges(values: np.ndarray, quantiles: np.ndarray) -> np.ndarray:
+    """The values at these quantiles, but for any that would leave a part empty."""
+    edges = np.unique(np.quantile(values, quantiles, method="lower")) if len(values) else values
     return edges[edges < values.max(initial=0)]

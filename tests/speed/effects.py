@@ -111,9 +111,10 @@ def flags():
 
 
 def chance(count=200_000):
-    """The fraction of random SNPs that are called. Only the first half of chromosome X took part in the design."""
+    """The fraction of random SNPs that are called. The last two genomes took no part in the design."""
     rows = []
     genomes = (("human X", "vertebrates"), ("yeast", "fungi"), ("P. falciparum", "all"), ("E. coli", "insects"))
+    genomes += (("V. cholerae", "vertebrates"), ("S. aureus", "plants"))
     with tempfile.TemporaryDirectory() as folder:
         for name, group in genomes:
             file = random_snps(open_genome(GENOMES[name]), count, Path(folder) / "random.vcf")

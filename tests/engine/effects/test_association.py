@@ -8,7 +8,7 @@ from scipy.stats import mannwhitneyu, rankdata, wilcoxon
 from motifnest.engine.effects.association import MARGIN, associations, size_associations, tally
 from motifnest.engine.effects.scoring import SITE_SPACING, Pairs
 from motifnest.engine.motifs.simulate import noisy_motif
-from tests.effect_inputs import MOTIF, WORD, effects, random_text, variants_of
+from tests.effect_inputs import MOTIF, WORD, complement, effects, random_text, variants_of
 
 
 def pairs_of(changes):
@@ -69,7 +69,17 @@ def test_flags_are_tested_by_size_whatever_the_direction():
 
 def test_where_every_variant_touches_a_site_the_test_of_flags_is_mann_whitneys():
     sizes, flagged = 2 ** np.linspace(-12, 4, 60), np.isin(np.arange(60), [*range(5, 60, 9), *range(42, 58)])
-    signs = np.where(flagged, 1.0, -1.0)
-    (test,) = size_associations(tally(pairs_of(sizes * np.resize([1, -1], 60)), signs, 1), signs)
+    signs, strata = np.where(flagged, 1.0, -1.0), np.zeros(60, int)
+    (test,) = size_associations(tally(pairs_of(sizes * np.resize([1, -1], 60)), signs, 1, strata), signs, strata)
     exact = mannwhitneyu(sizes[flagged], sizes[~flagged], alternative="greater", method="exact").pvalue
     assert test.log10_p - np.log10(MARGIN) == pytest.approx(np.log10(exact), rel=0.05)
+
+
+def test_flags_that_only_follow_gc_content_name_no_motif():
+    random = np.random.default_rng(1)
+    gc = random.uniform(0.2, 0.8, 3000)
+    texts = ["".join(random.choice(list("ACGT"), 61, p=np.array([1 - each, each, each, 1 - each]) / 2)) for each in gc]
+    variants = variants_of([(n, 31, text[30], complement(text[30])) for n, text in enumerate(texts)])
+    flagged = replace(variants, effects=(random.random(3000) < gc**3).astype(float))
+    result = effects(texts, flagged, [noisy_motif("GCCGGGGC", 0.4), noisy_motif(random_text(30))])
+    assert "no motif's changes are larger" in result.headline()
