@@ -14,7 +14,7 @@ from scipy.special import expit, log_ndtr
 
 from motifnest.engine.effects.result import Association
 from motifnest.engine.effects.scoring import Pairs
-from motifnest.engine.effects.strata import BANDS
+from motifnest.engine.effects.strata import MAX_STRATA
 
 SITE_P_VALUE = 1e-3  # weak sites are many, and together say more than the strong ones alone
 MARGIN = 2  # on each p-value, as the tail is approximate and measured variants are seldom wholly independent
@@ -28,7 +28,7 @@ def tally(pairs: Pairs, effects: np.ndarray, motifs: int, strata: np.ndarray | N
     The groups are losses and gains, or for flags the variants' `strata`.
     """
     change, effect = pairs.change, effects[pairs.variant]
-    group, groups = (change > 0, 2) if strata is None else (strata[pairs.variant], sum(BANDS))
+    group, groups = (change > 0, 2) if strata is None else (strata[pairs.variant], MAX_STRATA)
     shape = (motifs, len(_EDGES) + 1, groups, 2)
     kinds = np.ravel_multi_index((pairs.motif, _EDGES.searchsorted(np.abs(change)), group, effect > 0), shape)
     return np.bincount(kinds[(change != 0) & (effect != 0)], minlength=np.prod(shape)).astype(np.int16).reshape(shape)

@@ -3,14 +3,16 @@
 Among independent letters, the expected number of such windows bounds that chance. A short motif that cannot reach a
 p-value adds nothing to the number, so it does not weaken the test of the long ones (Tarone 1990). A real genome has
 more sites, so a p-value is raised to the fraction of its random SNPs that do as well, among those in the same stratum
-of DNA.
+of DNA. A few motifs, such as those within Alu, would take most of that fraction. So a site is first set back by how
+often its own motif does as well there.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from motifnest.engine.effects.scoring import Pairs
 from motifnest.engine.motifs.scan.matrix import ScoreMatrix
 
 _SNP = 2  # changed letters, in its two alleles
@@ -21,6 +23,9 @@ class Chance:
     levels: np.ndarray  # every site p-value that a motif can reach, rising
     per_window: np.ndarray  # at each level: the motifs' summed chances that one window does as well
     overlapping: np.ndarray  # the same, with each motif counted once for each position of it but one
+    motifs: int
+    sizes: np.ndarray = field(default_factory=lambda: np.zeros(0))  # how many random SNPs each stratum has
+    sites: np.ndarray = field(default_factory=lambda: np.zeros(0))  # the keys of their changed sites, rising
     decoys: tuple[np.ndarray, ...] = ()  # for each stratum, each random SNP's least bound, rising
 
     @classmethod
@@ -31,17 +36,19 @@ class Chance:
         overlaps = np.repeat([len(matrix.deficits) - 1 for matrix in matrices], list(map(len, reached)))
         levels = np.concatenate(reached)
         order = levels.argsort()
-        return cls(levels[order], steps[order].cumsum(), (steps * overlaps)[order].cumsum())
+        return cls(levels[order], steps[order].cumsum(), (steps * overlaps)[order].cumsum(), len(matrices))
 
-    def calibrated(self, count: int, strata: np.ndarray, decoy: np.ndarray, site_p_values: np.ndarray) -> "Chance":
-        """With each random SNP's stratum among `count`, and each of their changed sites' SNP and p-value."""
+    def calibrated(self, count: int, strata: np.ndarray, sites: Pairs, site_p_values: np.ndarray) -> "Chance":
+        """With each random SNP's stratum among `count`, and the sites that they gain or lose."""
+        own, sizes = strata[sites.variant], np.bincount(strata, minlength=count)
+        chance = replace(self, sites=np.sort(self._keys(sites, own)), sizes=sizes)
         least = np.ones(len(strata))
-        np.minimum.at(least, decoy, self._bound(site_p_values, _SNP))
-        return replace(self, decoys=tuple(np.sort(least[strata == stratum]) for stratum in range(count)))
+        np.minimum.at(least, sites.variant, chance._local_bound(sites, site_p_values, own, itself=1))
+        return replace(chance, decoys=tuple(np.sort(least[strata == stratum]) for stratum in range(count)))
 
-    def corrected(self, site_p_values: np.ndarray, changed_letters: np.ndarray, strata: np.ndarray) -> np.ndarray:
-        """The p-values among all motifs, strands and windows. `changed_letters` counts both alleles'."""
-        p_values = self._bound(site_p_values, changed_letters)
+    def corrected(self, sites: Pairs, site_p_values: np.ndarray, strata: np.ndarray) -> np.ndarray:
+        """Each site's p-value among all motifs, strands and windows, in its stratum."""
+        p_values = self._local_bound(sites, site_p_values, strata)
         for stratum, decoys in enumerate(self.decoys):
             p_values[strata == stratum] = _raised(p_values[strata == stratum], decoys)
         return p_values
@@ -58,6 +65,17 @@ class Chance:
     def _by_stratum(self, changed_letters: int) -> np.ndarray:
         bound = self._bound(self.levels, changed_letters)
         return np.array([_raised(bound, decoys) for decoys in self.decoys])
+
+    def _local_bound(self, sites: Pairs, site_p_values: np.ndarray, strata: np.ndarray, itself: int = 0) -> np.ndarray:
+        """The bound, or Bonferroni's on how many other random SNPs of the stratum do as well with the same motif."""
+        keys = self._keys(sites, strata)
+        as_good = self.sites.searchsorted(keys, "right") - self.sites.searchsorted(keys - sites.deficit) - itself
+        seen = self.motifs * as_good / np.maximum(1, self.sizes[strata])
+        return np.maximum(self._bound(site_p_values, sites.changed_letters), seen).clip(max=1)
+
+    def _keys(self, sites: Pairs, strata: np.ndarray) -> np.ndarray:
+        """Numbers that sort by stratum, motif and deficit."""
+        return (strata.astype(np.int64) * self.motifs + sites.motif << 32) + sites.deficit
 
     def _bound(self, site_p_values: np.ndarray, changed_letters: np.ndarray | int) -> np.ndarray:
         level = self.levels.searchsorted(site_p_values, "right") - 1

@@ -94,7 +94,7 @@ def variant_effects(
     random = score_part(plan, _Part(np.arange(len(data.decoys), dtype=np.int32), data.decoys), silent).pairs
     strata = Strata.of(data.decoys.flanks)
     chance = Chance.of(matrices, site_limits.tolist()).calibrated(
-        len(strata), strata.index(data.decoys.flanks), random.variant, _site_p_values(random, matrices)
+        len(strata), strata.index(data.decoys.flanks), random, _site_p_values(random, matrices)
     )
 
     called_only = len(data.placement.scored) > UNCALLED_LIMIT and not settings.all
@@ -114,7 +114,7 @@ def variant_effects(
     p_values = np.ones(len(pairs))
     changed, of_pair = np.unique(pairs.variant[switched], return_inverse=True)
     own_strata = strata.index(data.alleles.flanks[changed])[of_pair]
-    p_values[switched] = chance.corrected(site_p_values[switched], pairs.changed_letters[switched], own_strata)
+    p_values[switched] = chance.corrected(pairs.take(switched), site_p_values[switched], own_strata)
     listed = np.lexsort((pairs.motif, pairs.variant, -np.abs(pairs.change), p_values > LEVEL))
     listed = listed[p_values[listed] <= LEVEL] if called_only else listed
     pairs, p_values, notes = pairs.take(listed), p_values[listed], _notes(data, effects, called_only)

@@ -7,7 +7,9 @@ import numpy as np
 from motifnest.engine.motifs.sequences import DNA
 
 TIERS = (0.8, 0.93)  # the quantiles of repetitiveness that part three tiers
-BANDS = (10, 2, 2)  # of GC content, in each tier
+# Those of GC content within each tier. Sites by chance rise steeply in the richest DNA.
+BANDS = ((0.08, 0.22, 0.38, 0.52, 0.64, 0.75, 0.84, 0.92, 0.97), (0.6,), (0.6,))
+MAX_STRATA = sum(len(each) + 1 for each in BANDS)
 
 _LOT = 2048  # variants, whose counts stay in the processor's cache
 _BASE = DNA.size + 1
@@ -41,11 +43,11 @@ class Strata:
 
     @classmethod
     def of(cls, flanks: np.ndarray) -> "Strata":
-        """Strata that share these flanks about evenly."""
+        """The strata of these flanks."""
         gc, repeats = composition(flanks)
-        tiers = _edges(repeats, np.array(TIERS))
+        tiers = _edges(repeats, TIERS)
         tier = tiers.searchsorted(repeats)
-        edges = (_edges(gc[tier == at], np.arange(1, BANDS[at]) / BANDS[at]) for at in range(len(tiers) + 1))
+        edges = (_edges(gc[tier == at], BANDS[at]) for at in range(len(tiers) + 1))
         return cls(flanks.shape[2], tiers, tuple(edges))
 
     def __len__(self) -> int:
@@ -60,7 +62,7 @@ class Strata:
         return np.choose(self.tiers.searchsorted(repeats), bands)
 
 
-def _edges(values: np.ndarray, quantiles: np.ndarray) -> np.ndarray:
+def _edges(values: np.ndarray, quantiles: tuple[float, ...]) -> np.ndarray:
     """The values at these quantiles, but for any that would leave a part empty."""
     edges = np.unique(np.quantile(values, quantiles, method="lower")) if len(values) else values
     return edges[edges < values.max(initial=0)]
