@@ -11,6 +11,22 @@ from motifnest.pages.widgets.visitor import links
 
 REAL_DATA = "Real data"
 
+
+def show_suite(suite: str) -> None:
+    st.caption(f"{SUITES[suite].summary}.")
+    with messages():
+        benchmark_form.show(suite)
+    with messages():
+        run = links.linked_run("benchmark") if "benchmark" in st.query_params else None
+        if run and run.recipe.files[0] == suite:
+            if not SUITES[suite].takes_data and st.button("Back to the shipped run", type="tertiary"):
+                del st.query_params["benchmark"]
+                st.rerun()
+            show_run(run)
+        elif not SUITES[suite].takes_data:
+            benchmark_view.show_shipped(suite)
+
+
 start_page("Benchmarks")
 titles = {suite.title: name for name, suite in SUITES.items()}
 if "suite" not in st.query_params:
@@ -24,21 +40,7 @@ title = st.segmented_control(
     bind="query-params",
     label_visibility="collapsed",
 )
-if title not in titles:
+if title in titles:
+    show_suite(titles[title])
+else:
     real_data_view.show()
-    st.stop()
-
-suite = titles[title]
-st.caption(f"{SUITES[suite].summary}.")
-
-with messages():
-    benchmark_form.show(suite)
-with messages():
-    run = links.linked_run("benchmark") if "benchmark" in st.query_params else None
-    if run and run.recipe.files[0] == suite:
-        if not SUITES[suite].takes_data and st.button("Back to the shipped run", type="tertiary"):
-            del st.query_params["benchmark"]
-            st.rerun()
-        show_run(run)
-    elif not SUITES[suite].takes_data:
-        benchmark_view.show_shipped(suite)

@@ -42,11 +42,12 @@ def _totals(measured: Measured) -> go.Figure:
 def _each_set(measured: Measured) -> go.Figure:
     figure = new_figure(measured.measure, height=120 + 28 * len(measured.scores))
     for program, (colour, symbol) in _marks(measured).items():
+        size = {OURS: 19, DE_NOVO: 14}.get(program, 9)  # so that no mark hides an earlier one of the same score
         figure.add_scatter(
             x=measured.scores[program],
             y=measured.scores.index,
             mode="markers",
-            marker={"color": colour, "symbol": symbol, "size": 11, "opacity": 0.85},
+            marker={"color": colour, "symbol": symbol, "size": size},
             name=program,
             hovertemplate="%{y}: %{x:.3f}",
         )

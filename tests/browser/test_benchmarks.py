@@ -1,12 +1,17 @@
 from playwright.sync_api import expect
 
-from tests.browser.steps import download, pick
+from tests.browser.steps import download, pick, press, upload
 from tests.browser.visit import new_page, settle
 
 
 def test_a_local_benchmark_survives_a_reload_and_can_be_downloaded(browser, local):
     page = new_page(browser)
-    page.goto(f"{local}/Benchmarks?suite=Planted+motifs")
+    page.goto(f"{local}/Benchmarks?suite=Your+sequences")
+    upload(page, "FASTA files", {"mine.fa": b">a\nACGT\n"})
+    press(page, "Real data")
+    press(page, "Your sequences")
+    expect(page.get_by_text("Using mine.fa")).to_be_visible(timeout=20_000)
+    press(page, "Planted motifs")
     expect(page.get_by_text("Our shipped run")).to_be_visible()
     page.get_by_text("Run it yourself").click()
     for method in ("random", "mhabbo-paper"):

@@ -60,7 +60,7 @@ def test_a_control_is_named_and_does_not_pass_to_the_next_data_set(page):
     expect(page.get_by_text("From first.fa; control: noise.fa")).to_be_visible()
     press(page, "Find motifs")
     press(page, "Pareto front")
-    expect(page.get_by_text("not with the control noise.fa")).to_be_visible()
+    expect(verdict(page)).to_contain_text("Control: noise.fa. Method: mhabbo.")
 
     press(page, "Data and settings")
     page.get_by_role("button", name=re.compile("(Remove|Delete) first.fa")).click()
