@@ -32,11 +32,13 @@ def write_scoring_file(model: Model) -> bytes:
     weights, markers = model.allele_weights(), model.markers
     assert weights is not None
     unknown = ("",) * len(markers.ids)
-    columns: dict[str, Sequence] = {
-        "rsID": markers.ids,
-        "effect_allele": [each or "." for each in markers.counted or unknown],
-        "other_allele": [each or "." for each in markers.other or unknown],
-    }
+    alleles = np.array([markers.counted or unknown, markers.other or unknown], object)
+    # PLINK can score only an allele that has a name. Counting the other one shifts all scores alike.
+    swapped = (alleles[0] == "") & (alleles[1] != "")
+    alleles[:, swapped], weights = alleles[::-1, swapped], np.where(swapped[:, None], -weights, weights)
+    copies = np.where(swapped, 2 - model.coding.means, model.coding.means)
+    effect, other = np.where(alleles == "", ".", alleles).tolist()
+    columns: dict[str, Sequence] = {"rsID": markers.ids, "effect_allele": effect, "other_allele": other}
     if len(model.classes) > 2:
         names = [f"effect_weight_{'_'.join(name.split())}" for name in model.classes]
     else:
@@ -44,7 +46,7 @@ def write_scoring_file(model: Model) -> bytes:
     columns |= {name: [f"{each:.8g}" for each in row] for name, row in zip(names, weights.T.tolist(), strict=True)}
     if markers.chromosomes and markers.positions is not None and markers.positions.any():
         columns |= {"chr_name": markers.chromosomes, "chr_position": markers.positions.tolist()}
-    columns["allelefrequency_effect"] = [f"{each / 2:.6g}" for each in model.coding.means.tolist()]
+    columns["allelefrequency_effect"] = [f"{each / 2:.6g}" for each in copies.tolist()]
     text = io.StringIO()
     table = csv.writer(text, delimiter="\t", lineterminator="\n")
     table.writerow(columns)

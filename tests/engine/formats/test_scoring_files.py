@@ -1,6 +1,7 @@
 import gzip
 import shutil
 import subprocess
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -66,11 +67,13 @@ def test_a_scoring_file_that_cannot_be_applied_says_why(old, new, message):
     ("program", "modifiers", "output", "column"),
     [("plink1.9", "sum", "profile", "SCORESUM"), ("plink2", "cols=+scoresums", "sscore", "SCORE1_SUM")],
 )
-def test_plink_reproduces_the_log_odds_from_the_weights(shared, tmp_path, program, modifiers, output, column):
+@pytest.mark.parametrize("name", ["asthma", "cattle"])  # whose counted alleles have no name
+def test_plink_reproduces_the_log_odds_from_the_weights(shared, tmp_path, name, program, modifiers, output, column):
     if not shutil.which(program):
         pytest.skip(f"needs {program}")
-    prefix, weights = shared / "genotypes" / "asthma" / "asthma", tmp_path / "weights.txt"
-    study = read_study(prefix.with_suffix(".bed"))
+    prefix, weights = shared / "genotypes" / name / name, tmp_path / "weights.txt"
+    study = read_study(prefix.with_suffix(".bed"), labels=prefix.with_name("traits.tsv") if name == "cattle" else None)
+    study = replace(study, labels=study.labels.clip(max=1), classes=study.classes[:2])
     model = classify(study, ClassifySettings(folds=3, panel=20, pair_snps=0)).model
     weights.write_bytes(write_scoring_file(model))
     flags = ["--memory", "640", "--score", weights, "1", "2", "4", modifiers, "--out", tmp_path / "x"]
