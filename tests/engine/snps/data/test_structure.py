@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -77,6 +78,17 @@ def test_a_duplicate_or_a_tumour_joins_its_sample_and_an_empty_one_nobody(random
 def test_strangers_of_one_population_have_no_families_or_ancestry(snps, linkage):
     structure = structure_of(Population(snps, causal=2, linkage=linkage).sample(600))
     assert len(set(structure.groups)) == 600 and structure.ancestry.count == 0
+
+
+def test_linked_snps_out_of_order_do_not_pass_for_ancestry(random):
+    study = Population(3000, causal=2, linkage=0.8).sample(600)
+    calls = study.genotypes.calls()
+    calls[100:200] = np.where(random.random((100, 600)) < 0.9, calls[100], calls[100:200])  # an inversion
+    order = random.permutation(3000)
+    shuffled = replace(study, genotypes=Genotypes.from_calls(calls[order]), markers=study.markers.take(order))
+    assert structure_of(shuffled).ancestry.count == 0
+    unmapped = replace(shuffled.markers, chromosomes=(), positions=None)
+    assert structure_of(replace(shuffled, markers=unmapped)).ancestry.count > 0
 
 
 def test_copies_among_intensities_share_a_group(random):
