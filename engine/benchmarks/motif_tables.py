@@ -83,7 +83,8 @@ def headline(result: Records) -> str:
     if "nCC" in table:
         best = leader(table, "nCC")
         ours, chance = table["nCC"][best], table["random nCC"][best]
-        findings.append(f"the highest nCC with the known sites is {ours:.3f} ({best}; random sites {chance:.3f})")
+        named = best + ", which is helped by JASPAR" * (best == SIGNIFICANT)
+        findings.append(f"the highest nCC with the known sites is {ours:.3f} ({named}; random sites {chance:.3f})")
     scope = f"Over {counted(len(result.sets), 'data set')} and {counted(result.settings.repeats, 'seed')}"
     return f"{scope}, {', and '.join(findings) or 'there is no front and no known site to score'}."
 

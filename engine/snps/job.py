@@ -109,9 +109,7 @@ def _find_panel(study: Study, settings: PanelSettings, progress: Progress) -> Pa
         # Too few permutations cannot reach significance, but any that match the real labels count against it.
         if permutations.p_value > fraction:
             p_value = max(p_value, permutations.p_value)
-    # The test is one-sided, so half the level matches the 95% interval.
-    clear = measured.p_value <= SIGNIFICANCE / 2 and measured.score.low > measured.chance
-    beats_chance = clear and p_value <= SIGNIFICANCE
+    beats_chance = measured.score.low > measured.chance and p_value <= SIGNIFICANCE
     baselines = compare(plan, suspects, plan.gather([fold.snp_scores for fold in folds]))
     model = final_model(plan, training, panel, scores, measured.score.value, beats_chance)
     model = replace(model, explained_by=explanations(baselines))

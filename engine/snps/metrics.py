@@ -18,6 +18,7 @@ CROSS_VALIDATED = 2.5
 # Where there is no signal, a sparse model is little but its luckiest SNP, and the score's variance is larger again by
 # this factor, as measured on shuffled labels. In a small study the folds seldom agree on one.
 LUCKY_SNPS, _SAMPLES_FOR_LUCK = 1.6, 100
+_ONE_SIDED = 0.025  # the level of a test that matches a 95% interval
 _Z = 1.959964
 _ROC_POINTS = 200
 _BINS, _MIN_SAMPLES_PER_BIN = 10, 10
@@ -60,7 +61,14 @@ def measure(scores: np.ndarray, outcome: np.ndarray, folds: np.ndarray, groups: 
     if not folds.any() or not 0 < measured.p_value < 1:
         return measured
     widening = 1 + (LUCKY_SNPS - 1) * min(1.0, len(outcome) / _SAMPLES_FOR_LUCK)
-    return replace(measured, p_value=math.erfc(-NormalDist().inv_cdf(measured.p_value) / math.sqrt(2 * widening)) / 2)
+    p_value = math.erfc(-NormalDist().inv_cdf(measured.p_value) / math.sqrt(2 * widening)) / 2
+    if p_value <= _ONE_SIDED:
+        return replace(measured, p_value=p_value)
+    # An interval holds every value that the test does not reject.
+    estimate = replace(measured.score, low=min(measured.score.low, measured.chance))
+    if isinstance(measured, HeldOut):
+        return replace(measured, p_value=p_value, auc=estimate)
+    return replace(measured, p_value=p_value, r=estimate)
 
 
 def held_out_trait(scores: np.ndarray, trait: np.ndarray, folds: np.ndarray, groups: np.ndarray) -> HeldOutTrait:

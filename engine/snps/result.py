@@ -222,14 +222,14 @@ class PanelResult:
         unit = "SNP" if self.model.genotyped or any(self.model.markers.counted) else "feature"
         panel = f"The panel of {counted(self.size, unit)}"
         samples = "unrelated held-out samples" if self.for_relatives else "held-out samples"
-        joined = " with the covariates" * bool(self.model.covariates or self.ancestry_snps)
+        joined = "together with the covariates, " * bool(self.model.covariates or self.ancestry_snps)
         figures = (
-            f"its {held_out.name}{joined} on {samples} is {held_out.score}, where chance gives {held_out.chance:g}"
+            f"{joined}its {held_out.name} on {samples} is {held_out.score}, where chance gives {held_out.chance:g}"
         )
         if self.permutations:
             figures += f", and the permutation p-value is {self.permutations.p_value:.2g}"
         if self.for_relatives:
-            figures += f"; for relatives of the study's samples it is {self.for_relatives}"
+            figures += f"; for relatives of the study's samples it is {self.for_relatives.value:.2f}"
         causes = " and ".join(self.explained_by)
         if causes:
             best = max((each for each in self.baselines if each.explains), key=lambda each: each.alone.value)

@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import mannwhitneyu
 from sklearn import metrics
 
-from motifnest.engine.snps.metrics import auc, auc_estimate, held_out, rocs
+from motifnest.engine.snps.metrics import auc, auc_estimate, held_out, measure, rocs
 from motifnest.engine.snps.models.model import softmax
 from motifnest.engine.snps.validation.association import odds_ratio
 
@@ -61,6 +61,18 @@ def test_intervals_cover_the_truth():
     true_auc = 0.8413  # the lead's class means differ by 2 and its deviation is the root of 2: Phi(1)
     intervals = [auc_estimate(*each, *unrelated(each[1]))[0] for each in map(scored, range(300))]
     assert 0.92 < np.mean([each.low < true_auc < each.high for each in intervals]) < 0.985
+
+
+@pytest.mark.parametrize("outcome", [np.arange(300) % 2, np.linspace(0, 1, 300)])
+def test_an_interval_leaves_out_chance_only_if_the_test_does(outcome):
+    noise, folds = np.random.default_rng(0).normal(size=300), np.arange(300) // 30
+    verdicts = set()
+    for signal in np.linspace(0, 3, 40):
+        scores = (signal * outcome + noise)[:, None] * ([-1, 1] if outcome.dtype == int else [1])
+        found = measure(scores, outcome, folds[np.random.default_rng(1).permutation(300)], np.arange(300))
+        verdicts.add((found.p_value <= 0.025, found.score.low > found.chance))
+    assert {(False, False), (True, True)} <= verdicts
+    assert (False, True) not in verdicts
 
 
 def test_duplicates_do_not_narrow_an_interval():
