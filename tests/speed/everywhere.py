@@ -14,6 +14,7 @@ from pathlib import Path
 from motifnest.datastore.jobs.limits import Limits
 from motifnest.engine import read_input
 from motifnest.engine.jobs.registry import JOBS
+from motifnest.engine.precompile import precompile
 from motifnest.engine.runtime.tasks import silent, threads
 from motifnest.pages.widgets.frame import EFFECTS, MOTIFS, SCAN, SNPS
 from tests.pages.drive import press, settled, visit
@@ -89,6 +90,7 @@ def jobs(wanted, scratch):
         f"MOTIFNEST_{limit.name.upper()}": str(10**9) for limit in fields(Limits) if limit.name != "keep_days"
     }
     os.environ |= {"MOTIFNEST_COMPILE_AT_START": "0", "MOTIFNEST_GENOMES": str(scratch)}
+    precompile()  # the first pass below is of DNA, and would leave the kernels of proteins to a timed one
     rows, warm = [], set()
     for label, job, cases in CASES:
         for case, write in cases.items():
