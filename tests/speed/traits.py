@@ -1,6 +1,7 @@
 """The default model on real genotypes, beside GBLUP, adelie's elastic net and a greedy selector.
 
-`ADELIE_PYTHON=... python -m tests.speed.traits [accuracy] [pairs] [populations] [speed]` runs the named tables, or all.
+`ADELIE_PYTHON=... python -m tests.speed.traits [accuracy] [pairs] [blocks] [populations] [speed]` runs those
+tables, or all.
 """
 
 import os
@@ -9,6 +10,7 @@ import sys
 import tempfile
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
@@ -17,6 +19,7 @@ from motifnest.engine import ClassifySettings, RegressSettings, classify, read_s
 from motifnest.engine.runtime.tasks import silent
 from motifnest.engine.snps.data.simulate import Population
 from motifnest.engine.snps.data.study import Covariate
+from motifnest.engine.snps.models import relationship
 from motifnest.engine.snps.validation.nested_cv import design
 from tests.speed.measure import DATA, cpu_seconds, print_table
 
@@ -127,6 +130,30 @@ def pairs():
     print_table(rows)
 
 
+def blocks():
+    """What the approximation for large studies costs, when it is forced on the mice with traits of heritability 0.5."""
+    real, rows = read("mice", "bmi", measured=True), []
+    calls = real.genotypes.calls()
+    for causal in (5, 30, 200, 5000):
+        found = []
+        for run in range(5):
+            random, (train, test) = np.random.default_rng([causal, run]), split(real, run)
+            genetic = random.normal(size=causal) @ calls[random.choice(len(calls), causal, replace=False)]
+            study = replace(
+                real, trait=Covariate("additive", genetic / genetic.std() + random.normal(size=len(genetic)))
+            )
+            exact = fitted(study, train)
+            with patch.multiple(relationship, MAX_ORDER=0, BLOCK_SAMPLES=400):
+                approximate = fitted(study, train)
+            scores = (
+                each.panel.scores(study.genotypes, np.arange(len(genetic)))[:, 0] for each in (exact, approximate)
+            )
+            found.append([*(held_out(study, test, each) for each in scores), bool(approximate.pairs)])
+        means = np.mean(found, axis=0).round(3).tolist()
+        rows.append({"causal SNPs": causal} | dict(zip(("exact", "in blocks", "false pairs"), means, strict=True)))
+    print_table(rows)
+
+
 def greedy(study, train, test, sizes):
     """Adds the SNP that most lowers the sum of the pairs' Bhattacharyya bounds, and assigns by allele frequencies."""
     calls = study.genotypes.calls().T
@@ -179,6 +206,6 @@ def speed():
 
 
 if __name__ == "__main__":
-    for table in (accuracy, pairs, populations, speed):
+    for table in (accuracy, pairs, blocks, populations, speed):
         if table.__name__ in sys.argv[1:] or not sys.argv[1:]:
             cpu_seconds(table)

@@ -49,5 +49,5 @@ def _genome_order(markers: Markers, snps: np.ndarray) -> np.ndarray:
     """By position, with the chromosomes in the order that the file meets them. With no map, the file's order stands."""
     numbers: dict[str, int] = {}
     names = map(markers.chromosomes.__getitem__, snps.tolist()) if markers.chromosomes else [""] * len(snps)
-    chromosomes = [numbers.setdefault(name, len(numbers)) for name in names]
+    chromosomes = np.array([numbers.setdefault(name, len(numbers)) for name in names])
     return np.lexsort((snps if markers.positions is None else markers.positions[snps], chromosomes))

@@ -65,10 +65,10 @@ def fit_additive(
         pool = choose_pool(background, columns, targets, training.seed)
         large, heritability = posterior_effects(background, pool, targets, training.seed, part(progress, 0.1, 0.7))
         members, left = pool.members, targets - pool.columns.times(large)
-    if not (sparse and exact):  # a thinned background holds only a part of what the large effects leave
-        by_large, whole = (float(np.square(background.adjusted(each)).sum()) for each in (targets - left, targets))
-        fraction = min(by_large / (whole + 1e-12), 0.99)
-        heritability = max(heritability, (background.heritability(targets) - fraction) / (1 - fraction))
+    if not exact:  # a thinned background holds only a part of what the large effects leave
+        heritability = max(heritability, background.heritability_beyond(targets - left, targets))
+    elif not sparse:
+        heritability = background.heritability(targets)
     effects, residuals = background.solve(left, heritability, part(progress, 0.7, 1))
     effects *= (columns.scales / background.columns.scales)[:, None]
     effects[members] += large

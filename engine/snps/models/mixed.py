@@ -80,7 +80,8 @@ class Background:
             self.spectrum = SampleSpectrum(columns.rows, fixed, relationships, variance, progress)
         values = self.spectrum.values
         freedom = max(1, len(values) if self.spectrum.complete else len(fixed) - self.basis.shape[1])
-        reach = max(1e-4, float(np.square(values).sum()) / freedom - 1) * self.spectrum.blocks
+        self._mean = max(float(values.sum(dtype=float)) / freedom, 1e-6)
+        reach = max(1e-4, float(np.square(values).sum(dtype=float)) / freedom - self._mean**2) * self.spectrum.blocks
         self.likelihood = Likelihood(values, freedom, reach)
 
     def thinned(self, snps: int) -> "Background":
@@ -105,6 +106,24 @@ class Background:
     def heritability(self, targets: np.ndarray) -> float:
         """The posterior mean of the background's fraction of the variance."""
         return float(self.likelihood.posterior(*self.rotated(targets))[0] @ HERITABILITIES)
+
+    def heritability_beyond(self, fitted: np.ndarray, targets: np.ndarray) -> float:
+        """That of what large effects leave, in a study whose blocks hold few of its pairs of samples.
+
+        The blocks give the targets' heritability, of which the large effects take their part. Haseman-Elston regression
+        uses all pairs, but a few families can sway it. The two are weighted by their precision.
+        """
+        left, spectrum = self.adjusted(targets - fitted), self.spectrum
+        large, whole, rest = (float(np.vdot(each, self.adjusted(each))) + 1e-12 for each in (fitted, targets, left))
+        fraction = min(large / whole, 0.99)
+        by_blocks = max(0.0, (self.heritability(targets) - fraction) / (1 - fraction))
+
+        squares = np.square(self.columns.products(np.hstack([left, self.basis]))).sum(axis=0, dtype=float)
+        squares /= self._variance
+        by_chance = (len(left) - squares[left.shape[1] :].sum()) / (len(left) - self.basis.shape[1])
+        by_pairs = (squares[: left.shape[1]].sum() / rest - by_chance) / self.likelihood.reach
+        sway = 1 + by_blocks * spectrum.blocks * (float(spectrum.values.max(initial=0)) - self._mean)
+        return float(np.clip(np.average([by_blocks, by_pairs], weights=[sway**2, spectrum.blocks]), 0, 0.99))
 
     def residuals(self, targets: np.ndarray, heritability: float) -> np.ndarray:
         """What the covariates and the background leave of the targets, as far as the blocks can tell."""
@@ -154,12 +173,8 @@ class Background:
 
     def structure(self) -> float:
         """The fraction of the SNPs' sample correlations that will recur in new samples (Ledoit and Wolf 2004)."""
-        values, blocks = self.spectrum.values, self.spectrum.blocks
-        size = len(self.basis) / blocks
-        squares = float(values @ values) / blocks / size**2
-        noise = max(0.0, 1 - squares) / size
-        signal = max(0.0, squares - 1 / len(self.columns.snps) - noise)
-        return signal / (signal + noise / blocks + 1e-12)
+        excess = max(0.0, self.likelihood.reach / self._mean**2 - len(self.basis) / len(self.columns.snps))
+        return excess / (excess + 1)
 
     def _fitted_fractions(self, heritability: float) -> np.ndarray:
         signal = np.float32(heritability) * self.spectrum.values

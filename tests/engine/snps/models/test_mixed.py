@@ -117,6 +117,19 @@ def test_the_background_is_ridge_regression_given_the_covariates(snps, missing, 
         assert background.heritability(targets) == pytest.approx(expected, abs=0.002)
 
 
+@pytest.mark.parametrize("heritability", [0, 0.3])
+def test_small_blocks_still_give_the_heritability_of_strangers(heritability, monkeypatch):
+    monkeypatch.setattr(relationship, "MAX_ORDER", 100)
+    monkeypatch.setattr(relationship, "BLOCK_SAMPLES", 100)
+    (columns, matrix), random = columns_of(3000, 0.03, samples=3000), np.random.default_rng(0)
+    fixed, large = random.normal(size=(len(matrix), 1)), matrix[:, :1] / matrix[:, 0].std() / 2
+    background, found = background_of(columns, matrix, fixed), []
+    for genetic in (matrix @ random.normal(size=(3000, 10))).T:
+        left = genetic / genetic.std() * heritability**0.5 + random.normal(size=len(matrix)) * (1 - heritability) ** 0.5
+        found.append(background.heritability_beyond(large, large + fixed + left[:, None]))
+    assert np.sqrt(np.mean((np.array(found) - heritability) ** 2)) < 0.03 + heritability / 6
+
+
 def test_the_elastic_net_is_scikit_learns():
     matrix = columns_of(200)[1]
     trait = matrix[:, :5].sum(axis=1) + np.random.default_rng(0).normal(size=140) + 4
