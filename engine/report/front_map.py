@@ -71,7 +71,7 @@ def front_map(front: Front, chosen: int | None = None, marks: Sequence[Landmark]
             key = {"symbol": symbol, "size": 9 * factor, "color": BLUE if symbol == "square" else GREY}
             keys.append(go.Scatter(x=[None], y=[None], name=name, mode="markers", marker=key, legendrank=1))
     for letter, (point, _) in zip(LETTERS, distinct_points(front), strict=False):
-        _label(figure, letter, points.width[point], points.support[point], ax=24, ay=20)
+        _label(figure, letter, points.width[point], points.support[point], ax=48, ay=12)
     if marks:
         star = {"symbol": "star", "size": 17, "color": RED, "line": {"color": "white", "width": 1}}
         x, y, text = zip(*((mark.width, mark.support, mark.label) for mark in marks), strict=True)
