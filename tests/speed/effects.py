@@ -1,6 +1,7 @@
 """Variant effects: accuracy on measured variants, error rates where there is no signal, and speed beside MOODS.
 
-Name the parts to run: accuracy, families, chance, speed and dask. `chance` and `speed` need Debian's smalt-examples.
+Name the parts to run: accuracy, families, flags, gc_flags, chance, speed and dask. Those with random SNPs need Debian's
+smalt-examples and ragout-examples.
 """
 
 import sys
@@ -9,6 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from scipy.special import expit
+from scipy.stats import zscore
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from motifnest.engine.api import read_input, run
@@ -110,8 +113,25 @@ def flags():
     return families("ctcf_allelic")
 
 
+def gc_flags(runs=20):
+    """Random SNPs of chromosome X, whose odds of a flag rise 1.6-fold or 4.5-fold with each deviation in GC content."""
+    genome, random, rows = open_genome(CHROMOSOME_X), np.random.default_rng(3), []
+    with tempfile.TemporaryDirectory() as folder:
+        file = random_snps(genome, 5000, Path(folder) / "random.vcf")
+        data = read_input("effects", "jaspar:vertebrates", file, genome=CHROMOSOME_X)
+    positions = data.variants.positions
+    around = genome.codes(np.zeros(len(positions), int), positions - 250, positions + 250).reshape(-1, 500)
+    gc = zscore(np.isin(around, DNA.encode("CG")).mean(axis=1))
+    for slope in (0.5, 1.5):
+        flagged = random.random((runs, len(gc))) < expit(slope * gc - 2.2)
+        results = [variant_effects(replace(data, variants=replace(data.variants, effects=1.0 * f))) for f in flagged]
+        found = sum(each.motifs[0].association.significant for each in results)
+        rows.append({"Fold per deviation": np.exp(slope), "Runs": runs, "With a family": found})
+    return rows
+
+
 def chance(count=200_000):
-    """The fraction of random SNPs that are called. The last two genomes took no part in the design."""
+    """The fraction of random SNPs that are called. Human X guided the design most."""
     rows = []
     genomes = (("human X", "vertebrates"), ("yeast", "fungi"), ("P. falciparum", "all"), ("E. coli", "insects"))
     genomes += (("V. cholerae", "vertebrates"), ("S. aureus", "plants"))
@@ -186,5 +206,5 @@ def dask(count=100_000):
 
 if __name__ == "__main__":
     with threads(1):
-        for name in sys.argv[1:] or ("accuracy", "families", "flags", "chance", "speed", "dask"):
+        for name in sys.argv[1:] or ("accuracy", "families", "flags", "gc_flags", "chance", "speed", "dask"):
             print_table(globals()[name]())

@@ -28,6 +28,7 @@ GENOMES = {
     "P. falciparum": SMALT / "genome_1.fa.gz",
 }
 SIZES = [(count, length) for count in (300, 600, 1200, 2500, 5000) for length in (100, 200)]
+SMALL_SIZES = [(10, 1000), (20, 500), (30, 200), (60, 100), (100, 200), (140, 100)]
 CONTROLLED_SIZES = [(count, length) for count in (10, 15, 20, 30, 40, 60, 120, 250, 2000) for length in (100, 300)]
 PLANTED = {"CACGTG": 0.3, "TGACTCA": 0.15, "CCGGAAGT": 0.1, "GGATCGCTTA": 0.05}  # in this fraction of 2,000 windows
 ONE_MOTIF = (noisy_motif("ACGT"),)  # to match against, which saves time
@@ -55,6 +56,11 @@ def alone(genome):
     return {"runs": len(calls), "with a finding": sum(map(bool, calls))}
 
 
+def small(genome):
+    calls = [findings(windows(genome, *size, seed)) for size in SMALL_SIZES for seed in range(200, 208)]
+    return {"small sets": len(calls), "of them with a finding": sum(map(bool, calls))}
+
+
 def controlled(genome):
     calls = [
         findings(windows(genome, n, length, 0), windows(genome, 4 * n, length, 1)) for n, length in CONTROLLED_SIZES
@@ -76,7 +82,7 @@ def power(genome):
     return {f"planted motifs first, of {len(PLANTED)}": found}
 
 
-PARTS = {"alone": alone, "controlled": controlled, "enriched": enriched, "power": power}
+PARTS = {"alone": alone, "small": small, "controlled": controlled, "enriched": enriched, "power": power}
 
 if __name__ == "__main__":
     parts = [PARTS[name] for name in sys.argv[1:] or PARTS]
