@@ -57,7 +57,7 @@ def alone(genome):
 
 
 def small(genome):
-    calls = [findings(windows(genome, *size, seed)) for size in SMALL_SIZES for seed in range(200, 208)]
+    calls = [findings(windows(genome, *size, seed)) for size in SMALL_SIZES for seed in range(300, 308)]
     return {"small sets": len(calls), "of them with a finding": sum(map(bool, calls))}
 
 

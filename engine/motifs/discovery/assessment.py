@@ -75,7 +75,8 @@ def assessed(candidate: Candidate, question: Question, left: Searched) -> Candid
     one_sided = simple and _favours(favoured, sum(strands), ONE_SIDED)
     if question.control is not None or candidate.log10_central <= CENTRAL or one_sided:
         return replace(candidate, specific=not candidate.in_long_repeat)
-    if candidate.significant and (cause := _explanation(candidate, question, left, sites)):
+    evidence = sites if question.large else counted  # a small set has too few sequences to show a frame
+    if candidate.significant and (cause := _explanation(candidate, question, left, evidence)):
         return replace(candidate, log_p=0.0, explained_by=cause)
     return candidate
 
@@ -103,10 +104,12 @@ def _explanation(candidate: Candidate, question: Question, searched: Searched, s
         return ""
     if candidate.is_repeat:
         return INTERSPERSED if candidate.in_long_repeat else SIMPLE
-    if not (question.large and searched.margin):
+    if not searched.margin:
         return ""
     sites = sites.take(np.arange(0, len(sites), 1 + len(sites) // FRAMED_SITES))
     frames = frame_signal(searched.sequences, sites)
+    if not question.large and frames < IN_FRAME:  # the background of a small set knows its words, but no frame
+        return ""
     needed = MARGIN_EVIDENCE + COLUMN_COST * len(candidate.counts)
     if (
         frames < max(IN_FRAME, ONE_FRAME * len(sites))
