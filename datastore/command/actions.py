@@ -153,9 +153,7 @@ def _write_exports(outputs: Outputs, folder: Path, exports: list[Any], spared: l
 
 def _print(result: Result, recipe: Recipe, as_json: bool, seconds: float, cached: bool) -> None:
     if as_json:
-        origin = {"inputs": recipe.inputs()} | ({"method": recipe.method} if recipe.method else {})
-        fields = {"headline": result.headline(), **origin, **result.as_json(), "seconds": seconds, "cached": cached}
-        show_text(json.dumps(fields, allow_nan=False))
+        show_text(recipe.json_text(result, seconds, cached=cached))
         return
     lines, rows = [result.headline()], result.rows()
     if rows:

@@ -1,5 +1,6 @@
 """A run: one job on one data set with one set of settings, as its owner sees it."""
 
+import json
 import os
 import secrets
 import shlex
@@ -103,6 +104,12 @@ class Recipe:
             if name in options and name not in _NAMED and value != options[name].default and (private or not free_text):
                 parts.append(f"{options[name].label}: {_worded(value)}.")
         return " ".join([*[self.sources(job)] * private, *parts])
+
+    def json_text(self, result: Result, seconds: float, *, cached: bool) -> str:
+        """The result with its origin, as `--json` prints it and a page offers it."""
+        origin = {"inputs": self.inputs()} | ({"method": self.method} if self.method else {})
+        fields = {"headline": result.headline(), **origin, **result.as_json(), "seconds": seconds, "cached": cached}
+        return json.dumps(fields, allow_nan=False)
 
     def exports(self, job: str, result: Result, *, private: bool = True) -> list[Export]:
         """The result's files, of which a report names its origin. Without `private`, none that holds a sample."""

@@ -126,7 +126,9 @@ def test_a_renamed_file_is_named_everywhere_and_an_imported_copy_is_the_same_dat
         click(page, "button", "Scan")
         expect(verdict(page)).to_contain_text(f"From CTGT, {name}.")
     assert "From CTGT, new.fa." in download(page, "Report").path().read_text(encoding="utf-8")
-    assert json.loads(motifnest(f"runs show {list_runs()[0].id} --json")[1])["inputs"] == {"files": ["CTGT", "new.fa"]}
+    whole = json.loads(download(page, "The whole result").path().read_bytes())
+    assert whole == json.loads(motifnest(f"runs show {list_runs()[0].id} --json")[1])
+    assert whole["inputs"] == {"files": ["CTGT", "new.fa"]}
 
     copy = download(page, "The run").path().read_bytes()
     click(page, "link", "Runs")

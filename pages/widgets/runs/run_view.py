@@ -118,11 +118,14 @@ def _downloads(run: Run, key: str, private: bool) -> None:
     if not menu.open:
         return
     with menu, messages():
-        exports = run.recipe.exports(run.job, service().result(run), private=private)
+        result = service().result(run)
+        exports = run.recipe.exports(run.job, result, private=private)
         if private:
-            exports.append(
-                Export(f"{run.job}.{SUFFIX}", "The run, to import elsewhere", partial(service().export, run), True)
-            )
+            json_text = partial(run.recipe.json_text, result, run.seconds, cached=True)
+            exports += [
+                Export(f"{run.job}.json", "The whole result (JSON)", lambda: json_text().encode(), True),
+                Export(f"{run.job}.{SUFFIX}", "The run, to import elsewhere", partial(service().export, run), True),
+            ]
         if not exports:
             st.caption("This result's files hold rows of samples, so only its owner can download them.")
         show_exports([replace(export, name=file_name(run, export.name)) for export in exports], key)
