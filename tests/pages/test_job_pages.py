@@ -92,7 +92,17 @@ def test_an_uploaded_table_gives_a_panel_whose_saved_model_predicts():
     app.file_uploader(key="model").set_value(("kept", write_model(service().result(panel).model), "text/plain"))
     app.file_uploader(key="cohort_files").set_value([("new.csv", table, "text/csv")]).run()
     shown = text_of(press(app, "Predict"))
-    assert service().runs(LOCAL, job="predict")[0].message in shown
+    [first] = service().runs(LOCAL, job="predict")
+    assert first.message in shown
+
+    reloaded = visit(SNPS, **link_of(app))
+    assert "From new.csv." in text_of(reloaded) and not reloaded.file_uploader
+    reloaded.button_group(key="model_way").set_value("A saved model or scoring file").run()
+    other = write_model(run("classify", "example:study", method="lasso").model)
+    reloaded.file_uploader(key="model").set_value(("lasso", other, "text/plain")).run()
+    assert "From lasso, new.csv." in text_of(press(reloaded, "Predict"))
+    second = service().runs(LOCAL, job="predict")[0]
+    assert second.key != first.key and service().result(second).samples == service().result(first).samples
 
 
 def test_the_label_and_the_positive_class_are_said_once_before_a_run_and_once_after():

@@ -57,7 +57,7 @@ class DataSet:
 def choose_data(key: str, jobs: Sequence[str], ways: Sequence[str], examples: Mapping[str, Example]) -> DataSet:
     """`jobs` are those whose run the address may name. The first of the `ways` is where a link to own data starts."""
     state = st.session_state
-    run = next((run for run in map(links.named_run, jobs) if run and service().has_data(run)), None)
+    run = _run_with_data(jobs)
     offered = [EXAMPLES, *ways, *[SHOWN] * bool(run)]
     invited = "own" in st.query_params and just_arrived()
     if _went_to_another_run(key, jobs) or invited or state.get(f"{key}_way") not in offered:
@@ -77,6 +77,19 @@ def choose_data(key: str, jobs: Sequence[str], ways: Sequence[str], examples: Ma
     )
     st.caption(escape_markdown(examples[example].description))
     return DataSet(key, way, example)
+
+
+def choose_part(label: str, key: str, job: str, ways: Sequence[str]) -> DataSet:
+    """One of the inputs of a job without examples, which can each be as in the run on the page, or given anew."""
+    run = _run_with_data([job])
+    offered = [*ways, *[SHOWN] * bool(run)]
+    if _went_to_another_run(key, [job]) or st.session_state.get(f"{key}_way") not in offered:
+        st.session_state[f"{key}_way"] = SHOWN if run else ways[0]
+    if len(offered) == 1:
+        st.markdown(f"**{label}**")
+        return DataSet(key, ways[0])
+    way = str(st.segmented_control(f"**{label}**", offered, required=True, key=f"{key}_way", persist_state="session"))
+    return DataSet(key, way, run=run if way == SHOWN else None)
 
 
 def launch_button(label: str, *settings: Settings | None) -> bool:
@@ -109,6 +122,10 @@ def follow(key: str, files: Sequence[Hashable]) -> None:
         del st.session_state[f"{key}_used"]
         for uploader, version in beside.items():
             forget_uploads(uploader, version)
+
+
+def _run_with_data(jobs: Sequence[str]) -> Run | None:
+    return next((run for run in map(links.named_run, jobs) if run and service().has_data(run)), None)
 
 
 def _went_to_another_run(key: str, jobs: Sequence[str]) -> bool:

@@ -1,5 +1,6 @@
 """Applying a model, the one on the page or a saved one, to a new cohort."""
 
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -11,7 +12,8 @@ from motifnest.engine.jobs.predict import reading_for
 from motifnest.engine.snps.predict.result import PredictInput
 from motifnest.engine.snps.predict.settings import PredictSettings
 from motifnest.pages.widgets.frame import messages
-from motifnest.pages.widgets.inputs.data_set import launch_button
+from motifnest.pages.widgets.inputs.chosen import Chosen
+from motifnest.pages.widgets.inputs.data_set import choose_part, launch_button
 from motifnest.pages.widgets.inputs.kept import kept
 from motifnest.pages.widgets.inputs.study_input import study_input
 from motifnest.pages.widgets.inputs.uploads import kept_uploads
@@ -22,7 +24,7 @@ from motifnest.pages.widgets.visitor.identity import current_visitor
 from motifnest.pages.widgets.visitor.links import start_runs
 from motifnest.pages.widgets.visitor.server import service
 
-SHOWN, SAVED = "The panel on this page", "A saved model or scoring file"
+PANEL, SAVED = "The panel on this page", "A saved model or scoring file"
 
 
 def predict_input(panel: Run | None) -> None:
@@ -32,9 +34,7 @@ def predict_input(panel: Run | None) -> None:
     if model and model.covariates:
         names = ", ".join(term.name for term in model.covariates)
         st.caption(escape_markdown(f"This model also uses {names}. Give them as the new samples' covariates."))
-    st.markdown("**The new samples**")
-    visitor, needed = current_visitor(), reading_for(model) if model else {}
-    cohort = study_input(key="cohort", local=visitor.local, limit=visitor.upload_limit, need_labels=False, **needed)
+    cohort = _choose_cohort(model)
     settings = _class_names(model.classes, cohort.data.classes) if model and cohort else PredictSettings()
     if not launch_button("Predict"):
         return
@@ -46,8 +46,11 @@ def predict_input(panel: Run | None) -> None:
 
 
 def _choose_model(panel: Run | None) -> tuple[Any, str]:
-    state: dict[str, Any] = {"key": "model_way", "persist_state": "session"}
-    if panel and st.segmented_control("Model", [SHOWN, SAVED], default=SHOWN, required=True, **state) == SHOWN:
+    chosen = choose_part("The model", "panel_model" if panel else "model", "predict", [*[PANEL] * bool(panel), SAVED])
+    if chosen.run:
+        st.caption(escape_markdown(chosen.run.recipe.files[0]))
+        return _stored(chosen.run).model, chosen.run.recipe.files[0]
+    if panel and chosen.way == PANEL:
         st.caption(escape_markdown(panel.recipe.origin(panel.job)))
         return service().result(panel).model, file_name(panel, "panel.motifnest-model")
     label = "A model, as downloaded from a panel or saved by the command, or a PGS Catalog scoring file"
@@ -55,6 +58,25 @@ def _choose_model(panel: Run | None) -> tuple[Any, str]:
     if not files:
         return None, ""
     return kept("model", files[0].version, lambda: read_in_worker(read_model, files[0].source())), files[0].name
+
+
+def _choose_cohort(model: Any) -> Chosen | None:
+    visitor, needed = current_visitor(), reading_for(model) if model else {}
+    run = choose_part("The new samples", "samples", "predict", ["Your data"]).run
+    if run is None:
+        return study_input(key="cohort", local=visitor.local, limit=visitor.upload_limit, need_labels=False, **needed)
+    files = run.recipe.files[1:]
+    st.caption(escape_markdown(replace(run.recipe, files=files).sources(run.job)))
+    if model and needed != reading_for(_stored(run).model):
+        st.warning(
+            "These samples were read for a model with other covariates or another kind of label. Give them anew."
+        )
+        return None
+    return Chosen(_stored(run).study, run.name, files, run.recipe.reading)
+
+
+def _stored(run: Run) -> PredictInput:
+    return kept("prediction", run.data, lambda: service().data(run))
 
 
 def _class_names(ours: tuple[str, ...], theirs: tuple[str, ...]) -> PredictSettings:
