@@ -56,15 +56,26 @@ def prepared(
         )
 
     copies = overlaps(distinct) if nucleotides else np.zeros(len(distinct.codes), bool)
-    if overlapping := np.count_nonzero(copies):
-        notes.append(f"{overlapping:,} letters of the {role} lie where two of them overlap, and count once.")
-    if settings.keep_repeats:
-        return Prepared(distinct, distinct_index, copies, {}, notes)
-    if nucleotides and not controlled:
-        copies |= interspersed_repeats(distinct, repeat_matches(settings.max_width))
-        if letters := np.count_nonzero(copies) - overlapping:
-            notes.append(f"{letters:,} letters lie in interspersed repeats, whose copies count once for significance.")
+    overlapping = np.count_nonzero(copies)
+    runs: dict[int, int] = {}
+    tracts = np.zeros_like(copies)
+    if not settings.keep_repeats:
+        if nucleotides and not controlled:
+            copies |= interspersed_repeats(distinct, repeat_matches(settings.max_width))
+        runs, tracts = _tandem_repeats(distinct, role, data)
+    set_aside = {
+        "lie where two sequences overlap, and count once": overlapping,
+        "lie in interspersed repeats, whose copies count once for significance": np.count_nonzero(copies) - overlapping,
+        "lie in tandem repeats, and were left out of the search": np.count_nonzero(tracts),
+    }
+    if not data and (clauses := [f"{letters:,} letters {fate}" for fate, letters in set_aside.items() if letters]):
+        notes.append(f"{'; '.join(clauses)}.{' The control was treated alike.' * controlled}")
+    return Prepared(distinct.without(tracts) if runs else distinct, distinct_index, copies, runs, notes)
 
+
+def _tandem_repeats(distinct: Sequences, role: str, data: Prepared | None) -> tuple[dict[int, int], np.ndarray]:
+    """The kinds of tandem repeat to leave out, and for each letter whether it lies in one."""
+    nucleotides = distinct.alphabet.size == 4
     runs = data.masked_runs if data else NUCLEOTIDE_RUNS if nucleotides else PROTEIN_RUNS
     tracts = tandem_repeats(distinct, runs)
     if tracts.all():
@@ -72,9 +83,7 @@ def prepared(
     if nucleotides and not data and _abundant(tracts):
         runs = {period: run for period, run in runs.items() if not _abundant(tandem_repeats(distinct, {period: run}))}
         tracts = tandem_repeats(distinct, runs)
-    if letters := np.count_nonzero(tracts):
-        notes.append(f"{letters:,} letters of the {role} lie in tandem repeats, and were left out of the search.")
-    return Prepared(distinct.without(tracts), distinct_index, copies, runs, notes)
+    return runs, tracts
 
 
 def _abundant(tracts: np.ndarray) -> bool:

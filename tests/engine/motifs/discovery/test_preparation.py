@@ -29,3 +29,13 @@ def test_long_tandem_repeats_are_masked():
 def test_short_repeats_and_those_across_two_sequences_stay():
     texts = ["AGGTCAAGGTCA", "GT" + "A" * 8, "A" * 8 + "GT", "A"]
     assert masked(*texts) == texts
+
+
+def test_one_note_says_what_was_set_aside_in_the_sequences_and_their_control():
+    sequences = random_sequences(1, 100, 1)
+    text = DNA.decode(sequences[0])
+    sequences = Sequences.from_texts([text, f"{text[40:]}G{'A' * 20}G"])
+    data = prepared(sequences, DiscoverySettings(), True)
+    [note] = data.notes
+    assert "overlap" in note and "; 20 letters lie in tandem repeats" in note and "control was treated alike" in note
+    assert not prepared(sequences, DiscoverySettings(), True, data).notes
