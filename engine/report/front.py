@@ -115,7 +115,8 @@ def front_3d(front: Front, chosen: int | None = None) -> go.Figure:
         marker = {"color": colour, "size": 0.7 * size if symbol == "diamond" else size, "symbol": symbol}
         add(name, _coordinates(front.points, group, *AXES), marker, **_labels(front, group, *AXES))
 
-    camera = {"eye": {"x": 1.75, "y": 1.35, "z": 0.8}, "center": {"z": -0.12}}
+    # The scene fills the height, and loses its sides where it is narrow: this distance keeps a phone's axis titles.
+    camera = {"eye": {"x": 1.85, "y": 1.43, "z": 0.8}, "center": {"x": 0.07, "y": -0.09, "z": -0.2}}
     scene: dict[str, Any] = {"aspectmode": "cube", "camera": camera}
     for axis, title, colour in zip("xyz", map(str.capitalize, AXES), (SKY, GREEN, PINK), strict=True):
         values = np.concatenate([coordinates[axis] for coordinates in drawn])
@@ -128,7 +129,7 @@ def front_3d(front: Front, chosen: int | None = None) -> go.Figure:
     if chosen is not None:
         ring = {"color": RED, "size": 11, "symbol": "circle-open"}
         add("Chosen", _coordinates(front.points, [chosen], *AXES), ring, hoverinfo="skip")
-    figure = new_figure(height=460).add_traces(traces)
+    figure = new_figure(height=400).add_traces(traces).update_layout(margin={"l": 0, "r": 0, "b": 0})
     return figure.update_layout(scene=scene, legend_itemsizing="constant", uirevision="front")
 
 

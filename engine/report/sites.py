@@ -121,8 +121,8 @@ def site_map(located: MotifSites) -> tuple[go.Figure, str]:
     row_of = np.full(count, -1)
     row_of[rows] = np.arange(len(rows))
 
-    figure = new_figure(f"Position ({_unit(located)})", height=120 + 18 * len(rows))
-    lines = {"x": located.lengths[rows], "base": 0.5, "width": 0.08, "marker_color": GREY}
+    figure = new_figure(f"Position ({_unit(located)})", height=110 + 26 * len(rows))
+    lines = {"x": located.lengths[rows], "base": 0.5, "width": 0.05, "marker_color": GREY}
     figure.add_bar(y=np.arange(len(rows)), orientation="h", hoverinfo="skip", showlegend=False, **lines)
     sites = located.sites
     drawn = np.flatnonzero(row_of[sites.sequence] >= 0)
@@ -134,9 +134,12 @@ def site_map(located: MotifSites) -> tuple[go.Figure, str]:
     figure.add_trace(_bars(sites, shown[~sites.reverse[shown]], row_of, forward, BLUE))
     figure.add_trace(_bars(sites, shown[sites.reverse[shown]], row_of, "Site, − strand", ORANGE))
     labels = list(map(escape_html, short_names([located.names[row] for row in rows.tolist()])))
-    figure.update_layout(barmode="overlay", xaxis={"showgrid": False, "zeroline": False})
+    bare = {"showgrid": False, "zeroline": False}
+    figure.update_layout(barmode="overlay", xaxis=bare | {"range": (0, 1.02 * located.lengths[rows].max(initial=1))})
+    figure.update_yaxes(bare, range=(len(rows) - 0.4, -1), automargin=False)
+    # Each name stands above its line: beside it, the longest would take half of a phone's width.
     figure.update_yaxes(
-        tickvals=np.arange(len(rows)), ticktext=labels, range=(len(rows) - 0.4, -0.6), showgrid=False, zeroline=False
+        tickvals=np.arange(len(rows)) - 0.5, ticktext=labels, ticklabelposition="inside", tickfont_size=11
     )
     caption = "Each line is a sequence."
     if len(rows) < count:
@@ -171,7 +174,7 @@ def _bars(sites: Sites, chosen: np.ndarray, row_of: np.ndarray, name: str, colou
         y=row_of[sites.sequence[chosen]],
         base=start + 0.5,
         x=end - start,
-        width=0.8 if hollow else 0.4,
+        width=0.42 if hollow else 0.22,
         marker=marker,
         customdata=np.column_stack([start + 1, end]),
         hovertemplate="%{customdata[0]} to %{customdata[1]}",
