@@ -88,7 +88,7 @@ def guidance(found: FoundMotif) -> str:
 
 def exports(result: Discovery) -> list[Export]:
     tables = (
-        ("motifs.csv", "Table of motifs (CSV)", result.motifs, lambda: pd.DataFrame(result.rows())),
+        ("motifs.csv", "Table of motifs (CSV)", result.motifs, lambda: pd.DataFrame(motif_rows(result))),
         ("known.csv", "Enrichment of known motifs (CSV)", result.known, lambda: family_rows(result.known)),
         ("spacings.csv", "Preferred spacings (CSV)", result.spacings, lambda: spacing_rows(result.spacings)),
     )
@@ -122,9 +122,15 @@ def _evidences(results: Sequence[Discovery]) -> dict[Motif, Evidence]:
     }
 
 
+def motif_rows(result: Discovery) -> list[dict[str, Any]]:
+    """Rows of motifs for a file. `width` is that of the `consensus`, which has the weak flanks that `motif` lacks."""
+    pairs = zip(result.rows(), result.motifs, strict=True)
+    return [row | {"consensus": found.motif.consensus, "width": found.motif.width} for row, found in pairs]
+
+
 def shown_rows(rows: list[dict[str, Any]]) -> pd.DataFrame:
-    """Rows of motifs for the eye. Their `width` counts the weak flanks, which the word beside it leaves out."""
-    table = pd.DataFrame(rows).drop(columns=["width", "species"], errors="ignore")
+    """Rows of motifs for the eye."""
+    table = pd.DataFrame(rows).drop(columns="species", errors="ignore")
     return table.loc[:, table.ne("").any()]
 
 

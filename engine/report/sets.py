@@ -137,7 +137,7 @@ def exports(result: Sets) -> list[Export]:
 
 def _motifs_table(result: Sets) -> pd.DataFrame:
     pairs = zip(result.names, result.results, strict=True)
-    return pd.DataFrame([{"set": name} | row for name, found in pairs for row in found.rows()])
+    return pd.DataFrame([{"set": name} | row for name, found in pairs for row in discovery.motif_rows(found)])
 
 
 def _parts(result: Sets) -> Iterator[Part]:

@@ -132,7 +132,6 @@ class Discovery:
             {
                 "rank": rank,
                 "motif": found.iupac,
-                "width": found.motif.width,
                 "sites": len(found.sites),
                 "sequences": found.support,
                 "p-value": found.p_text,

@@ -108,6 +108,18 @@ def test_the_maps_labels_stay_distinct(pattern):
     assert all(str(number) in label for number, label in enumerate(short_names(names), 100))
 
 
+def test_a_long_name_takes_no_width_from_the_map():
+    figure, _ = site_map(replace(located(Sites.of([0], [10], 10), [30, 30]), names=["s", "long" * 20]))
+    assert figure.layout.yaxis.ticklabelposition == "inside" and len(figure.layout.yaxis.ticktext) == 2
+
+
+def test_a_width_is_given_only_beside_the_word_that_has_it():
+    result = discovered()
+    table = pd.read_csv(io.BytesIO(files(discovery, result)["motifs.csv"]))
+    assert list(table.columns[-2:]) == ["consensus", "width"] and table.consensus.str.len().equals(table.width)
+    assert "width" not in result.rows()[0]
+
+
 def test_central_sites_peak_at_zero():
     bars = position_figure(located(Sites.of([0, 1], [10, 10], 10), [30, 30])).data[0]
     assert (bars.x[np.argmax(bars.y)], max(bars.y)) == (0, 2)
