@@ -26,20 +26,14 @@ R = TypeVar("R")
 _CACHE_ROOT = Path(numba.config.CACHE_DIR or user_cache_path("motifnest") / "kernels")
 _ENGINE = Path(__file__).parents[1]
 _ENGINE_IMPORT = re.compile(r"^from motifnest\.engine\.([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
-_LEAN = {"_nrt": False, "no_rewrites": True}  # the rewrites serve expressions of whole arrays
 _choosing_folder = threading.Lock()
 
 
 class _Cache(FunctionCache):
     """Numba's cache, less its start-up: it readies the whole compiler (0.4 s) before it loads finished code."""
 
-    def __init__(self, function: Any, allocates: bool) -> None:
-        super().__init__(function)
-        self._allocates = allocates
-
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        if self._allocates:
-            rtsys.initialize(target_context)
+        rtsys.initialize(target_context)
         with suppress(OSError, EOFError, UnpicklingError):  # a damaged entry is compiled again
             return self._load_overload(sig, target_context)
 
@@ -61,7 +55,7 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
         with _choosing_folder:
             users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
             try:
-                compiled._cache = _Cache(function, options.get("_nrt", True))
+                compiled._cache = _Cache(function)
             finally:
                 numba.config.CACHE_DIR = users_folder
     return compiled
@@ -69,12 +63,12 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
 
 def lean_kernel(function: Callable[P, R]) -> Callable[P, R]:
     """A kernel that allocates nothing. Without reference counts it compiles sooner, and takes views for free."""
-    return kernel(**_LEAN)(function)
+    return kernel(_nrt=False)(function)
 
 
 def inner_kernel(function: Callable[P, R]) -> Callable[P, R]:
     """A lean kernel that only other kernels call, and so needs no wrapper for Python."""
-    return kernel(**_LEAN, no_cpython_wrapper=True)(function)
+    return kernel(_nrt=False, no_cpython_wrapper=True)(function)
 
 
 @cache
