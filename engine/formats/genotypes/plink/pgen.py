@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,9 @@ from motifnest.engine.formats.source import Source, name_of
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.snps.data.genotypes import MISSING, Genotypes
 
-_CALLS_PER_BLOCK = 2**18
+_CALLS_PER_BLOCK = 2**19
+_INDEXED = 2**16  # variants in each block of the file's index
+_DOSAGE_BITS = 0x60  # of a record's type
 
 
 def read_pgen(pgen: Source, pvar: Source, psam: Source, keep_failed: bool = False) -> Cohort:
@@ -34,7 +37,8 @@ def read_pgen(pgen: Source, pvar: Source, psam: Source, keep_failed: bool = Fals
     with on_disk(pgen) as path:
         try:
             with pgenlib.PgenReader(os.fsencode(path), samples, len(variants.kept), allele_idx_offsets=offsets) as file:
-                data, counted = _read(file, variants, samples)
+                fit = len(variants.markers.ids) * samples <= MAX_VALUES
+                data, counted = _read(file, variants, samples, fit and _may_hold_dosages(path, len(variants.kept)))
         except RuntimeError as error:
             raise InputError(
                 f"{name} cannot be read with the {samples:,} samples of {name_of(psam)} and the {len(variants.kept):,} "
@@ -43,31 +47,45 @@ def read_pgen(pgen: Source, pvar: Source, psam: Source, keep_failed: bool = Fals
     return with_pedigree(name, pedigree, replace(variants.markers, counted=counted), data, variants.tallies)
 
 
-def _read(file: Any, variants: VariantList, samples: int) -> tuple[Genotypes | np.ndarray, tuple[str, ...]]:
+def _may_hold_dosages(path: Path, variants: int) -> bool:
+    """Pgenlib does not tell, and takes three times as long over dosages. The records' types in the index do."""
+    with path.open("rb") as file:
+        mode, *_, layout = file.read(12)[2:].ljust(2)
+        if mode not in (0x10, 0x11):  # records of one type, or an index in another file
+            return mode > 2
+        if not layout & 4:  # types of four bits
+            return False
+        file.seek(8 * -(-variants // _INDEXED), os.SEEK_CUR)
+        for first in range(0, variants, _INDEXED):
+            if (np.frombuffer(file.read(min(_INDEXED, variants - first)), np.uint8) & _DOSAGE_BITS).any():
+                return True
+            lengths, allele_counts, flags = (layout & 3) + 1, layout >> 4 & 3, layout >> 6 == 3
+            file.seek(_INDEXED * (lengths + allele_counts) + _INDEXED // 8 * flags, os.SEEK_CUR)
+    return False
+
+
+def _read(
+    file: Any, variants: VariantList, samples: int, dosages: bool
+) -> tuple[Genotypes | np.ndarray, tuple[str, ...]]:
     """The calls or dosages of the kept variants, and the allele that each counts."""
     kept, counted = np.flatnonzero(variants.kept).astype(np.uint32), list(variants.markers.counted)
-    large, step = len(kept) * samples > MAX_VALUES, max(64, _CALLS_PER_BLOCK // samples)
-    planes = np.empty((2, -(-samples // 64), len(kept) * large), np.uint64)
+    step = max(64, _CALLS_PER_BLOCK // samples)
     blocks = SnpBlocks(samples, variants.tallies)
+    planes = np.empty((2, -(-samples // 64), 0 if dosages else len(kept)), np.uint64)
     for first in range(0, len(kept), step):
         snps = kept[first : first + step]
-        calls = np.empty((len(snps), samples), np.int8)
-        file.read_list(snps, calls)
-        dosages = np.empty((0 if large else len(snps), samples), np.float32)
-        if not large:
-            file.read_dosages_list(snps, dosages)
+        values = np.empty((len(snps), samples), np.float32 if dosages else np.int8)
+        (file.read_dosages_list if dosages else file.read_list)(snps, values)
         for row in np.flatnonzero(variants.alleles[snps] > 2).tolist():
-            calls[row], allele = _commonest_alt(file, int(snps[row]), samples)
-            dosages[row : row + 1] = calls[row]
+            values[row], allele = _commonest_alt(file, int(snps[row]), samples)
             counted[first + row] = counted[first + row].split(",")[allele - 1]
             variants.tallies[MULTI_ALLELIC] += 1
-        if large:
-            planes[:, :, first : first + step] = Genotypes.from_calls(calls).planes
+        if dosages:
+            values[values < 0] = np.nan
+            blocks.add(values)
         else:
-            blocks.add(
-                Genotypes.from_calls(calls) if (dosages == calls).all() else np.where(dosages < 0, np.nan, dosages)
-            )
-    return Genotypes(planes, samples) if large else blocks.joined(), tuple(counted)
+            planes[:, :, first : first + step] = Genotypes.from_calls(values).planes
+    return blocks.joined() if dosages else Genotypes(planes, samples), tuple(counted)
 
 
 def _commonest_alt(file: Any, snp: int, samples: int) -> tuple[np.ndarray, int]:
