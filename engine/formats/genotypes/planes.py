@@ -53,7 +53,10 @@ class SnpBlocks:
 
 
 def as_dosages(genotypes: Genotypes) -> np.ndarray:
-    return np.array([0, 1, 2, np.nan], np.float32).take(genotypes.calls() & 3)
+    calls = genotypes.calls()
+    values = calls.astype(np.float32)
+    values[calls < 0] = np.nan
+    return values
 
 
 def as_calls_if_whole(values: np.ndarray) -> Genotypes | np.ndarray:

@@ -14,7 +14,7 @@ from numba.extending import intrinsic
 from motifnest.engine.formats.genotypes.tokenizer.cells import QUOTE, byte_mask, load, word_at
 from motifnest.engine.formats.genotypes.tokenizer.numbers import number_at
 from motifnest.engine.runtime.jit import inner_kernel, lean_kernel
-from motifnest.engine.runtime.simd import popcount
+from motifnest.engine.runtime.simd import lowest_bit, popcount
 
 # A record's bounds: the byte before each field, the newline, and the index of its line in the block.
 CHROM, POS, ID, REF, ALT, QUAL, FILTER, INFO, FORMAT, SAMPLES, END, LINE = range(12)
@@ -31,6 +31,7 @@ _UNPHASED, _PHASED, _NO_CALL, _PHASED_NO_CALL = (
 )
 _FIRST, _SECOND = 1 << 8, 1 << 24  # the bits that turn each 0 of a quad into 1
 _WHOLE = 2**32 - 1
+_BYTES = 0x0101010101010101
 _ALLELES = _FIRST | _SECOND
 _SHAPE = _WHOLE ^ _ALLELES
 
@@ -220,6 +221,23 @@ def _call(content: np.ndarray, at: Any, end: Any) -> tuple[int, int, int]:
         at += 1
 
 
+@inner_kernel
+def _short_number(word: Any) -> float:
+    """The text in eight bytes, if it is one digit with up to five decimals, and else -1. Loops over this vectorise."""
+    digits, point = word ^ _ZERO * _BYTES, word >> 8 & 255 == _DOT
+    halves = digits >> 1  # so that the sum cannot overflow
+    others = ((halves & 63 * _BYTES) + (63 - 4) * _BYTES | halves) >> 6 & _BYTES & ~(point << 8)
+    stop = others & -others  # the low bit of the first byte that is neither a digit nor that point
+    after = word & 255 * stop
+    ended = (after == _TAB * stop) | (after == _NEWLINE * stop) | (after == _COLON * stop) | (after == _COMMA * stop)
+    digits &= stop - 1
+    whole = (digits & 255) << 8 | digits & ~0xFFFF  # the first digit takes the place of the point
+    whole = (whole * 10 + (whole >> 8)) & 0x00FF00FF00FF00FF  # neighbours join into two digits, then four and eight
+    whole = (whole * 100 + (whole >> 16)) & 0x0000FFFF0000FFFF
+    value = np.int32(whole * 10_000 + (whole >> 32)) * 1e-6
+    return value if ended & ((stop == 256) | point & (stop > 256)) else -1.0
+
+
 @lean_kernel
 def read_values(
     content: np.ndarray,
@@ -227,27 +245,34 @@ def read_values(
     keys: np.ndarray,
     item: int,
     tabs: np.ndarray,
+    words: np.ndarray,
     values: np.ndarray,
     haploid: np.ndarray,
 ) -> None:
-    """Writes one item of a FORMAT key's list into float32[records, samples], where a cell has it.
+    """Writes one item of a FORMAT key's list into float32[records, samples], or NaN where a cell lacks it.
 
-    `keys` is the key's index in each record's FORMAT, or -1. `haploid` flags those values that follow one digit.
+    `keys` is the key's index in each record's FORMAT, or -1 to skip it. `haploid` flags cells whose GT is one digit.
+    `tabs` and `words` are scratch space.
     """
     for record in range(len(bounds)):
-        if keys[record] < 0:
+        key, last, row, flags = keys[record], np.int64(bounds[record, END]), values[record], haploid[record]
+        if key < 0:
             continue
-        end = np.int64(bounds[record, END])
-        tabs[_find(content, np.int64(bounds[record, SAMPLES]), end, np.int64(_TAB), tabs)] = end
-        for sample in range(values.shape[1]):
+        tabs[_find(content, np.int64(bounds[record, SAMPLES]), last, np.int64(_TAB), tabs)] = last
+        for sample in range(len(row)):
             start, end = np.int64(tabs[np.uint64(sample)] + 1), np.int64(tabs[np.uint64(sample + 1)])
-            at, colons, commas = start + (content[np.uint64(start)] == QUOTE), keys[record], item
+            at, colons, commas = start + (content[np.uint64(start)] == QUOTE), key, item
             while at < end and colons:
-                colons -= content[np.uint64(at)] == _COLON
-                at += 1
+                marks = np.int64(byte_mask(content, at, _COLON))
+                at, colons = at + lowest_bit(marks) + (marks != 0), colons - (marks != 0)
             while at < end and commas and content[np.uint64(at)] != _COLON:
                 commas -= content[np.uint64(at)] == _COMMA
                 at += 1
-            value = number_at(content, at, end, _DOT)[0] if at < end else np.nan
-            if not np.isnan(value):
-                values[record, sample], haploid[record, sample] = value, content[np.uint64(start + 1)] == _COLON
+            tabs[np.uint64(sample)] = at = at if at < end else end
+            words[np.uint64(sample)] = word_at(content, at)
+            flags[np.uint64(sample)] = content[np.uint64(start + 1)] == _COLON
+        for sample in range(len(row)):
+            row[np.uint64(sample)] = _short_number(words[np.uint64(sample)])
+        for sample in range(len(row)):
+            if row[np.uint64(sample)] < 0:
+                row[sample] = number_at(content, np.int64(tabs[sample]), last, _DOT)[0]

@@ -130,11 +130,11 @@ class _Reader:
     ) -> tuple[np.ndarray, np.ndarray]:
         """A cell without a dosage keeps its call, as does a multi-allelic record."""
         self._require_room(block, bounds)
-        values = np.full((len(bounds), len(self.samples)), np.nan, np.float32)
         called, counted = np.array([each[0] == "GT" for each in keys]), np.ones(len(bounds), np.int64)
+        planes = np.zeros((2, -(-len(self.samples) // 64), len(bounds)), np.uint64)
         if called.any():
             genotypes, counted[called] = self._calls(block, bounds[called])
-            values[called] = as_dosages(genotypes)
+            planes[:, :, called] = genotypes.planes
         for record in bounds[~called]:
             if block[record[SAMPLES] : record[END]].rstrip().count(b"\t") != len(self.samples):
                 raise self._refusal(calls.WRONG_WIDTH, block, record, 0)
@@ -145,13 +145,16 @@ class _Reader:
             ]
         )
         at = [each.index("DS") if used else -1 for each, used in zip(keys, direct.tolist(), strict=True)]
-        if (haploid := self._read(block, bounds, at, 0, values)).any():
+        values, haploid = self._read(block, bounds, at, 0)
+        lacking = np.isnan(values)
+        if (haploid := haploid & ~lacking).any():
             # A haploid call's dosage runs from 0 to 1, though PLINK 2 may write it from 0 to 2.
             values[haploid & (called & ~(haploid & (values > 1)).any(axis=1))[:, None]] *= 2
+        if lacking.any():
+            np.copyto(values, as_dosages(Genotypes(planes, len(self.samples))), where=lacking)
         if len(rows := np.flatnonzero(~direct & ~called)):
-            none, one, two = chances = np.full((3, len(rows), len(self.samples)), np.nan, np.float32)
-            for item, each in enumerate(chances):
-                self._read(block, bounds[rows], [keys[row].index("GP") for row in rows], item, each)
+            at = [keys[row].index("GP") for row in rows]
+            none, one, two = (self._read(block, bounds[rows], at, item)[0] for item in range(3))
             with np.errstate(invalid="ignore", divide="ignore"):
                 values[rows] = np.where(np.isnan(two), 2 * one / (none + one), (one + 2 * two) / (none + one + two))
         if (beyond := (values < 0) | (values > 2.01)).any():
@@ -162,11 +165,12 @@ class _Reader:
         self.tallies[_DOSAGES] += int((direct | ~called).sum())
         return values, counted
 
-    def _read(self, block: bytes, bounds: np.ndarray, keys: list[int], item: int, values: np.ndarray) -> np.ndarray:
-        """Write one number of each cell into `values`, and flag those that follow a haploid call."""
-        haploid = np.zeros(values.shape, bool)
-        calls.read_values(np.frombuffer(block, np.uint8), bounds, np.array(keys), item, self._tabs, values, haploid)
-        return haploid
+    def _read(self, block: bytes, bounds: np.ndarray, keys: list[int], item: int) -> tuple[np.ndarray, np.ndarray]:
+        """One number of each cell, and whether the cell starts with a haploid call."""
+        values = np.full((len(bounds), len(self.samples)), np.nan, np.float32)
+        haploid, scratch = np.zeros(values.shape, bool), (self._tabs, np.empty(len(self.samples), np.int64))
+        calls.read_values(np.frombuffer(block, np.uint8), bounds, np.array(keys), item, *scratch, values, haploid)
+        return values, haploid
 
     def _require_room(self, block: bytes, bounds: np.ndarray) -> None:
         """A short line is refused before an array of all samples is made for each."""
