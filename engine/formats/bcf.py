@@ -1,6 +1,7 @@
 """A binary VCF as the text that it stands for, which HTSlib writes."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from motifnest.engine.formats.lines import BLOCK
 from motifnest.engine.formats.on_disk import on_disk
@@ -8,10 +9,11 @@ from motifnest.engine.formats.source import Source, damaged, name_of
 from motifnest.engine.runtime.errors import InputError
 
 BCF_MAGIC = b"BCF\2"
+_ALLELES = b"..00112233445566778899".ljust(256, b"9")  # by GT's code, whose low bit is the phase
 
 
-def bcf_blocks(source: Source, padding: bytes = b"") -> Iterator[bytes]:
-    """Blocks that end in a newline and then `padding`."""
+def bcf_blocks(source: Source, padding: bytes = b"", samples: bool = True) -> Iterator[bytes]:
+    """Blocks that end in a newline and then `padding`. A sample's fields beside GT may be left out, but for DS."""
     name = name_of(source)
     try:
         import cyvcf2
@@ -23,10 +25,10 @@ def bcf_blocks(source: Source, padding: bytes = b"") -> Iterator[bytes]:
     with on_disk(source) as path:
         try:
             # HTSlib would take some relative paths for addresses.
-            with cyvcf2.VCF(str(path.absolute())) as file:
+            with cyvcf2.VCF(str(path.absolute())) as file, cyvcf2.VCF(str(path.absolute()), samples=[]) as sites:
                 lines = bytearray(file.raw_header.encode())
-                for record in file:
-                    lines += str(record).encode()
+                for line in map(_line, sites, file) if samples else (str(site).encode() for site in sites):
+                    lines += line
                     if len(lines) > BLOCK:
                         yield bytes(lines) + padding
                         lines.clear()
@@ -34,3 +36,15 @@ def bcf_blocks(source: Source, padding: bytes = b"") -> Iterator[bytes]:
             raise damaged(name) from error
     if lines:
         yield bytes(lines) + padding
+
+
+def _line(site: Any, record: Any) -> bytes:
+    """HTSlib is slow to write the samples' fields, so diploid calls of one digit are written here, and alone."""
+    keys = record.FORMAT
+    if keys[:1] == ["GT"] and "DS" not in keys and (calls := record.format("GT", "Integer")).shape[1] == 2:
+        codes = calls.tobytes()
+        if b"\x80" not in codes and len(record.ALT) < 10:  # that byte is in the mark after a haploid call
+            cells = bytearray(b"\t./.") * len(calls)
+            cells[1::2] = codes[::4].translate(_ALLELES)
+            return b"".join([str(site)[:-1].encode(), b"\tGT", cells, b"\n"])
+    return str(record).encode()

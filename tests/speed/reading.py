@@ -15,6 +15,7 @@ from bed_reader import open_bed, to_bed
 from pyarrow import csv
 
 from motifnest.engine.formats.genotypes.studies import read_study
+from motifnest.engine.runtime.tasks import threads
 from tests.speed.measure import cpu_seconds, print_table, run_program
 
 SAMPLES, SNPS = 567, 250_000
@@ -68,7 +69,8 @@ class Bench:
         return run_program(program, *flags, "--threads", 1, "--memory", 1024, "--out", self.folder / out)[0]
 
     def measure(self, title, path, peers):
-        seconds, study = cpu_seconds(partial(read_study, path, labels=self.labels), 3)
+        with threads(1):
+            seconds, study = cpu_seconds(partial(read_study, path, labels=self.labels), 3)
         last = study.genotypes.calls(slice(-999, None)) if study.genotypes else np.rint(study.values[-999:])
         assert np.array_equal(np.nan_to_num(last, nan=-1), self.calls[-999:])
         for peer, other in peers.items():
@@ -91,9 +93,13 @@ def vcf(bench):
         with plain.open("rb") as source, gzip.open(zipped, "wb", 4) as target:
             shutil.copyfileobj(source, target)
     files = {"VCF": plain, "VCF, gzip": zipped, "VCF, bgzip": bench.folder / "blocked.vcf.gz"}
+    if not (binary := bench.folder / "calls.bcf").exists():
+        bench.plink("plink2", "--vcf", plain, "--export", "bcf", out="calls")
+    files["BCF"] = binary
     files["VCF with AD, DP, GQ and PL, 40,000 SNPs"] = bench.written("caller.vcf", CALLER, 40_000)
     for title, path in files.items():
-        peers = {name: min(bench.plink(name, "--vcf", path) for _ in range(2)) for name in ("plink1.9", "plink2")}
+        flag = "--bcf" if path == binary else "--vcf"
+        peers = {name: min(bench.plink(name, flag, path) for _ in range(2)) for name in ("plink1.9", "plink2")}
         bench.measure(title, path, peers)
     imputed = bench.written("imputed.vcf", IMPUTED, 50_000)
     peer = min(bench.plink("plink2", "--vcf", imputed, "dosage=DS") for _ in range(2))

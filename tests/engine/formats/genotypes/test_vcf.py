@@ -5,6 +5,8 @@ import pytest
 
 from motifnest.engine.formats import lines
 from motifnest.engine.formats.genotypes import planes
+from motifnest.engine.formats.genotypes.studies import read_study
+from motifnest.engine.runtime.codec import fingerprint
 from tests.cohort import noted, read, refusal, vcf
 
 
@@ -73,6 +75,40 @@ def test_dosages(keys, cells, monkeypatch):
     monkeypatch.setattr(planes, "MAX_VALUES", 9)
     study = read(content, need_labels=False)
     assert study.genotypes.calls()[1].tolist() == [0, 1, 2, -1, 2] and noted(study, "rounded to calls")
+
+
+def test_dosages_of_any_spelling_agree_with_float():
+    rng = np.random.default_rng(0)
+    texts = [f"{value:.{rng.integers(9)}f}" for value in rng.uniform(0, 2, 6000)]
+    texts[::7] = rng.choice([".5", "1.", "01", "01.5", "+1", "-0", "5e-3", "1.5E-1", "0.1,0.7", ".", ""], 858)
+    cells = [f"0/1:{'9' * rng.integers(90)}:{text}{':7' * rng.integers(2)}" for text in texts]
+    records = [record(" ".join(cells[at : at + 60]), name=f"rs{at}", keys="GT:X:DS:Y") for at in range(0, 6000, 60)]
+    study = read(vcf(records, [f"s{at}" for at in range(60)]), need_labels=False)
+    expected = [1 if text in (".", "") else float(text.partition(",")[0]) for text in texts]
+    np.testing.assert_array_equal(study.values.ravel(), np.float32(expected))
+
+
+def test_a_bcf_file_is_the_vcf_that_it_came_from(tmp_path):
+    cyvcf2 = pytest.importorskip("cyvcf2")
+    records = [
+        record("0/0:1 1|0:9 1/1:. ./.:0 0|.:3", keys="GT:DP"),
+        record("0 1 . 0/1 1/1"),
+        record("0 1 . 0 1"),
+        record("0/0 0/1 0/1/1 0/1 1/1"),
+        record("0/0 0/2 2/2 0/1 1/2", alt="G,T"),
+        record("0/0 0/11 11/11 0/1 9/9", alt=",".join("G" * size for size in range(1, 12))),
+        record("0/0:0.25 0/1:1 1/1:2 ./.:. 0/1:.", keys="GT:DS"),
+    ]
+    kinds = {"GT": "String", "DP": "Integer", "DS": "Float"}
+    declared = "".join(f'##FORMAT=<ID={name},Number=1,Type={kind},Description="">\n' for name, kind in kinds.items())
+    text = vcf(records, "abcde").replace('NOTE="x', ".").replace("#CHROM", f"{declared}##contig=<ID=7>\n#CHROM")
+    lines = text.splitlines()
+    writer = cyvcf2.Writer.from_string(str(tmp_path / "a.bcf"), "\n".join(lines[: -len(records)]), "wb")
+    for line in lines[-len(records) :]:
+        writer.write_record(writer.variant_from_string(line))
+    writer.close()
+    binary, original = read_study(tmp_path / "a.bcf", need_labels=False), read(text, need_labels=False)
+    assert fingerprint(binary) == fingerprint(original) and binary.values.shape == (7, 5)
 
 
 def test_failed_and_badly_imputed_records_are_left_out_and_counted():
