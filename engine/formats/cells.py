@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -30,7 +31,7 @@ def numbers(cells: Sequence[str]) -> np.ndarray:
     try:
         return np.array(cells, float)
     except ValueError:
-        return np.array([number(cell) for cell in cells])
+        return np.array(list(map(cache(number), cells)))
 
 
 def position_in(cell: str) -> float:

@@ -9,9 +9,10 @@ import re
 import sys
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from isal import igzip, isal_zlib
 
 from motifnest.engine.formats.pipes import is_pipe, open_pipe
 from motifnest.engine.runtime.errors import InputError
+from motifnest.engine.runtime.tasks import ahead
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -148,12 +150,16 @@ def read_blocks(source: Source, limit: int, size: int = _BLOCK) -> Iterator[byte
     with opened(source) as stream:
         stored = _stored_size(source)
         total = 0
-        while block := stream.read(size):
+        read: Callable[[], bytes] = partial(stream.read, size)
+        coming = read
+        unzips = stored and not isinstance(stream, io.BufferedReader)  # a pipe could keep a second thread waiting
+        while block := coming():
             total += len(block)
             if max(total, stored) > limit:
                 raise InputError(
                     f"{name_of(source)} is over the limit of {limit // MEGABYTE:,} MB, unzipped. Use a part of it."
                 )
+            coming = ahead(read) if unzips and len(block) == size else read
             yield block
     if not total:
         raise InputError(f"{name_of(source)} is empty. Choose another file.")

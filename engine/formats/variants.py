@@ -4,9 +4,11 @@ import csv
 import math
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
+from operator import itemgetter
 
 import numpy as np
 
@@ -23,7 +25,7 @@ MAX_VARIANTS = 10_000_000
 
 # The id, chromosome, position, REF, ALT and measured effect, as text, and whether that effect is REF's.
 Record = tuple[str, str, str, str, str, str, bool]
-Parser = Callable[[str], Record]
+Parser = Callable[[list[str]], Sequence[Sequence]]  # from lines to those seven columns
 Lines = Iterator[tuple[int, str]]  # each with its number
 
 _HEADINGS = {
@@ -44,6 +46,7 @@ _LISTED = re.compile(
 _HEADLESS_VCF = re.compile(r"\S+\s+\d+\s+\S+\s+[ACGTN]+\s+\S", re.IGNORECASE)
 _MISSING = ("", ".", "NA", "NAN", "N/A", "NULL")
 _TRUTHS = {"TRUE": "1", "FALSE": "0", "YES": "1", "NO": "0"}
+_BATCH = 256  # lines. With more, their cells would set off the garbage collector
 _OPENING_LINES = 20  # in which a title may come before the headings
 _FORMS = (
     "Give a VCF, a .pvar, a .bim, a table with CHROM, POS, REF and ALT, or positions and alleles as in chr1:12345:A:G."
@@ -91,34 +94,50 @@ def _effects(values: np.ndarray, of_ref: np.ndarray, field: str) -> tuple[np.nda
 
 def _collect(lines: Lines, parse: Parser, name: str, measures: bool, columns: tuple[list, ...]) -> int:
     """Add each record's variants to the columns, and count the records that have several."""
-    ids, chromosomes, positions, refs, alts, effects, of_refs = columns
     split = 0
-    for number, line in lines:
-        try:
-            label, chromosome, position, ref, alternatives, measured, of_ref = parse(line)
-            at = int(position) if position.isdecimal() and len(position) < 15 else _position(position)
-            alleles = alternatives.upper().split(",")
-            if measures:
-                effects += _numbers(measured, len(alleles))
-                of_refs += [of_ref] * len(alleles)
-        except (ValueError, IndexError, csv.Error) as error:
-            short = "It has fewer cells than the header: complete or remove it."
-            cause = str(error) if isinstance(error, InputError) else short if isinstance(error, IndexError) else _FORMS
-            raise InputError(f"Line {number:,} of {name} cannot be read: {line[:40]!r}. {cause}") from error
-        split += len(alleles) > 1
-        for alt in alleles:
-            ids.append(label if label and label != "." else f"{chromosome}:{at}:{ref.upper()}:{alt}")
-            chromosomes.append(sys.intern(chromosome))
-            positions.append(at)
-            refs.append(sys.intern(ref.upper()))
-            alts.append(sys.intern(alt))
-        check_count(name, len(ids), MAX_VARIANTS, "variants")
+    while batch := list(islice(lines, _BATCH)):
+        parts, several = _checked(batch, parse, name, measures)
+        for column, part in zip(columns, parts, strict=True):
+            column.extend(part)
+        split += several
+        check_count(name, len(columns[0]), MAX_VARIANTS, "variants")
     return split
+
+
+def _checked(batch: list[tuple[int, str]], parse: Parser, name: str, measures: bool) -> tuple[list, int]:
+    """After a fault, the lines are read one by one to find it."""
+    try:
+        return _by_allele(*parse([line for _, line in batch]), measures=measures)
+    except (ValueError, IndexError, csv.Error) as error:
+        for each in batch if len(batch) > 1 else ():
+            _checked([each], parse, name, measures)
+        (number, line), short = batch[0], "It has fewer cells than the header: complete or remove it."
+        cause = str(error) if isinstance(error, InputError) else short if isinstance(error, IndexError) else _FORMS
+        raise InputError(f"Line {number:,} of {name} cannot be read: {line[:40]!r}. {cause}") from error
+
+
+def _by_allele(*columns: Sequence, measures: bool) -> tuple[list, int]:
+    """The records' columns with a row for each ALT allele, and how many records have several."""
+    labels, chromosomes, positions, refs, alts, measured, of_refs = columns
+    positions = [int(text) if text.isdecimal() and len(text) < 15 else _position(text) for text in positions]
+    counts = [text.count(",") + 1 for text in alts] if "," in "".join(alts) else [1] * len(alts)
+    effects = list(chain.from_iterable(map(_numbers, measured, counts))) if measures else []
+    if several := len(counts) - counts.count(1):
+        labels, chromosomes, positions, refs, of_refs = (
+            [cell for cell, count in zip(column, counts, strict=True) for _ in range(count)]
+            for column in (labels, chromosomes, positions, refs, of_refs)
+        )
+    refs, alts = (list(map(sys.intern, texts)) for texts in (map(str.upper, refs), ",".join(alts).upper().split(",")))
+    ids = [
+        label if label and label != "." else f"{chromosome}:{at}:{ref}:{alt}"
+        for label, chromosome, at, ref, alt in zip(labels, chromosomes, positions, refs, alts, strict=True)
+    ]
+    return [ids, map(sys.intern, chromosomes), positions, refs, alts, effects, of_refs if measures else ()], several
 
 
 def _lines(source: Source, name: str) -> Lines:
     """Each line that has cells and is no ## comment, with its number."""
-    blocks = bcf_blocks(source) if first_bytes(source).startswith(BCF_MAGIC) else line_blocks(source)
+    blocks = bcf_blocks(source, samples=False) if first_bytes(source).startswith(BCF_MAGIC) else line_blocks(source)
     texts = chain.from_iterable(decoded(block, name)[:-1].split("\n") for block in blocks)
     return ((number, line) for number, line in enumerate(texts, 1) if line.strip(' \t,;"') and "##" not in line[:3])
 
@@ -146,7 +165,7 @@ def _recognise(lines: Lines, name: str, effect: str | None) -> tuple[Parser, boo
         records = ((number, each) for number, line in records for each in _separated(line))
     if effect:
         raise InputError(f"{name} has no headings, so no {effect}. Use a VCF, or a table with a column of that name.")
-    return parser, oriented, records
+    return partial(_line_by_line, parser), oriented, records
 
 
 def _table(header: str, name: str, effect: str | None) -> tuple[Parser, bool] | None:
@@ -180,26 +199,27 @@ def _table(header: str, name: str, effect: str | None) -> tuple[Parser, bool] | 
     a1 = next((plain.index(each) for each in ("a1", "effectallele") if each in plain), alt) if own else alt
     last = max(*found.values(), measure, a1) + 1
 
-    def parse(line: str) -> Record:
-        cells = cells_of(line, last)
-        measured = cells[measure].strip() if effect else ""
-        if own and separator != ",":
-            measured = measured.replace(",", ".") if listed or "," not in cells[alt] else measured
-        elif effect and not own:
-            measured = match[1] if (match := field.search(measured)) else ""
+    def measured(cells: list[str]) -> str:
+        text = cells[measure].strip()
+        if not own:
+            return match[1] if (match := field.search(text)) else ""
+        return text.replace(",", ".") if separator != "," and (listed or "," not in cells[alt]) else text
+
+    def parse(lines: list[str]) -> Sequence[Sequence]:
+        rows, blank = [cells_of(line, last) for line in lines], [""] * len(lines)
+        effects, of_ref = list(map(measured, rows)) if effect else blank, [False] * len(lines)
         if listed:
-            return *_listed(cells[label])[:5], measured, False
-        return (
-            cells[label].strip() if label >= 0 else "",
-            cells[chromosome].strip(),
-            cells[position].strip(),
-            cells[ref].strip(),
-            cells[alt].strip(),
-            measured,
-            a1 != alt and cells[a1].strip().upper() == cells[ref].strip().upper(),
-        )
+            return *_line_by_line(_listed, [cells[label] for cells in rows])[:5], effects, of_ref
+        if a1 != alt:
+            of_ref = [cells[a1].strip().upper() == cells[ref].strip().upper() for cells in rows]
+        columns = (list(map(str.strip, map(itemgetter(at), rows))) if at >= 0 else blank for at in found.values())
+        return *columns, effects, of_ref
 
     return parse, listed or plain[ref].startswith("ref")
+
+
+def _line_by_line(parse: Callable[[str], Record], lines: list[str]) -> Sequence[Sequence]:
+    return list(zip(*map(parse, lines), strict=True))
 
 
 def _bim(line: str) -> Record:

@@ -74,8 +74,8 @@ def check_size(name: str, snps: int, samples: int, numbers: bool = False) -> Non
 
 def with_distinct_snps(cohort: Cohort) -> Cohort:
     """Number the repeats of a SNP id, since a model finds its SNPs by id."""
-    taken = set(cohort.markers.ids)
-    if len(taken) == len(cohort.markers.ids):
+    hashes = np.sort(np.fromiter(map(hash, cohort.markers.ids), np.int64))  # quicker than a set of millions
+    if np.diff(hashes).all() or len(taken := set(cohort.markers.ids)) == len(hashes):
         return cohort
     seen: Counter[str] = Counter()
     ids = []
