@@ -8,8 +8,6 @@ from motifnest.engine.formats.genotypes import headings
 from motifnest.engine.formats.genotypes.cohort import MAX_SAMPLES, Cohort, Column
 from motifnest.engine.formats.genotypes.plink.lists import PEDIGREE
 from motifnest.engine.formats.genotypes.samples.values import without_grouping_points
-from motifnest.engine.formats.genotypes.table.sheet import open_sheet
-from motifnest.engine.formats.genotypes.tokenizer.cells import SPACES
 from motifnest.engine.formats.source import MEGABYTE, Source
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.wording import counted, listed, quoted
@@ -34,6 +32,9 @@ class SampleSheet:
 
 
 def read_sample_sheet(source: Source) -> SampleSheet:
+    from motifnest.engine.formats.genotypes.table.sheet import open_sheet  # these load Numba, which a .bed set spares
+    from motifnest.engine.formats.genotypes.tokenizer.cells import SPACES
+
     sheet = open_sheet(source, MAX_SHEET)
     if len(sheet.header) < 2:
         raise InputError(f"{sheet.name} has only one column. Samples are matched by id, so add a column of their ids.")
