@@ -60,12 +60,27 @@ def _require_matrix(sheet: Sheet) -> None:
     repeated = len(calls) - len(set(calls)) > min(len(sheet.header), 1000) / 3
     if repeated or (is_snp(sheet.header[0]) and is_snp(sheet.head[:1].column(0)[0])):
         raise InputError(f"{sheet.name} has genotypes where its header should be. Add a first line of names.")
+    if _holds_probabilities(sheet):
+        raise InputError(
+            f"{sheet.name} seems to have two or three genotype probabilities for each sample, as for PLINK's --dosage. "
+            "Convert it with plink2 --import-dosage and --make-pgen. If each column is a sample, rename the heading "
+            f"{sheet.header[1]} to 'counted'."
+        )
     samples = find(sheet.header[:50], ("sampleid", "sample", "iid"))
     if samples and sheet.snp_column() is not None and _mostly_repeated(sheet.head.column(sheet.header.index(samples))):
         raise InputError(
             f"{sheet.name} has a row for each sample and SNP, but no column of calls. Add one named Genotype, or "
             "two named Allele1 and Allele2."
         )
+
+
+def _holds_probabilities(sheet: Sheet) -> bool:
+    """After a SNP's two alleles, PLINK has pairs whose sum is at most 1, and Beagle has threes whose sum is 1."""
+    if [key(name) for name in sheet.header[1:3]] not in (["a1", "a2"], ["allelea", "alleleb"]):
+        return False
+    values = np.fmax(parse_numbers(sheet.head, sheet.head.firsts[:, None] + np.arange(3, len(sheet.header)))[0], 0)
+    sums = {size: values.reshape(-1, size).sum(axis=1) for size in (2, 3) if values.shape[1] % size == 0}
+    return any(0 < each.max(initial=0) < 1.02 and each[each > 0].min() > 0.98 * (n == 3) for n, each in sums.items())
 
 
 def _mostly_repeated(ids: Sequence[str]) -> bool:

@@ -1,6 +1,8 @@
 import shutil
 import subprocess
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -143,3 +145,42 @@ def test_ped_with_indels_numbered_alleles_and_half_calls():
     assert study.genotypes.calls().tolist() == [[1, 0, 2], [0, 1, 2], [-1, 0, 1]]
     assert (study.markers.counted, study.markers.other) == (("A", "2", "T"), ("AT", "1", "C"))
     assert study.markers.positions.tolist() == [5, 100_000, 7]
+
+
+@pytest.mark.parametrize("last", [0.25, 1])
+def test_one_dosage_is_found_after_a_whole_block_of_phased_calls(tmp_path, last):
+    pgenlib, snps = pytest.importorskip("pgenlib"), 2**16 + 2
+    flags = {"nonref_flags": False, "hardcall_phase_present": True, "dosage_present": True}
+    with pgenlib.PgenWriter(bytes(tmp_path / "x.pgen"), 2, snps, **flags) as writer:
+        writer.append_alleles_batch(np.tile(np.int32([1, 0, 1, 1]), (snps - 1, 1)), True)
+        writer.append_dosages(np.float32([last, 0]))
+    (tmp_path / "x.pvar").write_text("".join(f"1 rs{at} {at} A G\n" for at in range(snps)))
+    (tmp_path / "x.psam").write_text("#IID\na\nb\n")
+    study = read_study(tmp_path / "x.pgen", need_labels=False)
+    assert (study.genotypes.calls() if last == 1 else study.values)[-2:].tolist() == [[1, 2], [last, 0]]
+    assert pgen._may_hold_dosages(tmp_path / "x.pgen", snps) == (last != 1)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "SNP A1 A2 f1 i1 f2 i2\nrs1 A G 0.9 0.1 NA NA\nrs2 A C 0.2 0.7 0 0\n",
+        "SNP A1 A2 f1 i1 f2 i2\nrs1 A G 1 0 0 1\nrs2 A C 0 1 0 0\n",
+        "marker alleleA alleleB a a a\nrs1 A G 0.9 0.1 0\nrs2 A C 0.2 0.7 0.1\n",
+    ],
+    ids=["PLINK", "certain", "Beagle"],
+)
+def test_probabilities_are_not_taken_for_samples(rows):
+    with pytest.raises(InputError, match="two or three genotype probabilities for each sample"):
+        read_study(upload(rows, "x.dosage"), need_labels=False)
+
+
+@pytest.mark.parametrize(("heading", "first"), [("A1", 1.5), ("counted", 0.5)])
+def test_a_dosage_for_each_sample_is_read(heading, first):
+    rows = f"SNP {heading} A2 a b\nrs1 A G {first} 0.25\nrs2 A C 0.25 0.5\n"
+    assert read_study(upload(rows, "x.txt"), need_labels=False).values.tolist() == [[first, 0.25], [0.25, 0.5]]
+
+
+def test_a_binary_set_is_read_without_numba():
+    code = "import sys, motifnest.engine.formats.genotypes.studies; sys.exit('numba' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parents[4], check=False).returncode == 0
