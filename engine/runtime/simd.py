@@ -28,32 +28,38 @@ def aligned(shape: tuple[int, ...], kind: Any) -> np.ndarray:
     return space[start : start + size].view(kind).reshape(shape)
 
 
-class _Lanes(types.Type):
-    def __init__(self) -> None:
-        super().__init__(name="lanes")
+class Vector(types.Type):
+    """An LLVM vector as a value in kernels."""
+
+    def __init__(self, vector: ir.VectorType) -> None:
+        super().__init__(name=f"vector {vector}")
+        self.vector = vector
 
 
-_lanes = _Lanes()
-register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+register_model(Vector)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.vector))
+_lanes = Vector(_VECTOR)
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, row: Any) -> Any:
-    rows = builder.bitcast(context.make_array(kind)(context, builder, array).data, _VECTOR.as_pointer())
-    return builder.gep(rows, [row])
+def row_access(kind: Vector) -> tuple[Any, Any]:
+    """The intrinsics `load(array, row)` and `store(array, row, value)`, for a contiguous array of such vectors."""
 
+    def address(context: Any, builder: Any, array_type: Any, array: Any, row: Any) -> Any:
+        data = context.make_array(array_type)(context, builder, array).data
+        return builder.gep(builder.bitcast(data, kind.vector.as_pointer()), [row])
 
-def _load(_context: Any, array: Any, row: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature.args[0], *arguments), align=2)
+    def load(_context: Any, array: Any, _row: Any) -> Any:
+        def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            return builder.load(address(context, builder, array, *arguments), align=1)
 
-    return _lanes(array, types.int64), generate
+        return kind(array, types.int64), generate
 
+    def store(_context: Any, array: Any, _row: Any, _value: Any) -> Any:
+        def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            builder.store(arguments[2], address(context, builder, array, *arguments[:2]), align=1)
 
-def _store(_context: Any, array: Any, row: Any, value: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        builder.store(arguments[2], _address(context, builder, signature.args[0], *arguments[:2]), align=2)
+        return types.void(array, types.int64, kind), generate
 
-    return types.void(array, types.int64, _lanes), generate
+    return intrinsic(load), intrinsic(store)
 
 
 def _fill(_context: Any, number: Any) -> Any:
@@ -126,8 +132,7 @@ maximum: Any = _choice(operator.gt)
 minimum: Any = _choice(operator.lt)
 # The set bits of a uint64, as an int64. LLVM vectorises loops over it. Callable inside kernels only.
 popcount: Any = intrinsic(_popcount)
-load: Any = intrinsic(_load)  # a row of a contiguous int16[rows, LANES]
-store: Any = intrinsic(_store)
+load, store = row_access(_lanes)  # of an int16[rows, LANES]
 fill: Any = intrinsic(_fill)  # the same number in every lane
 lane: Any = intrinsic(_lane)  # the number in one lane
 add: Any = intrinsic(_add)  # sums stop at the ends of int16, and never wrap

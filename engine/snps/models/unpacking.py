@@ -9,46 +9,18 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import intrinsic
 
 from motifnest.engine.runtime.jit import lean_kernel
-from motifnest.engine.runtime.simd import minimum
+from motifnest.engine.runtime.simd import Vector, minimum, row_access
 
 _FLOATS, _FLAGS, _INDEX = ir.VectorType(ir.FloatType(), 64), ir.VectorType(ir.IntType(1), 64), ir.IntType(32)
 _NEIGHBOURS = 8  # SNPs in a cache line
 _WORDS_PER_PASS = 16  # few enough rows of the planes for the processor to read ahead in all
 _SUMMED = 64  # SNPs that are added in registers
 
-
-class _Floats(types.Type):
-    def __init__(self) -> None:
-        super().__init__(name="floats")
-
-
-_floats = _Floats()
-register_model(_Floats)(lambda manager, kind: models.PrimitiveModel(manager, kind, _FLOATS))
-
-
-def _address(context: Any, builder: Any, kind: Any, array: Any, word: Any) -> Any:
-    return builder.gep(
-        builder.bitcast(context.make_array(kind)(context, builder, array).data, _FLOATS.as_pointer()), [word]
-    )
-
-
-@intrinsic
-def _load(_context: Any, array: Any, _word: Any) -> Any:
-    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, array, *arguments), align=4)
-
-    return _floats(array, types.int64), generate
-
-
-@intrinsic
-def _store(_context: Any, array: Any, _word: Any, _value: Any) -> Any:
-    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        builder.store(arguments[2], _address(context, builder, array, *arguments[:2]), align=4)
-
-    return types.void(array, types.int64, _floats), generate
+_floats = Vector(_FLOATS)
+_load, _store = row_access(_floats)
 
 
 @intrinsic
