@@ -1,9 +1,9 @@
 """The figures, report and files of variant effects."""
 
 import io
+import math
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
 from urllib.parse import quote
 
 import numpy as np
@@ -20,6 +20,7 @@ from motifnest.engine.report.parts import Chart, Heading, Part, Table
 from motifnest.engine.report.theme import BLUE, GREY, ORANGE, escape_html, new_figure
 
 _PLOTTED = 12
+_RECORDS = 10_000  # written at a time
 _REPORTED_ROWS, _REPORTED_PICTURES = 100, 10
 _VERDICTS = {(True, True): "gained", (True, False): "lost", (False, True): "gained?", (False, False): "lost?"}
 _HELPS = {
@@ -184,16 +185,26 @@ def annotated_vcf(result: Effects) -> bytes:
     fits = [f"FIT={reading.name.lower()}" * (reading != Reading.AS_GIVEN) for reading in Reading]
     effects = np.zeros(len(variants)) if variants.effects is None else variants.effects
     effects = effects if variants.flags else np.where(effects == 0, np.nan, effects)
-    numbers: tuple[Any, ...] = (variants.chromosome, variants.positions, result.placement.readings, effects)
-    file = io.BytesIO()
+    infos = np.array([fit or "." for fit in fits], object)[result.placement.readings]
+    for at in {*found, *np.flatnonzero(~np.isnan(effects)).tolist()}:
+        sites, effect = f"MOTIFS={','.join(found[at])}" if at in found else "", effects.item(at)
+        parts = fits[result.placement.readings[at]], sites, "" if math.isnan(effect) else f"EFFECT={effect:g}"
+        infos[at] = ";".join(filter(None, parts))
+    order, file = np.lexsort((variants.positions, variants.chromosome)), io.BytesIO()
+    texts = [np.array(_words(each), object) for each in (variants.ids, variants.refs, variants.alts)]
     file.write("\n".join([*header, ""]).encode())
-    for at in np.lexsort((variants.positions, variants.chromosome)).tolist():
-        chromosome, position, reading, effect = (each.item(at) for each in numbers)
-        sites = f"MOTIFS={','.join(found[at])}" if at in found else ""
-        info = ";".join(filter(None, (fits[reading], sites, "" if np.isnan(effect) else f"EFFECT={effect:g}"))) or "."
-        label, ref, alt = ("_".join(each[at].split()) or "." for each in (variants.ids, variants.refs, variants.alts))
-        file.write(f"{names[chromosome]}\t{position}\t{label}\t{ref}\t{alt}\t.\t.\t{info}\n".encode())
+    for lot in np.array_split(order, len(order) // _RECORDS + 1):
+        cells = (each[lot].tolist() for each in (variants.chromosome, variants.positions, *texts, infos))
+        lines = [
+            f"{names[chromosome]}\t{position}\t{label}\t{ref}\t{alt}\t.\t.\t{info}\n"
+            for chromosome, position, label, ref, alt, info in zip(*cells, strict=True)
+        ]
+        file.write("".join(lines).encode())
     return file.getvalue()
+
+
+def _words(texts: tuple[str, ...]) -> list[str]:
+    return ["_".join(text.split()) or "." for text in texts]
 
 
 def _encoded(text: str) -> str:

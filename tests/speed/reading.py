@@ -15,7 +15,6 @@ from bed_reader import open_bed, to_bed
 from pyarrow import csv
 
 from motifnest.engine.formats.genotypes.studies import read_study
-from motifnest.engine.runtime.tasks import threads
 from tests.speed.measure import cpu_seconds, print_table, run_program
 
 SAMPLES, SNPS = 567, 250_000
@@ -69,8 +68,7 @@ class Bench:
         return run_program(program, *flags, "--threads", 1, "--memory", 1024, "--out", self.folder / out)[0]
 
     def measure(self, title, path, peers):
-        with threads(1):
-            seconds, study = cpu_seconds(partial(read_study, path, labels=self.labels), 3)
+        seconds, study = cpu_seconds(partial(read_study, path, labels=self.labels), 3)
         last = study.genotypes.calls(slice(-999, None)) if study.genotypes else np.rint(study.values[-999:])
         assert np.array_equal(np.nan_to_num(last, nan=-1), self.calls[-999:])
         for peer, other in peers.items():

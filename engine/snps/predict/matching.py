@@ -74,7 +74,10 @@ def match_snps(wanted: Markers, file: Markers) -> Matches:
     loci = dict(zip(lost.tolist(), _loci(wanted.take(lost)), strict=True))
     if sought := set(filter(None, loci.values())):
         by_locus = defaultdict(list)
-        for at, locus in enumerate(_loci(file)):
+        near = np.arange(len(file.ids))
+        if file.chromosomes and file.positions is not None:
+            near = np.flatnonzero(np.isin(file.positions, [position for _, position in sought]))
+        for at, locus in zip(near.tolist(), _loci(file.take(near)), strict=True):
             if locus in sought:
                 by_locus[locus].append(at)
         for snp, locus in loci.items():
