@@ -5,9 +5,10 @@ import math
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from operator import itemgetter
 
 import numpy as np
@@ -48,6 +49,7 @@ _MISSING = ("", ".", "NA", "NAN", "N/A", "NULL")
 _TRUTHS = {"TRUE": "1", "FALSE": "0", "YES": "1", "NO": "0"}
 _BATCH = 256  # lines. With more, their cells would set off the garbage collector
 _OPENING_LINES = 20  # in which a title may come before the headings
+_SAMPLED_LINES = 1000  # in which the fields of effects are looked for
 _FORMS = (
     "Give a VCF, a .pvar, a .bim, a table with CHROM, POS, REF and ALT, or positions and alleles as in chr1:12345:A:G."
 )
@@ -73,6 +75,37 @@ def read_variants(*sources: Source, effect: str | None = None) -> Variants:
     effects, remarks = _effects(np.array(columns[5]), np.array(columns[6]), effect) if effect else (None, [])
     variants = Variants.of(*columns[:5])
     return replace(variants, effects=effects, ref_is_reference=ref_is_reference, notes=(*notes, *remarks))
+
+
+def effect_fields(source: Source) -> list[str]:
+    """The columns and INFO fields that hold numbers or flags in a file's first records, and so can be its `effect`."""
+    name = name_of(source)
+    with expecting(source, "variants"):
+        lines = [line for _, line in islice(_lines(source, name), _SAMPLED_LINES)]
+        at = next((at for at, line in enumerate(lines[:_OPENING_LINES]) if _table(line, name, None)), None)
+    if at is None:
+        return []
+    separator, titles = _headings(lines[at])
+    titles = list(takewhile(lambda title: title != "FORMAT", titles))
+    placing = {*chain.from_iterable(_HEADINGS.values())}
+    values: dict[str, set[str]] = {title: set() for title in titles if title and key(title) not in placing}
+    with suppress(csv.Error):  # which reading the variants reports
+        for line in (line for line in lines[at + 1 :] if line[0] != "#"):
+            for title, cell in zip(titles, _cells(line, separator, len(titles)), strict=False):
+                if title.lower() == "info" and "=" in cell:
+                    for field, value in re.findall(r"([^;=]+)=([^;]*)", cell):
+                        values.setdefault(field.strip(), set()).add(value.strip())
+                elif title in values:
+                    values[title].add(cell.strip())
+    return [field for field, texts in values.items() if _are_numbers(texts)]
+
+
+def _are_numbers(texts: set[str]) -> bool:
+    try:
+        values = [value for text in texts for value in _numbers(text, text.count(",") + 1)]
+    except InputError:
+        return False
+    return not all(map(math.isnan, values))
 
 
 def _effects(values: np.ndarray, of_ref: np.ndarray, field: str) -> tuple[np.ndarray, list[str]]:
@@ -170,14 +203,7 @@ def _recognise(lines: Lines, name: str, effect: str | None) -> tuple[Parser, boo
 
 def _table(header: str, name: str, effect: str | None) -> tuple[Parser, bool] | None:
     """The parser for the rows under a line of headings, and whether they name REF. None if the line is no such."""
-    separator = next((each for each in "\t;," if each in header), None)
-
-    def cells_of(line: str, count: int = -1) -> list[str]:
-        if '"' in line and separator:
-            return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-        return line.split(separator, count)
-
-    titles = [cell.strip(' #"') for cell in cells_of(header)]
+    separator, titles = _headings(header)
     plain = list(map(key, titles))
     found = {
         column: next((plain.index(each) for each in names if each in plain), -1) for column, names in _HEADINGS.items()
@@ -206,7 +232,7 @@ def _table(header: str, name: str, effect: str | None) -> tuple[Parser, bool] | 
         return text.replace(",", ".") if separator != "," and (listed or "," not in cells[alt]) else text
 
     def parse(lines: list[str]) -> Sequence[Sequence]:
-        rows, blank = [cells_of(line, last) for line in lines], [""] * len(lines)
+        rows, blank = [_cells(line, separator, last) for line in lines], [""] * len(lines)
         effects, of_ref = list(map(measured, rows)) if effect else blank, [False] * len(lines)
         if listed:
             return *_line_by_line(_listed, [cells[label] for cells in rows])[:5], effects, of_ref
@@ -216,6 +242,18 @@ def _table(header: str, name: str, effect: str | None) -> tuple[Parser, bool] | 
         return *columns, effects, of_ref
 
     return parse, listed or plain[ref].startswith("ref")
+
+
+def _headings(header: str) -> tuple[str | None, list[str]]:
+    """What separates a table's cells, with None for spaces, and the titles of its columns."""
+    separator = next((each for each in "\t;," if each in header), None)
+    return separator, [cell.strip(' #"') for cell in _cells(header, separator)]
+
+
+def _cells(line: str, separator: str | None, count: int = -1) -> list[str]:
+    if '"' in line and separator:
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return line.split(separator, count)
 
 
 def _line_by_line(parse: Callable[[str], Record], lines: list[str]) -> Sequence[Sequence]:

@@ -1,5 +1,6 @@
 """The variants, genome, motifs, settings and button of the Variant effects page."""
 
+from contextlib import suppress
 from typing import Any
 
 import streamlit as st
@@ -11,11 +12,13 @@ from motifnest.engine.examples import EXAMPLE
 from motifnest.engine.examples.variants import EXAMPLES, GENOME, STEPS
 from motifnest.engine.genome.catalogue import named_genomes
 from motifnest.engine.jobs.effects import EFFECTS
+from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.wording import counted
 from motifnest.pages.widgets.frame import messages
 from motifnest.pages.widgets.inputs import data_set, file_input, sequence_input
 from motifnest.pages.widgets.inputs.chosen import Chosen, File, identities
 from motifnest.pages.widgets.inputs.genome_input import genome_input
+from motifnest.pages.widgets.inputs.kept import kept
 from motifnest.pages.widgets.inputs.motif_input import DISCOVERIES, motif_input, start_from_motifs
 from motifnest.pages.widgets.inputs.panel_form import PANELS
 from motifnest.pages.widgets.inputs.run_input import arrived_from, run_input
@@ -23,6 +26,7 @@ from motifnest.pages.widgets.run_labels import file_name
 from motifnest.pages.widgets.sections import show_notes
 from motifnest.pages.widgets.text import escape_markdown
 from motifnest.pages.widgets.visitor import links
+from motifnest.pages.widgets.visitor.background import read_in_worker
 from motifnest.pages.widgets.visitor.server import service
 
 _KEY, _PANEL = "effects", "A SNP panel"
@@ -60,15 +64,29 @@ def _own(way: str) -> tuple[list[File], dict[str, Any], File | None]:
     with st.container(horizontal=True):
         with st.container(width=520):
             reading["genome"] = genome_input(_KEY, "The build that the variants' positions are on.")
-        if way != _PANEL:
-            hint: dict[str, Any] = {
-                "placeholder": "Its column, if any",
-                "width": 280,
-                "persist_state": "session",
-            }
-            help, key = EFFECTS.keywords["effect"].help, f"{_KEY}{data_set.number(_KEY)}_field"
-            reading["effect"] = st.text_input("Measured effect", help=help, key=key, **hint).strip()
+        if files and way != _PANEL:
+            reading["effect"] = _effect_field(files[0])
     return files, {name: value for name, value in reading.items() if value}, motif_input(_KEY, reading["genome"])
+
+
+def _effect_field(file: File) -> str | None:
+    """One of the fields of the file's first records. One that comes only later can be typed."""
+    from motifnest.engine.formats.variants import effect_fields
+
+    fields: list[str] = []
+    with suppress(InputError):  # reading the variants says what is wrong
+        fields = kept(f"{_KEY}_fields", identities([file]), lambda: read_in_worker(effect_fields, file.source()))
+    return st.selectbox(
+        "Measured effect",
+        fields,
+        None,
+        key=f"{_KEY}{data_set.number(_KEY)}_field",
+        help=EFFECTS.keywords["effect"].help,
+        placeholder="None",
+        accept_new_options=True,
+        persist_state="session",
+        width=280,
+    )
 
 
 def _start_from(run: Run) -> None:
@@ -95,17 +113,17 @@ def _panel() -> list[File]:
     run = run_input("The run that chose it", PANELS, f"{_KEY}_run", "Find a panel on the SNP classification page.")
     if run is None:
         return []
-    kept = service().has_data(run)
+    stored = service().has_data(run)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         help = (
-            "A panel's SNP may only tag the cause." if kept else "This needs the run's genotypes, which are not kept."
+            "A panel's SNP may only tag the cause." if stored else "This needs the run's genotypes, which are not kept."
         )
         linked = st.checkbox(
             "With neighbours in linkage",
-            kept,
+            stored,
             help=help,
-            disabled=not kept,
-            key=f"{_KEY}_linked_{kept}",
+            disabled=not stored,
+            key=f"{_KEY}_linked_{stored}",
             persist_state="session",
         )
         r2 = st.number_input(

@@ -121,3 +121,20 @@ def test_a_bcf_file(tmp_path):
         writer.write_record(writer.variant_from_string(f"{name}\t{position}\t.\t{ref}\t{alt}\t.\t.\t.\tGT\t0/1"))
     writer.close()
     assert rows(read_variants(tmp_path / "a.bcf")) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("text", "fields"),
+    [
+        (VCF, ["XBETA", "BETA"]),
+        (VCF.replace("XBETA=9", "DB;GENE=TP53"), ["BETA"]),
+        (
+            "A title\nchr;pos;ref;alt;gene;beta;hit;empty\n1;5;A;G;7;-0,5;TRUE;\n1;9;A;G;TP53;NA;no;\n",
+            ["beta", "hit"],
+        ),
+        ("chr1:12345:A:G\n", []),
+    ],
+)
+def test_the_fields_that_are_offered_as_effects_can_be_read(text, fields):
+    assert reader.effect_fields(Upload("variants.txt", text.encode())) == fields
+    assert all(read(text, effect=field).effects.any() for field in fields)
