@@ -34,10 +34,13 @@ def heading(run: Run) -> None:
 
 
 def file_name(run: Run, name: str) -> str:
-    """The name under which a run's file is downloaded, and by which a later run names it as its input."""
+    """The name under which a run's file is downloaded, and by which a later run names it as its input.
+
+    It has the job in it, as a search, its front and a scan of the same file each have a `motifs.meme`.
+    """
     words = re.sub(r"\.[\w.]*", "", title(run).removeprefix(EXAMPLE))  # without the files' extensions
     stem = re.sub(r"[^\w-]+", "_", words).strip("_")[:40]
-    return f"{stem}.{name}" if stem else name
+    return ".".join(filter(None, [stem, run.job, name.removeprefix(f"{run.job}.")]))
 
 
 def started(run: Run) -> str:

@@ -61,7 +61,7 @@ def test_a_table_to_a_panel_beside_the_command(browser, local):
     click(page, "button", "Find a panel")
     expect(page.get_by_text("beats chance")).to_be_visible()
     model = download(page, "The model")
-    assert model.suggested_filename == "study.panel.motifnest-model"
+    assert model.suggested_filename == "study.classify.panel.motifnest-model"
     assert read_model(model.path()).classes == ("control", "case")
 
     subprocess.run([sys.executable, ROOT / "cli.py", "classify", "example:noise"], check=True)

@@ -86,8 +86,9 @@ def test_runs_on_two_labels_of_one_study_are_told_apart():
         named(app.selectbox, "Label").set_value(label).run()
         press(app, "Find a panel")
     second, first = service().runs(LOCAL)
-    assert file_name(first, "panel.csv") == "set_ill.panel.csv"
-    assert file_name(replace(first, name="a.bed.gz and 3 more"), "panel.csv") == "a_and_3_more_ill.panel.csv"
+    assert file_name(first, "panel.csv") == "set_ill.classify.panel.csv"
+    assert file_name(replace(first, name="a.bed.gz and 3 more"), "panel.csv") == "a_and_3_more_ill.classify.panel.csv"
+    assert file_name(first, "classify.json") == "set_ill.classify.json"
     app = visit(RUNS, run=first.id, beside=second.id)
     assert list(app.dataframe[0].value["Name"]) == ["set.bed (tall)", "set.bed (ill)"]
     assert "with another Label (ill | tall), and have the same settings" in text_of(app)
