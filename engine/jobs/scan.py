@@ -27,7 +27,9 @@ if TYPE_CHECKING:
 _LARGE, _CHROMOSOME = 20_000_000, 100_000  # bytes of FASTA, and of each sequence in them
 
 
-def _read(motifs: Source, fasta: Source, whole_genome: bool = False, **keywords: Any) -> ScanInput:
+def _read(
+    motifs: Source, fasta: Source, whole_genome: bool = False, mask_overlaps: bool = False, **keywords: Any
+) -> ScanInput:
     from motifnest.engine.genome.catalogue import open_genome
     from motifnest.engine.genome.scanning import GenomeScanInput
 
@@ -37,7 +39,7 @@ def _read(motifs: Source, fasta: Source, whole_genome: bool = False, **keywords:
     if whole_genome or (not others and _is_genome(fasta)):
         mask = bool(keywords.get("mask_lower_case"))
         return GenomeScanInput(motifs_from(motifs), genome=open_genome(fasta), mask_lower_case=mask)
-    return GenomeScanInput(motifs_from(motifs), *with_control(fasta, merge=True, **keywords))
+    return GenomeScanInput(motifs_from(motifs), *with_control(fasta, merge=not mask_overlaps, **keywords))
 
 
 def _is_genome(source: Source) -> bool:
@@ -83,9 +85,12 @@ SCAN = Job(
     | CONTROL
     | MASK
     | {
+        "mask_overlaps": Keyword(
+            "switch", "Read overlapping regions as a search for motifs does: each by itself, with shared bases masked."
+        ),
         "whole_genome": Keyword(
             "switch", "Read FASTA as a genome, a chunk at a time. A large file of chromosomes always is."
-        )
+        ),
     },
     read=_read,
     settings=ScanSettings,

@@ -1,5 +1,7 @@
+from pathlib import Path
+
 from motifnest.datastore.store.run import LOCAL
-from motifnest.engine import read_motifs
+from motifnest.engine import read_motifs, run
 from motifnest.engine.examples.variants import cohort
 from motifnest.engine.formats.source import Upload
 from motifnest.engine.report.discovery import exports
@@ -16,7 +18,7 @@ def test_found_motifs_scan_their_own_sequences_and_then_others():
     visit(MOTIFS, example="planted")
     found = service().result(latest("motifs")).motifs
     app = press(visit(SCAN, **{"from": latest("motifs").id}), "Scan")
-    assert latest("scan").command() == "motifnest scan planted.significant.meme example:planted"
+    assert latest("scan").command() == "motifnest scan planted.motifs.significant.meme example:planted"
     named_file = next(each for each in exports(service().result(latest("motifs"))) if each.name == "significant.meme")
     scanned = [each.motif.consensus for each in service().result(latest("scan")).motifs]
     assert scanned == [motif.consensus for motif in read_motifs(Upload("file", named_file.build()))]
@@ -28,6 +30,27 @@ def test_found_motifs_scan_their_own_sequences_and_then_others():
     assert link_of(press(app, "Scan"))["scan"] == latest("scan").id
     result = service().result(latest("scan"))
     assert (result.names, len(result.motifs)) == (("mine",), len(found)) and latest("scan").message in text_of(app)
+
+
+def test_a_scan_of_a_runs_overlapping_peaks_is_repeated_by_its_recipe(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    peaks = "".join(f"chrIV\t{start}\t{start + 1}\n" for start in range(20_000, 23_000, 150))
+    Path("peaks.bed").write_text(peaks)
+    app = visit(MOTIFS, own="data")
+    app.file_uploader(key="motifs_fasta").set_value([("peaks.bed", peaks.encode(), "text/plain")]).run()
+    press(app.selectbox(key="motifs_genome").set_value("yeast").run(), "Find motifs")
+    app = visit(SCAN, **{"from": latest("motifs").id})
+    app.button_group(key="scan_motif_way").set_value("Type a word").run()
+    press(app.text_input(key="scan_words").set_value("ACGT").run(), "Scan")
+    again = run("scan", *latest("scan").recipe.files, **latest("scan").recipe.reading)
+    assert len(again.names) == 20 and again.as_json() == service().result(latest("scan")).as_json()
+
+
+def test_the_measured_effect_is_chosen_from_the_files_columns():
+    app = visit(EFFECTS, own="data")
+    app.button_group(key="effects_way").set_value("Paste").run()
+    app.text_area[0].set_value("chr pos ref alt gene beta\nchrI 1000 A C TFC3 0.5").run()
+    assert named(app.selectbox, "Measured effect").options == ["beta"]
 
 
 def test_a_typed_word_scans_a_whole_genome_and_a_link_to_the_old_tab_opens_it():

@@ -87,4 +87,6 @@ def _of_run(motifs: File, run: Run) -> Chosen:
     data, chosen = service().data(run), read_in_worker(motifs_from, motifs.source())
     data = replace(data, motifs=chosen) if run.job == "scan" else GenomeScanInput(chosen, data.sequences, data.control)
     reading = {name: value for name, value in run.recipe.reading.items() if name in SCAN.keywords}
+    if run.job == "motifs" and data.sequences and data.sequences.regions:
+        reading["mask_overlaps"] = True
     return Chosen(data, run.name, (motifs.name, run.recipe.files[-1]), reading)

@@ -64,7 +64,8 @@ def reading_input(key: str, job: str, files: Sequence[File]) -> dict[str, Any]:
             reading["alphabet"] = st.selectbox(
                 "Alphabet", ["dna", "rna", "protein"], None, **hint, **described("alphabet")
             )
-            reading["mask_lower_case"] = st.checkbox("Mask lower case", **described("mask_lower_case"))
+            for name in (name for name in ("mask_lower_case", "mask_overlaps") if name in keywords):
+                reading[name] = st.checkbox(name.replace("_", " ").capitalize(), **described(name))
     return {name: value for name, value in reading.items() if value}
 
 
