@@ -213,8 +213,7 @@ def exports(front: Front) -> list[Export]:
     # Placing thousands of points waits until a file is asked for.
     first = motif_sites(front, ranking[0])
     files += [replace(file, build=partial(all_sites, form)) for form, file in enumerate(site_exports([first]))]
-    leading = motif_exports([front.motif(point) for point in ranking[:_LISTED]])
-    files += [replace(file, label=f"{file.label}, first {min(_LISTED, len(front))} points") for file in leading]
+    files += motif_exports([front.motif(point) for point in ranking[:_LISTED]], subject="The leading points")
     return files + logo_exports(first.motif, "point_1")
 
 

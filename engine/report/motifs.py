@@ -29,10 +29,10 @@ _REPORTED_SITES = 25
 MIN_HISTOGRAM_SITES = 30  # sites; fewer are better seen on the map
 
 
-def motif_exports(motifs: Sequence[Motif], evidence: Evidences | None = None) -> list[Export]:
+def motif_exports(motifs: Sequence[Motif], evidence: Evidences | None = None, subject: str = "Motifs") -> list[Export]:
     """The motifs in each format that takes their alphabet."""
     return [
-        Export(f"motifs.{writer.suffix}", f"Motifs ({writer.label})", partial(writer.write, motifs, evidence or {}))
+        Export(f"motifs.{writer.suffix}", f"{subject} ({writer.label})", partial(writer.write, motifs, evidence or {}))
         for writer in WRITERS
         if motifs and (writer.takes_protein or motifs[0].alphabet != PROTEIN)
     ]

@@ -20,6 +20,7 @@ from motifnest.engine.runtime.wording import counted
 
 PLOTTED = 12
 _REPORTED_ROWS, _REPORTED_MOTIFS = 100, 5
+_FIRST = ("motif", "enrichment q", "fold", "sites", "by chance", "sequences", "% with a site", "% in control")
 
 
 def motif_sites(result: Scan, scanned: ScannedMotif) -> MotifSites:
@@ -56,6 +57,14 @@ def evidence(result: Scan, scanned: ScannedMotif) -> str:
 def motif_table(result: Scan) -> pd.DataFrame:
     table = pd.DataFrame([each.row() for each in result.motifs])
     return table.astype({"sites": "Int64", "sequences": "Int64", "by chance": "float"})
+
+
+def shown_table(result: Scan) -> pd.DataFrame:
+    """What was found comes first, as a page cuts a wide table. Columns that only repeat the names are left out."""
+    table = motif_table(result)
+    idle = ["family"] * table["family"].equals(table["motif"])
+    idle += ["accession"] * all(title(each.motif) == each.motif.name for each in result.motifs)
+    return table[[name for name in dict.fromkeys([*_FIRST, *table]) if name in table and name not in idle]]
 
 
 def enrichment_figure(result: Scan) -> go.Figure:
@@ -96,7 +105,7 @@ def _parts(result: Scan) -> Iterator[Part]:
     if result.tested:
         yield Chart("", enrichment_figure(result))
     cut = f"The first {_REPORTED_ROWS} of {len(result.motifs):,} motifs." * (len(result.motifs) > _REPORTED_ROWS)
-    yield Table("", motif_table(result).head(_REPORTED_ROWS), cut)
+    yield Table("", shown_table(result).head(_REPORTED_ROWS), cut)
     for scanned in result.motifs[:_REPORTED_MOTIFS]:
         yield Heading(title(scanned.motif))
         yield evidence(result, scanned)

@@ -11,7 +11,8 @@ BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW, GREY = (
 PALETTE = (BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW, GREY)
 # Viridis without its ends, of which one is lost on a dark page and the other on a white one.
 ON_ANY_BACKGROUND = ("#5A5FB0", "#2A788E", "#22A884", "#7AD151", "#D8C918")
-CHART_CONFIG = {"displaylogo": False, "scrollZoom": False, "modeBarButtonsToRemove": ["select2d", "lasso2d"]}
+_SPARE_BUTTONS = ["select2d", "lasso2d", "zoomIn2d", "zoomOut2d", "autoScale2d"]  # a long toolbar covers the legend
+CHART_CONFIG = {"displaylogo": False, "scrollZoom": False, "modeBarButtonsToRemove": _SPARE_BUTTONS}
 # On a phone a chart's toolbar is always shown, and covers its legend or whatever stands above it.
 PHONE = "(hover: none), (max-width: 640px)"
 CHART_STYLE = f"@media {PHONE} {{ .modebar-container {{ display: none !important }} }}"

@@ -39,6 +39,8 @@ h1 { font-size: 2rem !important; padding: 0 0 .75rem !important }
 .st-key-cookie { display: none }
 /* A table's own export would let a spreadsheet take a name for a formula. The Download menu's does not. */
 [data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) { display: none }
+/* A logo's button for the full screen would cover the sentence above it. */
+[data-testid="stFullScreenFrame"]:has([data-testid="stImage"]) [data-testid="stElementToolbar"] { display: none }
 /* On a phone a table's toolbar is always shown, over whatever stands above it. */
 @media (hover: none), (max-width: 640px) { [data-testid="stElementToolbar"] { display: none !important } }
 </style>"""

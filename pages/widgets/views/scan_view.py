@@ -6,7 +6,7 @@ from motifnest.engine.motifs.known.jaspar import jaspar_url
 from motifnest.engine.motifs.scan.result import Scan
 from motifnest.engine.report.motifs import title
 from motifnest.engine.report.parts import Table
-from motifnest.engine.report.scan import PLOTTED, enrichment_figure, evidence, method, motif_sites, motif_table
+from motifnest.engine.report.scan import PLOTTED, enrichment_figure, evidence, method, motif_sites, shown_table
 from motifnest.pages.widgets.sections import show_chart, show_notes, show_part
 from motifnest.pages.widgets.text import escape_markdown
 from motifnest.pages.widgets.views import motif_panel
@@ -22,9 +22,6 @@ _COLUMNS = {
     "enrichment q": "The false discovery rate at which this motif counts as enriched.",
 }
 
-# What was found comes first, as the page cuts a wide table.
-_FIRST = ("motif", "enrichment q", "fold", "sites", "by chance", "sequences", "% with a site", "% in control")
-
 
 def show(result: Scan, *, key: str, private: bool) -> None:
     if len(result.motifs) > 1:
@@ -32,9 +29,7 @@ def show(result: Scan, *, key: str, private: bool) -> None:
             show_chart(enrichment_figure(result), f"{key}_enrichment")
             if len(result.motifs) > PLOTTED:
                 st.caption(f"The {PLOTTED} most enriched of {len(result.motifs):,} motifs.")
-        table = motif_table(result)
-        table = table[[name for name in dict.fromkeys([*_FIRST, *table]) if name in table]]
-        show_part(Table("", table, helps=_COLUMNS), f"{key}_table")
+        show_part(Table("", shown_table(result), helps=_COLUMNS), f"{key}_table")
     _detail(result, key, private)
     show_notes(result.notes)
     with st.expander("How this was found"):
