@@ -35,7 +35,7 @@ def _parse(content: np.ndarray, bounds: np.ndarray, cells: np.ndarray, values: n
         values[index], forms[index] = (value, form) if at == end else (np.nan, TEXT)
 
 
-@kernel(_nrt=False, inline="always")
+@kernel(_nrt=False, no_rewrites=True, no_cpython_wrapper=True, forceinline=True)  # LLVM inlines sooner than Numba
 def number_at(content: np.ndarray, at: Any, end: Any, other_mark: int) -> tuple[float, int, int]:
     """The value and form of the number that starts here, or NaN and TEXT, and where it stops.
 

@@ -223,7 +223,12 @@ def _call(content: np.ndarray, at: Any, end: Any) -> tuple[int, int, int]:
 
 @inner_kernel
 def _short_number(word: Any) -> float:
-    """The text in eight bytes, if it is one digit with up to five decimals, and else -1. Loops over this vectorise."""
+    """Eight bytes that start with a digit and up to five decimals, NaN for a dot or nothing, and else -1.
+
+    It has no branch on the number's length, so a loop over it vectorises.
+    """
+    dot = word & 255 == _DOT
+    word = word >> 8 if dot else word
     digits, point = word ^ _ZERO * _BYTES, word >> 8 & 255 == _DOT
     halves = digits >> 1  # so that the sum cannot overflow
     others = ((halves & 63 * _BYTES) + (63 - 4) * _BYTES | halves) >> 6 & _BYTES & ~(point << 8)
@@ -235,7 +240,8 @@ def _short_number(word: Any) -> float:
     whole = (whole * 10 + (whole >> 8)) & 0x00FF00FF00FF00FF  # neighbours join into two digits, then four and eight
     whole = (whole * 100 + (whole >> 16)) & 0x0000FFFF0000FFFF
     value = np.int32(whole * 10_000 + (whole >> 32)) * 1e-6
-    return value if ended & ((stop == 256) | point & (stop > 256)) else -1.0
+    value = value if ~dot & ((stop == 256) | point & (stop > 256)) else np.nan if stop == 1 else -1.0
+    return value if ended else -1.0
 
 
 @lean_kernel
@@ -246,13 +252,14 @@ def read_values(
     item: int,
     tabs: np.ndarray,
     words: np.ndarray,
+    starts: np.ndarray,
     values: np.ndarray,
     haploid: np.ndarray,
 ) -> None:
     """Writes one item of a FORMAT key's list into float32[records, samples], or NaN where a cell lacks it.
 
     `keys` is the key's index in each record's FORMAT, or -1 to skip it. `haploid` flags cells whose GT is one digit.
-    `tabs` and `words` are scratch space.
+    A number in a rarer form is left as -1, and `starts` has its position. `tabs` and `words` are scratch space.
     """
     for record in range(len(bounds)):
         key, last, row, flags = keys[record], np.int64(bounds[record, END]), values[record], haploid[record]
@@ -268,11 +275,15 @@ def read_values(
             while at < end and commas and content[np.uint64(at)] != _COLON:
                 commas -= content[np.uint64(at)] == _COMMA
                 at += 1
-            tabs[np.uint64(sample)] = at = at if at < end else end
+            starts[record, np.uint64(sample)] = at = at if at < end else end
             words[np.uint64(sample)] = word_at(content, at)
             flags[np.uint64(sample)] = content[np.uint64(start + 1)] == _COLON
         for sample in range(len(row)):
             row[np.uint64(sample)] = _short_number(words[np.uint64(sample)])
-        for sample in range(len(row)):
-            if row[np.uint64(sample)] < 0:
-                row[sample] = number_at(content, np.int64(tabs[sample]), last, _DOT)[0]
+
+
+@lean_kernel
+def read_numbers(content: np.ndarray, starts: np.ndarray, values: np.ndarray) -> None:
+    """Numbers in any form. Most files have none that need this compiled."""
+    for index in range(len(starts)):
+        values[index] = number_at(content, np.int64(starts[index]), np.int64(len(content) - 1), _DOT)[0]

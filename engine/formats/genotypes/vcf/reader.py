@@ -168,8 +168,12 @@ class _Reader:
     def _read(self, block: bytes, bounds: np.ndarray, keys: list[int], item: int) -> tuple[np.ndarray, np.ndarray]:
         """One number of each cell, and whether the cell starts with a haploid call."""
         values = np.full((len(bounds), len(self.samples)), np.nan, np.float32)
-        haploid, scratch = np.zeros(values.shape, bool), (self._tabs, np.empty(len(self.samples), np.int64))
-        calls.read_values(np.frombuffer(block, np.uint8), bounds, np.array(keys), item, *scratch, values, haploid)
+        haploid, starts = np.zeros(values.shape, bool), np.empty(values.shape, np.int32)
+        content, scratch = np.frombuffer(block, np.uint8), (self._tabs, np.empty(len(self.samples), np.int64))
+        calls.read_values(content, bounds, np.array(keys), item, *scratch, starts, values, haploid)
+        if len(rare := np.flatnonzero(values < 0)):
+            calls.read_numbers(content, starts.take(rare), numbers := np.empty(len(rare), np.float32))
+            values.put(rare, numbers)
         return values, haploid
 
     def _require_room(self, block: bytes, bounds: np.ndarray) -> None:
