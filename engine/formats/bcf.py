@@ -13,7 +13,7 @@ _ALLELES = b"..00112233445566778899".ljust(256, b"9")  # by GT's code, whose low
 
 
 def bcf_blocks(source: Source, padding: bytes = b"", samples: bool = True) -> Iterator[bytes]:
-    """Blocks that end in a newline and then `padding`. A sample's fields beside GT may be left out, but for DS."""
+    """Blocks that end in a newline and then `padding`. In a file without DS, GT may be a sample's only field."""
     name = name_of(source)
     try:
         import cyvcf2
@@ -27,7 +27,8 @@ def bcf_blocks(source: Source, padding: bytes = b"", samples: bool = True) -> It
             # HTSlib would take some relative paths for addresses.
             with cyvcf2.VCF(str(path.absolute())) as file, cyvcf2.VCF(str(path.absolute()), samples=[]) as sites:
                 lines = bytearray(file.raw_header.encode())
-                for line in map(_line, sites, file) if samples else (str(site).encode() for site in sites):
+                whole = (str(record).encode() for record in (file if samples else sites))
+                for line in map(_line, sites, file) if samples and b"##FORMAT=<ID=DS," not in lines else whole:
                     lines += line
                     if len(lines) > BLOCK:
                         yield bytes(lines) + padding
@@ -40,8 +41,7 @@ def bcf_blocks(source: Source, padding: bytes = b"", samples: bool = True) -> It
 
 def _line(site: Any, record: Any) -> bytes:
     """HTSlib is slow to write the samples' fields, so diploid calls of one digit are written here, and alone."""
-    keys = record.FORMAT
-    if keys[:1] == ["GT"] and "DS" not in keys and (calls := record.format("GT", "Integer")).shape[1] == 2:
+    if record.FORMAT[:1] == ["GT"] and (calls := record.format("GT", "Integer")).shape[1] == 2:
         codes = calls.tobytes()
         if b"\x80" not in codes and len(record.ALT) < 10:  # that byte is in the mark after a haploid call
             cells = bytearray(b"\t./.") * len(calls)

@@ -239,7 +239,7 @@ def _short_number(word: Any) -> float:
     whole = (digits & 255) << 8 | digits & ~0xFFFF  # the first digit takes the place of the point
     whole = (whole * 10 + (whole >> 8)) & 0x00FF00FF00FF00FF  # neighbours join into two digits, then four and eight
     whole = (whole * 100 + (whole >> 16)) & 0x0000FFFF0000FFFF
-    value = np.int32(whole * 10_000 + (whole >> 32)) * 1e-6
+    value: Any = np.int32(whole * 10_000 + (whole >> 32)) * 1e-6
     value = value if ~dot & ((stop == 256) | point & (stop > 256)) else np.nan if stop == 1 else -1.0
     return value if ended else -1.0
 

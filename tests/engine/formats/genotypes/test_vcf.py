@@ -88,7 +88,8 @@ def test_dosages_of_any_spelling_agree_with_float():
     np.testing.assert_array_equal(study.values.ravel(), np.float32(expected))
 
 
-def test_a_bcf_file_is_the_vcf_that_it_came_from(tmp_path):
+@pytest.mark.parametrize("field", ["DS", "GQ"])
+def test_a_bcf_file_is_the_vcf_that_it_came_from(tmp_path, field):
     cyvcf2 = pytest.importorskip("cyvcf2")
     records = [
         record("0/0:1 1|0:9 1/1:. ./.:0 0|.:3", keys="GT:DP"),
@@ -97,9 +98,9 @@ def test_a_bcf_file_is_the_vcf_that_it_came_from(tmp_path):
         record("0/0 0/1 0/1/1 0/1 1/1"),
         record("0/0 0/2 2/2 0/1 1/2", alt="G,T"),
         record("0/0 0/11 11/11 0/1 9/9", alt=",".join("G" * size for size in range(1, 12))),
-        record("0/0:0.25 0/1:1 1/1:2 ./.:. 0/1:.", keys="GT:DS"),
+        record("0/0:0.25 0/1:1 1/1:2 ./.:. 0/1:.", keys=f"GT:{field}"),
     ]
-    kinds = {"GT": "String", "DP": "Integer", "DS": "Float"}
+    kinds = {"GT": "String", "DP": "Integer", field: "Float"}
     declared = "".join(f'##FORMAT=<ID={name},Number=1,Type={kind},Description="">\n' for name, kind in kinds.items())
     text = vcf(records, "abcde").replace('NOTE="x', ".").replace("#CHROM", f"{declared}##contig=<ID=7>\n#CHROM")
     lines = text.splitlines()
@@ -108,7 +109,7 @@ def test_a_bcf_file_is_the_vcf_that_it_came_from(tmp_path):
         writer.write_record(writer.variant_from_string(line))
     writer.close()
     binary, original = read_study(tmp_path / "a.bcf", need_labels=False), read(text, need_labels=False)
-    assert fingerprint(binary) == fingerprint(original) and binary.values.shape == (7, 5)
+    assert fingerprint(binary) == fingerprint(original) and len(binary.markers.ids) == 7
 
 
 def test_failed_and_badly_imputed_records_are_left_out_and_counted():
