@@ -97,15 +97,16 @@ def effect_fields(source: Source) -> list[str]:
                         values.setdefault(field.strip(), set()).add(value.strip())
                 elif title in values:
                     values[title].add(cell.strip())
-    return [field for field, texts in values.items() if _are_numbers(texts)]
+    return [field for field, texts in values.items() if _mostly_numbers(texts)]
 
 
-def _are_numbers(texts: set[str]) -> bool:
-    try:
-        values = [value for text in texts for value in _numbers(text, text.count(",") + 1)]
-    except InputError:
-        return False
-    return not all(map(math.isnan, values))
+def _mostly_numbers(texts: set[str]) -> bool:
+    """A stray word does not hide a field: reading it then names the line."""
+    given, numbers = [text for text in texts if text.upper() not in _MISSING], 0
+    for text in given:
+        with suppress(InputError):
+            numbers += bool(_numbers(text, text.count(",") + 1))
+    return 2 * numbers > len(given)
 
 
 def _effects(values: np.ndarray, of_ref: np.ndarray, field: str) -> tuple[np.ndarray, list[str]]:

@@ -138,3 +138,8 @@ def test_a_bcf_file(tmp_path):
 def test_the_fields_that_are_offered_as_effects_can_be_read(text, fields):
     assert reader.effect_fields(Upload("variants.txt", text.encode())) == fields
     assert all(read(text, effect=field).effects.any() for field in fields)
+
+
+def test_a_stray_word_does_not_hide_a_field_of_effects():
+    text = "chr pos ref alt beta\n1 5 A G 0.5\n1 6 A G 2\n1 7 A G #VALUE!\n"
+    assert reader.effect_fields(Upload("variants.txt", text.encode())) == ["beta"]
