@@ -55,8 +55,10 @@ def figure_of(result: Benchmark, table: BenchmarkTable) -> go.Figure | None:
 def _bars(rows: pd.DataFrame, measure: str, title: str, base: float = 0.0) -> go.Figure:
     names = rows.iloc[:, 0]
     seconds = rows.get("CPU s", pd.Series(index=rows.index, dtype=float))
-    labels = [name if pd.isna(time) else f"{name} · {time:.2g} s" for name, time in zip(names, seconds, strict=True)]
-    figure = new_figure(title, "Method, and CPU time of a run", height=110 + 28 * len(rows))
+    labels = [
+        name if pd.isna(time) else f"{name} · {time:.2g} CPU s" for name, time in zip(names, seconds, strict=True)
+    ]
+    figure = new_figure(title, height=110 + 28 * len(rows))
     figure.add_bar(
         x=rows[measure] - base,
         base=base,

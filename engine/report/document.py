@@ -1,8 +1,9 @@
 """One self-contained HTML report, from a result's parts."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from html import escape
+from typing import Any
 
 from plotly.offline import get_plotlyjs
 
@@ -45,10 +46,11 @@ def _as_html(part: Part) -> str:
             chart = part.figure.to_html(full_html=False, include_plotlyjs=False, config=CHART_CONFIG)
             return _titled(part.title, chart, [part.caption])
         case Table():
-            formats = {name: partial(_number, form) for name, form in part.formats.items() if name in part.rows}
-            table = part.rows.to_html(
-                index=False, border=0, na_rep="", float_format="{:.3g}".format, formatters=formats
-            )
+            formats: dict[Any, Callable[[Any], str]] = {
+                name: partial(_number, form) for name, form in part.formats.items() if name in part.rows
+            }
+            formats |= dict.fromkeys(part.rows.select_dtypes(bool), _yes_or_no)
+            table = part.rows.to_html(index=False, border=0, na_rep="", float_format=_rounded, formatters=formats)
             helps = [f"{name}: {text}" for name, text in part.helps.items() if name in part.rows]
             return _titled(part.title, table, [part.caption, *helps])
 
@@ -56,6 +58,15 @@ def _as_html(part: Part) -> str:
 def _titled(title: str, body: str, captions: list[str]) -> str:
     below = "".join(f'<p class="caption">{escape(caption)}</p>' for caption in captions if caption)
     return f"<h3>{escape(title)}</h3>" * bool(title) + body + below
+
+
+def _yes_or_no(value: bool) -> str:
+    return "yes" if value else "no"
+
+
+def _rounded(value: float) -> str:
+    """Three digits, and for a larger number, such as a weight in grams, all that stand before its point."""
+    return f"{value:,.1f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
 def _number(form: str, value: float | None) -> str:

@@ -20,7 +20,7 @@ from motifnest.engine.report.export import Export, as_csv
 from motifnest.engine.report.front_map import AXES, LETTERS, front_map
 from motifnest.engine.report.logo import logo_picture
 from motifnest.engine.report.motifs import logo_exports, motif_exports, site_exports, site_parts
-from motifnest.engine.report.parts import Chart, Heading, Part, Table
+from motifnest.engine.report.parts import Chart, Heading, Part, Table, notes_section
 from motifnest.engine.report.sites import MotifSites
 from motifnest.engine.report.theme import BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY, method_colour, new_figure
 
@@ -219,16 +219,18 @@ def exports(front: Front) -> list[Export]:
 
 def _parts(front: Front) -> Iterator[Part]:
     yield front.headline()
-    yield from front.notes
     if len(front):
         yield front_map(front)
         yield Chart("", front_3d(front), f"{OBJECTIVES} {chance_text(front)}")
         yield from (Chart("", front_2d(front, *view)) for view in VIEWS[:2])
-        yield Table("The most notable points", table(front).head(_LISTED))
+        yield Table(
+            "The most notable points", table(front).head(_LISTED).rename(columns={"beats_chance": "beats chance"})
+        )
     for letter, (point, _) in zip(LETTERS, distinct_points(front), strict=False):
         yield Heading(f"Motif {letter}: {describe(front, point)}")
         yield logo_picture(front.motif(point))
         yield from site_parts(motif_sites(front, point))
+    yield from notes_section(front.notes)
     yield Heading("Method")
     copies = ""
     if front.chance:

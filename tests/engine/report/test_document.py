@@ -15,3 +15,8 @@ def test_a_report_keeps_markup_as_text():
         "<b>x", ["<b>x", Heading("<b>x"), Table("<b>x", pd.DataFrame({"<b>x": ["<b>x"]}), "<b>x")]
     ).decode()
     assert page.count("&lt;b&gt;x") == 8
+
+
+def test_a_reports_table_keeps_a_large_numbers_digits_and_words_its_flags():
+    page = html_report("", [Table("", pd.DataFrame({"grams": [3456.78, 0.12345], "unusual": [True, False]}))]).decode()
+    assert all(f"<td>{cell}</td>" in page for cell in ("3,456.8", "0.123", "yes", "no"))
