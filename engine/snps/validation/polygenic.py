@@ -8,6 +8,10 @@ import numpy as np
 
 from motifnest.engine.snps.data.ancestry import in_first_half
 from motifnest.engine.snps.data.genotypes import Genotypes
+from motifnest.engine.snps.data.qc import allele_frequency, pooled_counts
+from motifnest.engine.snps.models.columns import Columns
+from motifnest.engine.snps.models.gram import gram
+from motifnest.engine.snps.models.spectrum import basis_of
 from motifnest.engine.snps.validation.nested_cv import Design
 
 _MAX_SNPS = 4096
@@ -16,10 +20,11 @@ _LEADING = 10  # SNPs that are left out, so that on a small array the score is n
 _MIN_SPREAD = 0.15
 _MIN_Z = 3.0
 _MIN_CORRELATION = 1 / 3  # of the halves: what they share is then half of their sum's variance
+_LINKED, _MAX_LINKED_FRACTION = 0.5, 0.2  # a correlation, and how many SNPs may have it with one of the other half
 
 
 def missed_ancestry(plan: Design, components: np.ndarray) -> np.ndarray | None:
-    """float[samples]: a held-out polygenic score of two classes or a trait, or None if its halves do not agree."""
+    """float[samples]: a held-out polygenic score of two classes or a trait, or None if it shows no such ancestry."""
     assert plan.structure.common
     rows, genotypes = plan.rows, plan.structure.common.at_most(_MAX_SNPS).genotypes
     design = np.column_stack([np.ones(len(rows)), components[rows]])
@@ -27,9 +32,20 @@ def missed_ancestry(plan: Design, components: np.ndarray) -> np.ndarray | None:
     minimum = max(_MIN_CORRELATION, _MIN_Z / np.sqrt(len(np.unique(plan.groups[rows]))))
     if halves[0] @ halves[1] <= minimum * np.linalg.norm(halves, axis=1).prod():
         return None
+    if _halves_are_linked(genotypes, rows, components[rows]):
+        return None
     scores = np.full(len(plan.folds), np.nan)
     scores[rows] = halves.sum(axis=0)
     return scores
+
+
+def _halves_are_linked(genotypes: Genotypes, rows: np.ndarray, components: np.ndarray) -> bool:
+    """Markers with no map may be in any order. Both halves then tag the same loci, and agree on any real trait."""
+    means = 2 * allele_frequency(pooled_counts(genotypes, rows)).astype(np.float32)
+    products = gram(Columns(genotypes, rows, np.arange(len(means)), means, np.ones_like(means)), basis_of(components))
+    first, lengths = in_first_half(len(means)), np.sqrt(products.diagonal().clip(1e-6))
+    closest = (np.abs(products[np.ix_(first, ~first)]) / lengths[~first]).max(axis=1) / lengths[first]
+    return bool(np.mean(closest > max(_LINKED, 5 / np.sqrt(len(rows)))) > _MAX_LINKED_FRACTION)
 
 
 def half_scores(

@@ -113,6 +113,12 @@ def test_a_breed_that_the_components_miss_is_ancestry_but_a_real_effect_is_not(s
     assert planted or "polygenic score" in result.headline()
 
 
+def test_markers_in_no_order_do_not_make_a_real_trait_pass_for_ancestry(shared):
+    folder = shared / "genotypes/wheat"
+    result = regress(read_study(folder / "wheat.bed", labels=folder / "traits.tsv", label="yield2", measured=True))
+    assert result.beats_chance and not result.explained_by
+
+
 def test_a_polygenic_score_never_sees_its_own_fold(random, mixed):
     study, rows, folds = study_of(mixed), np.arange(400), np.arange(400) % 5
     outcome, design = random.normal(size=400), np.column_stack([np.ones(400), ORIGIN])
