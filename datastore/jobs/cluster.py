@@ -1,6 +1,7 @@
 """Other ways to run the engine's spread tasks: processes on this machine, or a Dask cluster."""
 
 import gc
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Executor, wait
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -31,6 +32,8 @@ def processes(count: int) -> Iterator[None]:
     # Unlike the standard pool, loky does not run the main script again in each worker, which Streamlit's can't bear.
     from joblib.externals.loky import ProcessPoolExecutor
 
+    # loky replaces a worker that has grown or sat idle, which loses no task.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs")
     executor = ProcessPoolExecutor(count, timeout=_IDLE_SECONDS, initializer=gc.set_threshold, initargs=(300_000,))
     try:
         with one_blas_thread(), running_on(partial(_run, executor, bytes, "other processes")):
