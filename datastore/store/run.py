@@ -79,6 +79,10 @@ class Recipe:
     def method(self) -> str:
         return str(self.settings.get("method", ""))
 
+    def restored(self, job: str) -> Settings:
+        """The settings as this release means them, which an earlier one may have stored otherwise."""
+        return restore(self.settings, JOBS[job].settings, self.version)
+
     def inputs(self) -> dict[str, Any]:
         """The files, and the options that say how they were read, for JSON."""
         return {"files": list(self.files), **self.reading}
@@ -99,9 +103,9 @@ class Recipe:
         """The inputs, the method and the changed settings in a line. Without `private`, it names no file or column."""
         options = JOBS[job].settings.options()
         parts = [f"{name.capitalize()}: {self.settings[name]}." for name in _NAMED if name in self.settings]
-        for name, value in self.settings.items():
-            free_text = isinstance(value, str) and name in options and not options[name].choices  # it may name a class
-            if name in options and name not in _NAMED and value != options[name].default and (private or not free_text):
+        for name, value in self.restored(job).changed().items():
+            free_text = isinstance(value, str) and not options[name].choices  # it may name a class
+            if name not in _NAMED and (private or not free_text):
                 parts.append(f"{options[name].label}: {_worded(value)}.")
         return " ".join([*[self.sources(job)] * private, *parts])
 
@@ -146,7 +150,7 @@ class Run:
 
     @property
     def settings(self) -> Settings:
-        return restore(self.recipe.settings, JOBS[self.job].settings, self.recipe.version)
+        return self.recipe.restored(self.job)
 
     def repeats(self, other: "Run") -> bool:
         """Whether both are one owner's runs of one request, made from files of the same names."""

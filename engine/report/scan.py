@@ -62,7 +62,7 @@ def motif_table(result: Scan) -> pd.DataFrame:
 def shown_table(result: Scan) -> pd.DataFrame:
     """What was found comes first, as a page cuts a wide table. Columns that only repeat the names are left out."""
     table = motif_table(result)
-    idle = ["family"] * table["family"].equals(table["motif"])
+    idle = ["family"] * all(each.family in ("", each.motif.name) for each in result.motifs)
     idle += ["accession"] * all(title(each.motif) == each.motif.name for each in result.motifs)
     return table[[name for name in dict.fromkeys([*_FIRST, *table]) if name in table and name not in idle]]
 
