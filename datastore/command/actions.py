@@ -11,7 +11,7 @@ from motifnest.datastore.command.outputs import Outputs
 from motifnest.datastore.command.terminal import as_table, progress_line, say, show_text
 from motifnest.datastore.downloads.named import read_named
 from motifnest.datastore.jobs.cluster import cluster, local_workers
-from motifnest.datastore.jobs.request import Request, history, run_now, stored_example
+from motifnest.datastore.jobs.request import Request, history, run_name, run_now, stored_example
 from motifnest.datastore.jobs.work import recalled
 from motifnest.datastore.runs import delete_runs, export_run, find_run, list_runs, open_run
 from motifnest.datastore.store.kernels import prune_kernels
@@ -82,7 +82,7 @@ def _outcome(
             if arguments.no_cache:
                 outcome = *job.timed(data, settings, progress_line()), False
             else:
-                request = Request(job.name, data, settings, Path(files[-1]).name, files, reading, example)
+                request = Request(job.name, data, settings, run_name(job.name, files), files, reading, example)
                 outcome = run_now(request, progress_line(), say)
     repeated = {*said, *map(without_samples, said)}
     for note in outcome[0].notes:

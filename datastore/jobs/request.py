@@ -1,8 +1,9 @@
 """A request for a run, from the command and the dashboard alike."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
+from pathlib import PurePath
 from typing import Any
 
 from motifnest.datastore.jobs.work import StoredRun, explain
@@ -40,6 +41,13 @@ class Request:
         """The job's own estimate of its work, or 0 where it makes none."""
         estimate = JOBS[self.job].cpu_seconds
         return estimate(self.data, self.settings) if estimate else 0.0
+
+
+def run_name(job: str, files: Sequence[str]) -> str:
+    """A run is named after its data, which is its last file unless it compares several."""
+    if job in ("motifs", "sets") and len(files) > 1:
+        return f"{PurePath(files[0]).name} and {len(files) - 1} more"
+    return PurePath(files[-1]).name
 
 
 def _key(job: str, data: tuple[str, ...], settings: Settings) -> str:

@@ -1,11 +1,11 @@
 """The sequences, peaks or genes that a user brings, and how they are to be read."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import PurePath
 from typing import Any
 
 import streamlit as st
 
+from motifnest.datastore.jobs.request import run_name
 from motifnest.engine.api import read_input
 from motifnest.engine.jobs.registry import JOBS
 from motifnest.engine.motifs.sequences import Sequences
@@ -81,11 +81,9 @@ def read_chosen(key: str, job: str, files: Sequence[File], reading: Mapping[str,
         keywords = {name: value.source() if isinstance(value, File) else value for name, value in reading.items()}
         with st.spinner("Reading"):
             data = read_in_worker(read_input, job, *(file.source() for file in files), **keywords)
-        name = PurePath(files[-1].name).name
-        if isinstance(data, SetsInput) and len(files) > 1:
-            name = f"{PurePath(files[0].name).name} and {len(files) - 1} more"
+        names = tuple(file.name for file in files)
         named = {name: value.name if isinstance(value, File) else value for name, value in reading.items()}
-        return Chosen(data, name, tuple(file.name for file in files), named)
+        return Chosen(data, run_name(job, names), names, named)
 
     beside = {name: identities([value]) if isinstance(value, File) else value for name, value in reading.items()}
     return kept(key, (job, identities(files), beside), read)
