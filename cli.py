@@ -19,18 +19,16 @@ def main(words: list[str] | None = None) -> int:
 def _run(words: list[str]) -> int:
     from motifnest.datastore.command.parser import make_parser
     from motifnest.datastore.command.terminal import prepare_streams, say
-    from motifnest.engine.runtime.blas import one_blas_thread
     from motifnest.engine.runtime.errors import InputError
 
     prepare_streams()
     try:
         arguments = make_parser(words[0] if words else "").parse_args(words)
-        with one_blas_thread():
-            if arguments.command is None:
-                return _serve(arguments.port, not arguments.no_browser)
-            from motifnest.datastore.command.actions import perform
+        if arguments.command is None:
+            return _serve(arguments.port, not arguments.no_browser)
+        from motifnest.datastore.command.actions import perform
 
-            perform(arguments)
+        perform(arguments)
     except InputError as error:
         say(f"motifnest: {' '.join(str(error).splitlines())}")
         return 2

@@ -5,12 +5,10 @@ from typing import Any
 from motifnest.engine.formats.source import Source
 from motifnest.engine.jobs.declaration import Job
 from motifnest.engine.jobs.registry import JOBS
-from motifnest.engine.runtime.blas import one_blas_thread
 from motifnest.engine.runtime.errors import InputError
 from motifnest.engine.runtime.tasks import Progress, silent
 
 
-@one_blas_thread()
 def run(job: str, *files: Source, progress: Progress = silent, **options: Any) -> Any:
     """Read the files, run the named job and return its result. Nothing is stored.
 

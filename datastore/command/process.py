@@ -9,6 +9,8 @@ import warnings
 from collections.abc import Callable
 from contextlib import suppress
 
+from motifnest.engine.runtime.blas import one_blas_thread_for_good
+
 INTERRUPTED = 130
 
 
@@ -25,6 +27,7 @@ def as_process(command: Callable[[], int]) -> int:
             os._exit(status)
 
     atexit.register(leave)
+    one_blas_thread_for_good()
     if sys.argv[1:] and not sys.argv[1].startswith("-"):  # a job, and not the dashboard
         # Its objects are mostly modules and the compiler's. Searching them for garbage takes longer than a small job.
         gc.set_threshold(1_000_000)

@@ -72,6 +72,7 @@ def measure(job, files, genome, folder):
     words = [sys.executable, ROOT / "cli.py", job, *files, *(["--genome", genome] if genome else [])]
     os.environ["MOTIFNEST_HOME"] = str(folder / "python")
     reading, data = timed(lambda: read_input(job, *files, **keywords))
+    sys.setswitchinterval(0.005)  # Python's own, which the page's server shortens
     with threads(1):
         alone = declared.timed(data, declared.settings(), silent)[1]
     result, working = declared.timed(data, declared.settings(), silent)

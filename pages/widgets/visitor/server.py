@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -17,12 +17,10 @@ from motifnest.datastore.jobs.limits import Limits
 from motifnest.datastore.jobs.workers import start_one
 from motifnest.datastore.service import Service
 from motifnest.datastore.store.store import Store
-from motifnest.engine.runtime.blas import one_blas_thread
+from motifnest.engine.runtime.blas import one_blas_thread_for_good
 from motifnest.engine.runtime.home import home
 
 ROOT = Path(__file__).resolve().parents[3]
-
-_for_good = ExitStack()  # never closed
 
 
 def service() -> Service:
@@ -45,7 +43,7 @@ def _service(folder: Path) -> Service:
 
 
 def _spare_the_pages() -> None:
-    _for_good.enter_context(one_blas_thread())
+    one_blas_thread_for_good()
     # A full collection stops every visitor for 150 ms. By default one comes every few seconds.
     gc.set_threshold(10_000)
     # A page gives up the GIL at each message that it sends, and by default waits 5 ms to get it back from another.

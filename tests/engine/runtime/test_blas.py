@@ -1,4 +1,5 @@
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from threadpoolctl import threadpool_info, threadpool_limits
@@ -9,7 +10,7 @@ from motifnest.engine.runtime.blas import one_blas_thread
 
 def counts():
     assert np.linalg.det(np.eye(2))
-    return {pool["num_threads"] for pool in threadpool_info()}
+    return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
 
 def test_the_limit_lasts_until_the_last_block_ends_and_leaves_no_trace():
@@ -19,7 +20,7 @@ def test_the_limit_lasts_until_the_last_block_ends_and_leaves_no_trace():
         first.__enter__()
         second.__enter__()
         first.__exit__(None, None, None)
-        assert counts() <= {1} and os.environ["OPENBLAS_NUM_THREADS"] == "1"
+        assert counts() <= {1}
         second.__exit__(None, None, None)
         assert counts() == usual
     assert os.environ == environment
@@ -30,3 +31,14 @@ def test_a_direct_call_of_a_job_is_limited_too():
     with threadpool_limits(2):
         engine.find_motifs(engine.read_input("motifs", "example:crp"), None, lambda *_: seen or seen.append(counts()))
     assert seen[0] <= {1}
+
+
+def test_a_block_leaves_other_threads_free_to_set_the_limit():
+    def elsewhere():
+        with threadpool_limits(2), one_blas_thread():
+            return counts()
+
+    with one_blas_thread():
+        pass
+    with ThreadPoolExecutor() as pool:
+        assert pool.submit(elsewhere).result() <= {1}
