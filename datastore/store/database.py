@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock
+from msgspec import DecodeError
 
 from motifnest.datastore.store.faults import NEWER, StoreError, faults, is_locked
 from motifnest.datastore.store.files import make_private
@@ -55,8 +56,8 @@ class Database:
                 stamp.write(self._identity() + content())
 
     def take_copy(self, adopt: Callable[[bytes], None]) -> bool:
-        """Whether a copy could stand in for reading the file. `adopt` raises ValueError for one that is cut short."""
-        with self.turn(write=False), suppress(OSError, ValueError):
+        """Whether a copy could stand in for reading the file. `adopt` cannot decode one that is cut short."""
+        with self.turn(write=False), suppress(OSError, ValueError, DecodeError):
             stamp, found, content = self._stamp.read_bytes().partition(self._identity())
             if found:
                 make_private(self.path.parent)
