@@ -18,7 +18,8 @@ AXES = {"width": "Width (letters)", "similarity": "Similarity", "support": "Supp
 LETTERS = "ABCD"  # that mark the distinct motifs
 
 _HOVER = "Point %{customdata}<br>width %{x}<br>support %{y}<br>similarity %{hovertext}<extra></extra>"
-_LEADS = [[0, "rgba(140,140,140,0.4)"], [0.5, SKY], [1, "#0060A8"]]
+_FAINT, _DEEP = "rgba(140,140,140,0.25)", "#0060A8"
+_MIN_REACH = 5.0  # of the colours on either side of no lead
 
 
 @dataclass(frozen=True)
@@ -85,8 +86,8 @@ def front_map(front: Front, chosen: int | None = None, marks: Sequence[Landmark]
         figure.add_scatter(x=[points.width[chosen]], y=[points.support[chosen]], name="Chosen", **look, **undimmed)
     figure.add_traces(keys)
     bar = _bar(f"{measure} ({front.chance.unit})" if front.chance else measure)
-    scale = {"cmin": 0, "cmax": max(5.0, float(values.max()))} if front.chance else {}
-    figure.update_layout(coloraxis={"colorscale": _LEADS, "colorbar": bar} | scale, uirevision="map")
+    scale = _lead_scale(values) if front.chance else {"colorscale": [_FAINT, SKY, _DEEP]}
+    figure.update_layout(coloraxis={"colorbar": bar} | scale, uirevision="map")
     figure.update_layout(legend={"itemclick": False, "itemdoubleclick": False})
     caption = "Each marker is the motif of that width and support whose sites are most alike. "
     if front.chance:
@@ -129,6 +130,13 @@ def advantage(first: Front, second: Front) -> Chart:
         "A method with no motif so wide and so common counts as 0."
     )
     return Chart("Which leads where", figure, caption)
+
+
+def _lead_scale(leads: np.ndarray) -> dict[str, Any]:
+    """Only a lead is blue. Grey deepens towards it, so a weak front still shows where it comes closest."""
+    low, high = min(-_MIN_REACH, float(np.median(leads))), max(_MIN_REACH, float(leads.max()))
+    zero = low / (low - high)
+    return {"cmin": low, "cmax": high, "colorscale": [[0, _FAINT], [zero, GREY], [zero, SKY], [1, _DEEP]]}
 
 
 def _bar(title: str) -> dict[str, Any]:
