@@ -163,10 +163,10 @@ def _find_panel(study: Study, settings: PanelSettings, progress: Progress) -> Pa
 
 def _test(training: Training, fitted: Fitted, rows: np.ndarray, progress: Progress) -> _Fold:
     panel = fitted.panel
-    scores = panel.scores(training.data, rows)
+    snp_scores = panel.snp_scores(training.data, rows)
     return _Fold(
-        scores,
-        panel.snp_scores(training.data, rows) if panel.adjustment else scores,
+        snp_scores + panel.covariate_scores(rows),
+        snp_scores,
         scores_by_size(fitted, training.data, rows, progress),
         panel.snps,
         set(fitted.pairs),

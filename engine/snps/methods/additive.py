@@ -58,14 +58,14 @@ def background_of(training: Training, progress: Progress) -> Background:
 def fit_additive(
     training: Training, background: Background, targets: np.ndarray, sparse: bool, progress: Progress
 ) -> Additive:
-    columns, exact = training.columns(background.columns.snps), background.spectrum.blocks == 1
+    columns = training.columns(background.columns.snps)
     members, large, left = np.empty(0, np.int64), np.empty((0, targets.shape[1]), np.float32), targets
     heritability = 0.0
     if sparse:
         pool = choose_pool(background, columns, targets, training.seed)
         large, heritability = posterior_effects(background, pool, targets, training.seed, part(progress, 0.1, 0.7))
         members, left = pool.members, targets - pool.columns.times(large)
-    if not exact:  # a thinned background holds only a part of what the large effects leave
+    if not background.exact:  # a thinned background holds only a part of what the large effects leave
         heritability = max(heritability, background.heritability_beyond(targets - left, targets))
     elif not sparse:
         heritability = background.heritability(targets)
@@ -73,7 +73,7 @@ def fit_additive(
     effects *= (columns.scales / background.columns.scales)[:, None]
     effects[members] += large
     responses = (1 - background.leverages(heritability))[:, None]
-    responsiveness = 1.0 if exact else _responsiveness(left, residuals, responses)
+    responsiveness = 1.0 if background.exact else _responsiveness(left, residuals, responses)
     held_out = residuals / (responsiveness * responses)
     predictions = background.adjusted(targets - held_out)
     explained, variance = predictions.T @ predictions / len(targets), float((targets - left).var(axis=0).sum())

@@ -15,12 +15,12 @@ def gram(columns: Columns, basis: np.ndarray) -> np.ndarray:
     """float32[snps, snps]: X'X of what is left of X by orthonormal float32[samples, any] that span a constant."""
     if not isinstance(columns.data, Genotypes):
         values = columns.by_snp()
-        return downdated(values @ values.T, values @ basis)
+        return _downdated(values @ values.T, values @ basis)
     offsets = np.outer((columns.means - 1) / columns.scales, basis.sum(axis=0, dtype=float))
-    return downdated(_uncentred(columns, columns.data), columns.products(basis) + offsets)
+    return _downdated(_uncentred(columns, columns.data), columns.products(basis) + offsets)
 
 
-def downdated(products: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+def _downdated(products: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     """Take V V' from the products, in place."""
     vectors = vectors.astype(np.float32)
     transposed = np.ascontiguousarray(vectors.T)

@@ -84,6 +84,11 @@ class Background:
         reach = max(1e-4, float(np.square(values).sum(dtype=float)) / freedom - self._mean**2) * self.spectrum.blocks
         self.likelihood = Likelihood(values, freedom, reach)
 
+    @property
+    def exact(self) -> bool:
+        """Whether the spectrum is that of all the samples together, and not of blocks."""
+        return self.spectrum.blocks == 1
+
     def thinned(self, snps: int) -> "Background":
         """The model of so many SNPs, spread along the genome."""
         return Background(self.columns.take(evenly_spaced(len(self.columns.snps), snps)), *self._given)

@@ -33,14 +33,13 @@ def choose_pool(background: Background, columns: Columns, targets: np.ndarray, s
     Blocks of samples would misjudge how the SNPs are linked given the background. So a large study takes all samples
     with a thinned background, which holds their relationships, and allows for the rest by genomic control.
     """
-    exact = background.spectrum.blocks == 1
-    model = background if exact else background.thinned(min(_THINNED, len(targets) // 2))
+    model = background if background.exact else background.thinned(min(_THINNED, len(targets) // 2))
     heritability = model.heritability(targets)
     residuals = model.residuals(targets, heritability)
     tests = np.square(columns.products(residuals)).sum(axis=1)
     members = np.sort(best_first(tests, int(np.clip(len(targets), *_SIZES)) // min(max(targets.shape[1] - 1, 1), 5)))
     chosen, spectrum = columns.take(members), model.spectrum
-    if exact:
+    if background.exact:
         return Pool(members, chosen, spectrum.rotated_columns(chosen), *model.rotated(targets), model.likelihood)
 
     assert isinstance(spectrum, SnpSpectrum)
